@@ -1,0 +1,168 @@
+package gen
+
+import (
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/spec"
+)
+
+// dialectFile writes the tables that a runtime works from. A member's row is
+// also its inert stub: it holds the neutral value.
+func dialectFile(s *spec.Spec) ([]byte, error) {
+	f := newGoFile(s)
+	f.PackageComment("Package " + s.Name + " is the contract of the " + s.Name + " dialect. " + s.Doc)
+	f.Comment("DefaultProfile is the profile of a host that names none.")
+	f.Const().Id("DefaultProfile").Op("=").Lit(s.DefaultProfile.Text)
+
+	var body, owners, events, policies, profiles []jen.Code
+	for _, owner := range s.Owners {
+		var rows []jen.Code
+		for _, m := range owner.Value.Members {
+			rows = append(rows, memberRow(s, m.Value))
+		}
+		list := jen.Index().Op("*").Add(apiName("Member")).Add(lines(rows))
+		if parent := owner.Value.Extends.Text; parent != "" {
+			list = jen.Qual("slices", "Concat").Call(jen.Id("of"+parent), list)
+		}
+		body = append(body, jen.Id("of"+owner.Key).Op(":=").Add(list))
+		owners = append(owners, pair(owner.Key, jen.Id("of"+owner.Key)))
+	}
+	for _, e := range s.Events {
+		row := jen.Values()
+		if i := slices.IndexFunc(e.Value.Payload, isSignal); i >= 0 {
+			name, _ := spec.FieldName(e.Value.Payload[i].Key)
+			row = jen.Values(field("Signal", jen.Lit(name)))
+		}
+		events = append(events, pair(e.Key, row))
+	}
+	for _, p := range s.Policies {
+		policies = append(policies, pair(p.Key, jen.Values(literals(p.Value.Values.Keys())...)))
+	}
+	for _, p := range s.Profiles {
+		profiles = append(profiles, pair(p.Key, profileRow(p.Value.Resolved)))
+	}
+	body = append(body, jen.Return(jen.Op("&").Add(apiName("Dialect")).Add(lines([]jen.Code{
+		field("Name", jen.Lit(s.Name)),
+		field("Upstream", jen.Lit(s.Upstream)),
+		field("Owners", table(jen.Index().Op("*").Add(apiName("Member")), owners)),
+		field("Events", table(apiName("Event"), events)),
+		field("Modules", moduleTable(s)),
+		field("Policies", table(jen.Index().String(), policies)),
+		field("Profiles", table(jen.Op("*").Add(apiName("Profile")), profiles)),
+	}))))
+	f.Comment("Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.")
+	f.Func().Id("Dialect").Params().Op("*").Add(apiName("Dialect")).Block(jen.Return(jen.Id("dialect").Call()))
+	f.Var().Id("dialect").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Op("*").Add(apiName("Dialect")).Block(body...))
+	return render(f)
+}
+
+// platformFile writes the table of the modules that all dialects share.
+func platformFile(s *spec.Spec) ([]byte, error) {
+	f := newGoFile(s)
+	f.PackageComment("Package platform lists what pikit offers in place of Node. " + s.Doc)
+	f.Comment("Modules returns the modules by name.")
+	f.Func().Id("Modules").Params().Map(jen.String()).Add(apiName("Module")).Block(jen.Return(moduleTable(s)))
+	return render(f)
+}
+
+func field(name string, value jen.Code) jen.Code { return jen.Id(name).Op(":").Add(value) }
+func pair(key string, value jen.Code) jen.Code   { return jen.Lit(key).Op(":").Add(value) }
+
+func table(element jen.Code, rows []jen.Code) *jen.Statement {
+	return jen.Map(jen.String()).Add(element).Add(lines(rows))
+}
+
+func tableOf[T any](element jen.Code, m map[string]T, row func(T) jen.Code) *jen.Statement {
+	var rows []jen.Code
+	for _, key := range sortedKeys(m) {
+		rows = append(rows, pair(key, row(m[key])))
+	}
+	return table(element, rows)
+}
+
+func moduleTable(s *spec.Spec) *jen.Statement {
+	var rows []jen.Code
+	for _, m := range s.Modules {
+		var fields []jen.Code
+		for i, names := range [][]string{m.Value.Aliases, spec.Texts(m.Value.Exports), m.Value.Inert} {
+			if len(names) > 0 {
+				fields = append(fields, field([]string{"Aliases", "Exports", "Inert"}[i], jen.Index().String().Add(lines(literals(names)))))
+			}
+		}
+		rows = append(rows, pair(m.Key, lines(fields)))
+	}
+	return table(apiName("Module"), rows)
+}
+
+func memberRow(s *spec.Spec, m *spec.Member) jen.Code {
+	fields := []jen.Code{field("ID", jen.Lit(m.ID)), field("Name", jen.Lit(m.Name)), field("Label", jen.Lit(m.Label))}
+	flags := map[string]bool{
+		"Property": m.Signature == nil, "Async": m.Async(), "Own": m.Own,
+		"Registers": m.Registers, "Acts": m.Acts, "Adapted": adapted(s, m),
+	}
+	for _, name := range sortedKeys(flags) {
+		if flags[name] {
+			fields = append(fields, field(name, jen.True()))
+		}
+	}
+	if m.Object != "" {
+		fields = append(fields, field("Object", jen.Lit(m.Object)))
+	} else if m.Neutral != nil {
+		fields = append(fields, field("Neutral", neutralValue(m.Neutral)))
+	}
+	return jen.Values(fields...)
+}
+
+func neutralValue(v api.Value) jen.Code {
+	switch v {
+	case nil, spec.WordUndefined:
+		return jen.Nil()
+	case api.Null:
+		return apiName("Null")
+	case spec.WordNoop:
+		return apiName("Returns").Call(jen.Nil())
+	case spec.WordArgument1:
+		return apiName("Argument").Call(jen.Lit(1))
+	case spec.WordArgument2:
+		return apiName("Argument").Call(jen.Lit(2))
+	}
+	var parts []jen.Code
+	switch v := v.(type) {
+	case []api.Value:
+		for _, item := range v {
+			parts = append(parts, neutralValue(item))
+		}
+		return jen.Index().Add(apiName("Value")).Values(parts...)
+	case *api.Object:
+		if result := v.Get(spec.KeyReturns); result != nil {
+			return apiName("Returns").Call(neutralValue(result))
+		} else if result := v.Get(spec.KeyStream); result != nil {
+			return apiName("Stream").Values(field("Result", neutralValue(result)))
+		}
+		for key, value := range v.All() {
+			parts = append(parts, jen.Lit(key), neutralValue(value))
+		}
+		return apiName("ObjectOf").Call(parts...)
+	}
+	return jen.Lit(v)
+}
+
+func profileRow(p *api.Profile) jen.Code {
+	return lines([]jen.Code{
+		field("Name", jen.Lit(p.Name)),
+		field("Dialect", jen.Lit(p.Dialect)),
+		field("Members", tableOf(apiName("Class"), p.Members, func(c api.Class) jen.Code { return jen.Lit(string(c)) })),
+		field("Events", tableOf(apiName("EventRule"), p.Events, func(r api.EventRule) jen.Code {
+			fields := []jen.Code{field("Capability", jen.Lit(string(r.Capability)))}
+			if r.Fold != "" {
+				fields = append(fields, field("Fold", jen.Lit(r.Fold)))
+			}
+			return jen.Values(fields...)
+		})),
+		field("Policies", tableOf(jen.String(), p.Policies, func(v string) jen.Code { return jen.Lit(v) })),
+		field("Budgets", tableOf(jen.Int(), p.Budgets, func(ms int) jen.Code { return jen.Lit(ms) })),
+	})
+}

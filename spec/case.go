@@ -1,0 +1,202 @@
+package spec
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/spec/internal/strict"
+)
+
+// CaseFile is a file of conformance cases. docs/cases.md describes the format.
+type CaseFile struct {
+	Pos     Pos     `json:"-"`
+	Version int     `json:"version"`
+	Cases   []*Case `json:"cases"`
+}
+
+// Case is extension source, what a host does with it, and what must come of that.
+type Case struct {
+	Pos  Pos    `json:"-"`
+	Name string `json:"name"`
+	// Rule is the promise that the case holds a runtime to.
+	Rule string `json:"rule"`
+	// Covers lists the members whose effect the case checks. It applies only
+	// where all of them are supported.
+	Covers  []Name        `json:"covers,omitzero"`
+	When    Condition     `json:"when,omitzero"`
+	Budgets Map[Duration] `json:"budgets,omitzero"`
+	// Extension is the source of the case's one extension, main.ts. Files are
+	// written beside it.
+	Extension string      `json:"extension,omitzero"`
+	Files     Map[string] `json:"files,omitzero"`
+	// Load lists the paths to load, when that is not just main.ts.
+	Load  []string `json:"load,omitzero"`
+	Steps []*Step  `json:"steps"`
+}
+
+// Condition says under which profiles a case applies.
+type Condition struct {
+	Supported []Name `json:"supported,omitzero"`
+	Inert     []Name `json:"inert,omitzero"`
+	// Fires and Deferred list events.
+	Fires    []Name `json:"fires,omitzero"`
+	Deferred []Name `json:"deferred,omitzero"`
+	// Notifies lists events that fire and whose results are ignored.
+	Notifies []Name    `json:"notifies,omitzero"`
+	Folds    Map[Name] `json:"folds,omitzero"`
+	Policies Map[Name] `json:"policies,omitzero"`
+	// Budgeted lists the budgets that must have a limit, and Unbudgeted those that must not.
+	Budgeted   []Name `json:"budgeted,omitzero"`
+	Unbudgeted []Name `json:"unbudgeted,omitzero"`
+}
+
+// Step is one action of the scripted host and the trace that it must leave.
+type Step struct {
+	Pos Pos `json:"-"`
+
+	// A step has exactly one of these actions.
+	Call    string   `json:"call,omitzero"`    // any wire method, with With as its params
+	Emit    string   `json:"emit,omitzero"`    // an event, with With as its payload
+	Tool    string   `json:"tool,omitzero"`    // a tool, with With as its input
+	Command string   `json:"command,omitzero"` // a command, with Args as its text
+	Await   string   `json:"await,omitzero"`   // the end of the step that ran As this
+	WaitFor string   `json:"waitFor,omitzero"` // the next request of this host method
+	Release string   `json:"release,omitzero"` // answers the oldest held request of this method With this
+	Sleep   Duration `json:"sleep,omitzero"`
+
+	With    api.Value `json:"with,omitzero"`
+	Args    string    `json:"args,omitzero"`
+	Session string    `json:"session,omitzero"`
+	// As starts the request and goes on without waiting for its answer.
+	As string `json:"as,omitzero"`
+	// Replies are queued as the host's answers, before the action.
+	Replies []*Reply `json:"replies,omitzero"`
+
+	// Result and Edited are checked when given; $absent stands for none.
+	Result api.Value `json:"result,omitzero"`
+	Edited api.Value `json:"edited,omitzero"`
+	// Error is the code with which the request must fail.
+	Error string `json:"error,omitzero"`
+	// Seen is what the extension passed to see() since it was last asked.
+	Seen []api.Value `json:"seen,omitzero"`
+	// Host lists the requests that reach the host during the step, each as
+	// {METHOD: params}. Left out, there must be none.
+	Host []*api.Object `json:"host,omitzero"`
+	// Diagnostics is the session's whole list after the step. Left out, it
+	// must be what the last step that gave one expected.
+	Diagnostics []*api.Object `json:"diagnostics,omitzero"`
+	// Published is checked against the last params of each *.publish method named.
+	Published *api.Object `json:"published,omitzero"`
+}
+
+// Reply is the scripted host's answer to one request.
+type Reply struct {
+	To     string    `json:"to"`
+	Result api.Value `json:"result,omitzero"`
+	Error  string    `json:"error,omitzero"`
+	// Hold leaves the request unanswered until a step releases it.
+	Hold bool `json:"hold,omitzero"`
+}
+
+// LoadCases reads every .yaml and .yml file below the root of fsys. Places in
+// errors and cases are prefixed with label.
+func (s *Spec) LoadCases(fsys fs.FS, label string) ([]*Case, error) {
+	var cases []*Case
+	var problems strict.Problems
+	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "node_modules" {
+			return fs.SkipDir
+		} else if ext := path.Ext(name); err != nil || entry.IsDir() || ext != ".yaml" && ext != ".yml" {
+			return err
+		}
+		data, err := fs.ReadFile(fsys, name)
+		file := CaseFile{Version: FormatVersion}
+		if err == nil && strict.Decode(path.Join(label, name), data, &file, &problems) {
+			checkVersion(file.Pos, file.Version, &problems)
+			cases = append(cases, file.Cases...)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	places := map[string]Pos{}
+	for _, c := range cases {
+		if first, repeated := places[c.Name]; repeated {
+			problems.Add(c.Pos, "duplicate case %q; it is first at %s, so rename one", c.Name, first)
+		}
+		places[c.Name] = c.Pos
+		s.checkCondition(c, &problems)
+		checkScript(c, &problems)
+	}
+	return cases, problems.Err()
+}
+
+func (s *Spec) checkCondition(c *Case, problems *strict.Problems) {
+	when := c.When
+	checkNames(slices.Concat(c.Covers, when.Supported, when.Inert), "member", s.MemberIDs(), problems)
+	events := slices.Concat(when.Fires, when.Deferred, when.Notifies)
+	for _, fold := range when.Folds {
+		events = append(events, Name{Text: fold.Key, Pos: fold.Pos})
+		s.checkFold(fold.Key, fold.Value, problems)
+	}
+	checkNames(events, "event", s.Events.Keys(), problems)
+	checkNames(slices.Concat(when.Budgeted, when.Unbudgeted), "budget", s.Budgets.Keys(), problems)
+	s.checkPolicies(when.Policies, problems)
+	s.checkBudgets(c.Budgets, problems)
+}
+
+func checkScript(c *Case, problems *strict.Problems) {
+	for _, file := range c.Files {
+		if !fs.ValidPath(file.Key) || strings.ContainsAny(file.Key, `\:`) {
+			problems.Add(file.Pos, "the file %q would leave the case's folder; use a relative path with / and no ..", file.Key)
+		}
+	}
+	if len(c.Steps) == 0 {
+		problems.Add(c.Pos, "the case has no steps, so it checks nothing; add one")
+	}
+	var started []string
+	for _, step := range c.Steps {
+		actions := slices.DeleteFunc([]string{step.Call, step.Emit, step.Tool, step.Command, step.Await, step.WaitFor, step.Release},
+			func(action string) bool { return action == "" })
+		if len(actions)+int(min(step.Sleep, 1)) != 1 {
+			problems.Add(step.Pos, "a step needs exactly one of call, emit, tool, command, await, waitFor, release and sleep")
+		}
+		if step.As != "" && (step.Result != nil || step.Edited != nil || step.Error != "") {
+			problems.Add(step.Pos, `a step with "as" has no answer yet; move its result or error to the step that awaits it`)
+		}
+		if step.Await != "" && !slices.Contains(started, step.Await) {
+			problems.Unknown(step.Pos, "started step", step.Await, started)
+		}
+		if step.As != "" {
+			started = append(started, step.As)
+		}
+	}
+}
+
+// Applies reports whether the profile selects the case.
+func (c *Case) Applies(p *api.Profile) bool {
+	all := func(names []Name, holds func(string) bool) bool {
+		return !slices.ContainsFunc(names, func(n Name) bool { return !holds(n.Text) })
+	}
+	for _, fold := range c.When.Folds {
+		if p.Events[fold.Key].Fold != fold.Value.Text {
+			return false
+		}
+	}
+	for _, policy := range c.When.Policies {
+		if p.Policies[policy.Key] != policy.Value.Text {
+			return false
+		}
+	}
+	return all(slices.Concat(c.Covers, c.When.Supported), func(id string) bool { return !p.Members[id].Inert() }) &&
+		all(c.When.Inert, func(id string) bool { return p.Members[id].Inert() }) &&
+		all(c.When.Fires, func(e string) bool { return p.Events[e].Capability != api.DeferredEvent }) &&
+		all(c.When.Deferred, func(e string) bool { return p.Events[e].Capability == api.DeferredEvent }) &&
+		all(c.When.Notifies, func(e string) bool { return p.Events[e].Capability == api.Notification }) &&
+		all(c.When.Budgeted, func(b string) bool { return p.Budgets[b] > 0 }) &&
+		all(c.When.Unbudgeted, func(b string) bool { return p.Budgets[b] == 0 })
+}

@@ -1,0 +1,198 @@
+package strict
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// Limits on one file. Nodes are counted with aliases expanded.
+const (
+	MaxBytes = 4 << 20
+	MaxDepth = 64
+	MaxNodes = 500_000
+)
+
+// node is YAML reduced to what the decoder needs, with aliases resolved.
+type node struct {
+	pos     Pos
+	scalar  api.Value // nil for a list or mapping
+	text    string    // a scalar as written, so that the version 1.10 is not the number 1.1
+	isList  bool
+	items   []*node
+	keys    []*node // parallel to items in a mapping
+	weight  int
+	nesting int
+}
+
+func (n *node) isMapping() bool { return n.scalar == nil && !n.isList }
+
+func (n *node) value() api.Value {
+	if n.scalar != nil {
+		return n.scalar
+	}
+	if n.isList {
+		list := make([]api.Value, len(n.items))
+		for i, item := range n.items {
+			list[i] = item.value()
+		}
+		return list
+	}
+	object := api.NewObject(len(n.items))
+	for i, item := range n.items {
+		object.Set(n.keys[i].text, item.value())
+	}
+	return object
+}
+
+type reader struct {
+	file     string
+	problems *Problems
+	anchors  map[string]*node
+	refused  bool
+}
+
+// parse returns nil after recording why the file cannot be read.
+func parse(file string, data []byte, problems *Problems) *node {
+	r := reader{file: file, problems: problems, anchors: map[string]*node{}}
+	body, line, err := parseDocument(data)
+	if err != nil {
+		problems.Add(Pos{file, line}, "%v", err)
+		return nil
+	}
+	if root := r.read(body); !r.refused {
+		return root
+	}
+	return nil
+}
+
+func parseDocument(data []byte) (body ast.Node, line int, err error) {
+	if len(data) > MaxBytes {
+		return nil, 0, fmt.Errorf("the file is larger than %d MiB", MaxBytes>>20)
+	}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	if err != nil {
+		return nil, 0, err
+	}
+	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
+	if deep := firstTooDeep(tokens); deep != nil {
+		return nil, deep.Position.Line, fmt.Errorf("nested more than %d levels deep", MaxDepth)
+	}
+	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
+	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
+		return nil, syntax.GetToken().Position.Line, errors.New("not valid YAML: " + syntax.GetMessage())
+	} else if err != nil {
+		return nil, 0, err
+	}
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		} else if body != nil {
+			return nil, doc.Body.GetToken().Position.Line, errors.New("a second YAML document; keep one in each file")
+		}
+		body = doc.Body
+	}
+	if body == nil {
+		return nil, 1, errors.New("the file is empty")
+	}
+	return body, 0, nil
+}
+
+// firstTooDeep runs before the parser, whose cost is quadratic in depth.
+func firstTooDeep(tokens token.Tokens) *token.Token {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		}
+		if t.Type != token.SequenceEntryType || t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
+			dashes = 0
+		}
+		if dashes++; brackets > MaxDepth || dashes > MaxDepth {
+			return t
+		}
+	}
+	return nil
+}
+
+func (r *reader) read(source ast.Node) *node {
+	n := &node{pos: Pos{r.file, source.GetToken().Position.Line}, weight: 1}
+	switch source := source.(type) {
+	case *ast.AnchorNode:
+		n = r.read(source.Value)
+		r.anchors[source.Name.GetToken().Value] = n
+	case *ast.AliasNode:
+		name := source.Value.GetToken().Value
+		if anchored, ok := r.anchors[name]; ok {
+			return anchored
+		}
+		r.refuse(n, "no anchor &%s comes before this alias", name)
+	case *ast.MappingNode:
+		r.readMapping(n, source.Values)
+	case *ast.MappingValueNode:
+		r.readMapping(n, []*ast.MappingValueNode{source})
+	case *ast.SequenceNode:
+		n.isList = true
+		for _, item := range source.Values {
+			r.adopt(n, r.read(item))
+		}
+	case *ast.LiteralNode:
+		n.scalar, n.text = source.Value.Value, source.Value.Value
+	case *ast.NullNode:
+		n.scalar, n.text = api.Null, source.GetToken().Value
+	case ast.ScalarNode:
+		n.scalar, n.text = api.MustEncode(source.GetValue()), source.GetToken().Value
+	default:
+		r.refuse(n, "tags and complex keys are not supported; write a plain value")
+	}
+	return n
+}
+
+func (r *reader) readMapping(n *node, pairs []*ast.MappingValueNode) {
+	lines := map[string]int{}
+	for _, pair := range pairs {
+		key, value := r.read(pair.Key), r.read(pair.Value)
+		if len(n.keys) == 0 {
+			n.pos = key.pos
+		}
+		if first, repeated := lines[key.text]; repeated {
+			r.problems.Add(key.pos, "duplicate key %q; it is first on line %d, so remove or rename one", key.text, first)
+			continue
+		}
+		lines[key.text] = key.pos.Line
+		n.keys = append(n.keys, key)
+		r.adopt(n, value)
+	}
+}
+
+func (r *reader) adopt(parent, child *node) {
+	parent.items = append(parent.items, child)
+	parent.weight = min(parent.weight+child.weight, MaxNodes+1)
+	parent.nesting = max(parent.nesting, child.nesting+1)
+	if r.refused {
+		return
+	}
+	if parent.weight > MaxNodes {
+		r.refuse(parent, "more than %d values once aliases are expanded", MaxNodes)
+	} else if parent.nesting > MaxDepth {
+		r.refuse(parent, "nested more than %d levels deep", MaxDepth)
+	}
+}
+
+func (r *reader) refuse(n *node, format string, args ...any) {
+	r.refused = true
+	r.problems.Add(n.pos, format, args...)
+}

@@ -1,0 +1,209 @@
+// Package spec reads and checks the YAML that defines a dialect, its profiles
+// and its conformance cases. docs/spec.md describes the formats.
+package spec
+
+import (
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/spec/internal/strict"
+)
+
+// FormatVersion is the version of the spec, profile and case formats.
+const FormatVersion = 1
+
+type (
+	// Pos is a place in a file.
+	Pos = strict.Pos
+	// Name is text that remembers where it was written.
+	Name = strict.Name
+	// Map is a mapping in the order in which it was written.
+	Map[T any] = strict.Map[T]
+	// Entry is one pair of a [Map].
+	Entry[T any] = strict.Entry[T]
+)
+
+// Texts returns names without their places.
+func Texts(names []Name) []string { return strict.Texts(names) }
+
+// Spec is the sum of the YAML files in one folder: a dialect, the wire
+// protocol, or the platform modules that all dialects share.
+type Spec struct {
+	Pos     Pos    `json:"-"`
+	Version int    `json:"version"`
+	Name    string `json:"name,omitzero"`
+	Doc     string `json:"doc,omitzero"`
+	// Upstream is the release of the program whose API this describes.
+	Upstream       string `json:"upstream,omitzero"`
+	DefaultProfile Name   `json:"defaultProfile,omitzero"`
+
+	Owners      Map[*Owner]      `json:"owners,omitzero"`
+	Events      Map[*Event]      `json:"events,omitzero"`
+	Types       Map[*Definition] `json:"types,omitzero"`
+	Modules     Map[*Module]     `json:"modules,omitzero"`
+	Folds       Map[*Fold]       `json:"folds,omitzero"`
+	Policies    Map[*Policy]     `json:"policies,omitzero"`
+	Budgets     Map[string]      `json:"budgets,omitzero"`
+	Diagnostics Map[*Diagnostic] `json:"diagnostics,omitzero"`
+	// RuntimeMethods are the wire methods that a host calls, and HostMethods
+	// those that a runtime calls.
+	RuntimeMethods Map[*Method] `json:"runtimeMethods,omitzero"`
+	HostMethods    Map[*Method] `json:"hostMethods,omitzero"`
+
+	// Profiles are those in the folder's profiles/, by name.
+	Profiles Map[*Profile] `json:"-"`
+}
+
+// Owner is an object that has members.
+type Owner struct {
+	Doc string `json:"doc"`
+	// Path is the expression by which an extension reaches the object.
+	Path string `json:"path"`
+	// Label is the prefix of its members' names in diagnostics.
+	Label string `json:"label,omitzero"`
+	// UpstreamName is the name of the object's type upstream.
+	UpstreamName string `json:"upstream,omitzero"`
+	Extends      Name   `json:"extends,omitzero"`
+	// Reach says which kind of invocation a fixture needs to get the object.
+	Reach   string       `json:"reach,omitzero" jsonschema:"enum=tool,enum=command"`
+	Members Map[*Member] `json:"members"`
+}
+
+// Member is a method, which has a Signature, or a property, which has a Type.
+type Member struct {
+	Pos       Pos        `json:"-"`
+	Doc       string     `json:"doc"`
+	Signature *Signature `json:"signature,omitzero"`
+	Type      *Type      `json:"type,omitzero"`
+	// Neutral is what the member gives while inert. Left out, it is undefined.
+	Neutral api.Value `json:"neutral,omitzero"`
+	// Since is the first known upstream release with the member. Left out, all have it.
+	Since string `json:"since,omitzero"`
+	// Own marks a host's own member, which upstream does not have.
+	Own       bool `json:"own,omitzero"`
+	Registers bool `json:"registers,omitzero"`
+	Acts      bool `json:"acts,omitzero"`
+
+	ID    string `json:"-"`
+	Name  string `json:"-"`
+	Label string `json:"-"`
+	// Object names the owner that the property holds, if it holds one.
+	Object string `json:"-"`
+}
+
+// Result is the type of what the member gives, once awaited.
+func (m *Member) Result() *Type {
+	if m.Signature != nil {
+		return m.Signature.Result
+	}
+	return m.Type
+}
+
+// Async reports whether the member returns a promise.
+func (m *Member) Async() bool { return m.Signature != nil && m.Signature.Async }
+
+// Event is something that extensions subscribe to.
+type Event struct {
+	Pos     Pos         `json:"-"`
+	Doc     string      `json:"doc"`
+	Payload Map[*Field] `json:"payload,omitzero"`
+	// Result is what a handler may return, and Folded what the host gets when
+	// that is a different type.
+	Result *Type `json:"result,omitzero"`
+	Folded *Type `json:"folded,omitzero"`
+	// Example holds the payload values that fixtures cannot derive from the types.
+	Example *api.Object `json:"example,omitzero"`
+	Since   string      `json:"since,omitzero"`
+	Own     bool        `json:"own,omitzero"`
+}
+
+// Definition is a named type: a record of Fields, or an alias when Is is set.
+type Definition struct {
+	Pos    Pos         `json:"-"`
+	Doc    string      `json:"doc"`
+	Fields Map[*Field] `json:"fields,omitzero"`
+	Is     *Type       `json:"is,omitzero"`
+	// Go names a hand-written type of package api that has this shape.
+	Go string `json:"go,omitzero"`
+}
+
+// Field is written "TYPE // what it means". Its key ends in ? when it is optional.
+type Field struct {
+	Type *Type
+	Doc  string
+}
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (f *Field) UnmarshalText(text []byte) error {
+	source, doc, _ := strings.Cut(string(text), "//")
+	f.Type, f.Doc = &Type{}, strings.TrimSpace(doc)
+	return f.Type.UnmarshalText([]byte(source))
+}
+
+// JSONSchemaAlias makes a Field a string in the generated schemas.
+func (Field) JSONSchemaAlias() any { return "" }
+
+// FieldName splits a field's key into its name and whether it is optional.
+func FieldName(key string) (name string, optional bool) { return strings.CutSuffix(key, "?") }
+
+// Module is something that extensions import from the host.
+type Module struct {
+	Doc     string   `json:"doc"`
+	Aliases []string `json:"aliases,omitzero"`
+	// Exports are the names that really work.
+	Exports []Name `json:"exports,omitzero"`
+	// Gaps says what an author might expect of the module and will not get.
+	Gaps string `json:"gaps,omitzero"`
+	// Inert are the names that upstream exports besides.
+	Inert []string `json:"-"`
+}
+
+// Fold is a named way to combine the results of an event's handlers.
+type Fold struct {
+	Doc    string `json:"doc"`
+	Events []Name `json:"events"`
+}
+
+// Policy is a question on which hosts differ, with the possible answers.
+type Policy struct {
+	Doc    string      `json:"doc"`
+	Values Map[string] `json:"values"`
+	// Default is the answer of a profile that gives none.
+	Default Name `json:"default"`
+}
+
+// Diagnostic is a kind of diagnostic. Its message may hold {placeholders}.
+type Diagnostic struct {
+	Doc     string `json:"doc"`
+	Message string `json:"message"`
+}
+
+// Method is a request on the wire.
+type Method struct {
+	Pos Pos `json:"-"`
+	// Go is the method's name in the generated code.
+	Go     string      `json:"go"`
+	Doc    string      `json:"doc"`
+	Params Map[*Field] `json:"params"`
+	Result *Type       `json:"result,omitzero"`
+}
+
+// Members returns every member once, in the order written.
+func (s *Spec) Members() []*Member {
+	var members []*Member
+	for _, owner := range s.Owners {
+		for _, m := range owner.Value.Members {
+			members = append(members, m.Value)
+		}
+	}
+	return members
+}
+
+// MemberIDs returns the ID of every member.
+func (s *Spec) MemberIDs() []string {
+	var ids []string
+	for _, m := range s.Members() {
+		ids = append(ids, m.ID)
+	}
+	return ids
+}

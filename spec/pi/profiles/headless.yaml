@@ -1,0 +1,78 @@
+version: 1
+name: headless
+dialect: pi
+doc: pi's own behaviour for all that needs neither a terminal nor pi's internals, with time limits and diagnostics.
+extends: upstream
+
+members:
+  supported:
+    - pi.registerAgent
+    - pi.unregisterAgent
+  unsupported:
+    # These draw in a terminal.
+    - pi.registerMessageRenderer
+    - pi.registerEntryRenderer
+    - pi.registerToolRenderer
+    - ctx.ui.pasteToEditor
+    - ctx.ui.getEditorComponent
+    - ctx.ui.setEditorComponent
+    - ctx.ui.custom
+    - ctx.ui.onTerminalInput
+    - ctx.ui.setWidget
+    - ctx.ui.setHeader
+    - ctx.ui.setFooter
+    - ctx.ui.setTitle
+    - ctx.ui.setWorkingVisible
+    - ctx.ui.setWorkingIndicator
+    - ctx.ui.setHiddenThinkingLabel
+    - ctx.ui.getToolsExpanded
+    - ctx.ui.setToolsExpanded
+    - ctx.ui.theme
+    - ctx.ui.getAllThemes
+    - ctx.ui.getTheme
+    - ctx.ui.setTheme
+    # These reach into pi's own providers, credentials, MCP client or session format.
+    - pi.registerPendingNamespace
+    - pi.getPendingNamespaces
+    - pi.registerVirtualModel
+    - pi.unregisterVirtualModel
+    - pi.registerMcpServer
+    - pi.unregisterMcpServer
+    - pi.getMcpServers
+    - ctx.sessionManager.buildSessionProjection
+    - ctx.modelRegistry.classify
+    - ctx.modelRegistry.generateImages
+    - ctx.modelRegistry.findOfType
+    - ctx.modelRegistry.getModelOfType
+    - ctx.modelRegistry.getModelsOfType
+    - ctx.modelRegistry.getAvailableOfType
+    - ctx.modelRegistry.refresh
+    - ctx.modelRegistry.getError
+    - ctx.modelRegistry.getApiKeyAndHeaders
+    - ctx.modelRegistry.getApiKeyForProvider
+    - ctx.modelRegistry.getProviderAuth
+    - ctx.modelRegistry.isUsingOAuth
+    - ctx.modelRegistry.getProvider
+    - ctx.modelRegistry.registerProvider
+    - ctx.modelRegistry.unregisterProvider
+    - ctx.modelRegistry.registerVirtualModel
+    - ctx.modelRegistry.unregisterVirtualModel
+    - ctx.modelRegistry.getRegisteredProviderIds
+    - ctx.modelRegistry.getRegisteredProviderConfig
+    - ctx.modelRegistry.getRegisteredNativeProvider
+
+events:
+  deferred:
+    - mcp_servers_change
+
+policies:
+  loadFailures: staged
+  unknownEvents: diagnose
+  prompts: queued
+  ownMembers: present
+
+budgets:
+  load: 30s
+  factory: 30s
+  handler: 30s
+  prompt: 5m

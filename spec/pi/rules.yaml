@@ -1,0 +1,209 @@
+# The choices that a profile makes, and the diagnostics that a host gives.
+version: 1
+
+folds:
+  chainedPrompt:
+    doc: A returned systemPrompt is what the next handler sees. Messages are ignored.
+    events: [before_agent_start]
+  chainedPromptAndMessages:
+    doc: A returned systemPrompt is what the next handler sees, and every returned message is collected.
+    events: [before_agent_start]
+  lastMessages:
+    doc: Each handler sees the original. The last returned object counts, if its messages is an array.
+    events: [context]
+  chainedVisibleMessages:
+    doc: Each handler sees the messages that the last one returned or edited, without system messages.
+    events: [context]
+  chainedMessages:
+    doc: Each handler sees the messages that the last one returned or edited.
+    events: [context_with_system]
+  lastPayload:
+    doc: Each handler sees the original. The last value returned, other than null, replaces it.
+    events: [before_provider_request]
+  chainedPayload:
+    doc: Each handler sees the payload that the last one returned or edited.
+    events: [before_provider_request]
+  committedHeaders:
+    doc: A handler's edits count only if it succeeds in time.
+    events: [before_provider_headers]
+  sharedHeaders:
+    doc: A handler's edits count even if it then throws. The value null asks for a header's removal.
+    events: [before_provider_headers]
+  firstBlock:
+    doc: Every handler runs on the original input, and the first that blocks gives the reason.
+    events: [tool_call]
+  stopAtBlock:
+    doc: The first handler that blocks ends the dispatch. Edits to the input count.
+    events: [tool_call]
+  mergedResult:
+    doc: Each handler sees the original. Returned content, details and isError merge, and later ones win.
+    events: [tool_result]
+  chainedResult:
+    doc: Each returned field is what the next handler sees. New content drops stale structuredContent.
+    events: [tool_result]
+  anyCancel:
+    doc: Every handler runs, and one cancel is enough. Nothing else in a result counts.
+    events: [session_before_compact, session_before_switch, session_before_fork, session_before_tree]
+  stopAtCancel:
+    doc: The first handler that cancels ends the dispatch. Otherwise the last result counts.
+    events: [session_before_compact, session_before_switch, session_before_fork, session_before_tree]
+  chainedMessage:
+    doc: A replacement with the same role is what the next handler sees. Another role is an error.
+    events: [message_end]
+  chainedInput:
+    doc: Transformed text is what the next handler sees, and 'handled' ends the dispatch.
+    events: [input]
+  chainedBoundary:
+    doc: Returned entries and continue are what the next handler sees.
+    events: [turn_end, agent_before_settle]
+  collectedResources:
+    doc: The paths of all handlers are joined in order.
+    events: [resources_discover]
+  firstDecision:
+    doc: The first answer other than 'undecided' ends the dispatch.
+    events: [project_trust]
+  firstOverride:
+    doc: The first result ends the dispatch. A throw or a malformed result fails it, so the command does not run.
+    events: [user_bash]
+  lastAction:
+    doc: The last action returned counts, or else the host's own.
+    events: [cache_warming_decision]
+
+policies:
+  lateCalls:
+    doc: How long pi and a ctx keep working.
+    default: invocation
+    values:
+      invocation: Until the handler, tool or command ends. Its signal then aborts, its dialogs close, its programs are killed, and calls from its timers throw AbortError.
+      session: Until the session ends. ctx.signal is undefined while the agent is idle.
+  callsDuringLoad:
+    doc: What members that need a started session do inside a factory.
+    default: work
+    values:
+      work: They work.
+      throw: They throw.
+  badRegistrations:
+    doc: What an invalid tool, command or agent does.
+    default: diagnose
+    values:
+      diagnose: It is dropped with a rejected_registration diagnostic.
+      throw: The registering call throws.
+  loadFailures:
+    doc: How a failure to load is reported.
+    default: staged
+    values:
+      staged: As load_error if the module failed, and as factory_error if its factory did.
+      merged: As load_error.
+  unsubscribe:
+    doc: What pi.on returns.
+    default: none
+    values:
+      none: Nothing.
+      function: A function that removes the handler.
+  unknownEvents:
+    doc: What subscribing to a name that is no event does.
+    default: diagnose
+    values:
+      diagnose: It gives an unsupported_api diagnostic.
+      ignore: Nothing.
+  failingGate:
+    doc: What a tool_call handler that throws or times out does to the tool.
+    default: allows
+    values:
+      allows: The tool runs.
+      blocks: The tool is blocked, with the error as the reason.
+  toolCollisions:
+    doc: What happens when a tool's name is taken.
+    default: reject
+    values:
+      reject: The earlier tool stays, whether the host's or an extension's, and the later one is diagnosed.
+      override: An extension's tool replaces the host's and its own earlier one. Among extensions, the first loaded wins.
+  commandCollisions:
+    doc: What happens when a command's name is taken.
+    default: reject
+    values:
+      reject: The host's command or the earlier one stays, and the later one is diagnosed. Names are trimmed and lose a leading slash.
+      number: Commands of different extensions become name:1, name:2 and so on. An extension's later command replaces its own.
+  activeTools:
+    doc: Which tools setActiveTools governs.
+    default: deferred
+    values:
+      deferred: Only deferred ones, which extensions' tools are when the host defers them. The others stay active.
+      all: All of them.
+  listings:
+    doc: The rows of getAllTools and getCommands.
+    default: brief
+    values:
+      brief: Tools have name, description and active. Commands are the extensions' only, with a location.
+      detailed: Tools have their schema, and both have sourceInfo.
+  flagValues:
+    doc: Where getFlag's value comes from.
+    default: defaults
+    values:
+      defaults: The declared default.
+      host: The host, or else the declared default.
+  prompts:
+    doc: How the dialogs of one session reach the host.
+    default: queued
+    values:
+      queued: One at a time, in order.
+      concurrent: At once.
+  callOptions:
+    doc: What the options of dialogs, compact, newSession, fork and switchSession do.
+    default: ignored
+    values:
+      ignored: Nothing.
+      honored: What their types say.
+  execKill:
+    doc: How exec ends a program early.
+    default: immediate
+    values:
+      immediate: SIGKILL, reported as code 143. Output is bounded at 10 MiB unless maxBuffer says otherwise.
+      graceful: SIGTERM, then SIGKILL after 5 s, reported as 128 plus the signal. Output is bounded at 256 MiB.
+  providers:
+    doc: What registerProvider makes.
+    default: agents
+    values:
+      agents: An agent, which needs models and a callback and gets an extension-agent id.
+      named: A provider under its own name. One without a callback is listed, and requests to it go to the host.
+  modelChanges:
+    doc: When setModel can succeed.
+    default: idle
+    values:
+      idle: Only while no turn is running.
+      always: At any time.
+  ownMembers:
+    doc: Whether the members that upstream lacks exist.
+    default: present
+    values:
+      present: They exist, in their classes.
+      absent: They do not.
+
+budgets:
+  load: Importing one extension's module.
+  factory: Running one extension's factory.
+  handler: Running one event handler, dialogs included.
+  prompt: Answering one dialog, counted from when it is shown.
+
+diagnostics:
+  load_error:
+    doc: The module could not be imported in time, or its default export is no function.
+    message: "{cause}"
+  factory_error:
+    doc: The factory threw or ran out of time. What it registered is dropped.
+    message: "{cause}"
+  unsupported_api:
+    doc: An inert member was used, or an event that never fires was subscribed to.
+    message: "{member} is {status} in the {profile} profile and has no effect"
+  stub_symbol:
+    doc: An inert export of a module was called or constructed.
+    message: "{symbol} from {module} is an inert stand-in here"
+  rejected_registration:
+    doc: A tool, command or agent is invalid, or its name is taken.
+    message: "{what} was not registered: {reason}"
+  handler_error:
+    doc: A handler, command or timer threw, a promise was left rejected, or a call to the host failed.
+    message: "{cause}"
+  handler_timeout:
+    doc: An event handler ran out of time.
+    message: "a {event} handler did not finish within {budget}"
