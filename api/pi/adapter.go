@@ -188,7 +188,7 @@ type SessionManager interface {
 	// GetBranch: Lists the entries from the root to the given one, or to the leaf.
 	GetBranch(fromID string) ([]*api.Object, error)
 	// GetTree: Gives the entries as nested nodes, each with its label.
-	GetTree() ([]*api.Object, error)
+	GetTree() (api.Value, error)
 	// GetLabel: Gives the label of an entry.
 	GetLabel(id string) (*string, error)
 	// BuildContextEntries: Lists the entries of the branch that the last compaction left in the

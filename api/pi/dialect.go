@@ -230,7 +230,16 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 			"tool_execution_end":      {},
 			"tool_result":             {},
 		},
-		Modules: map[string]api.Module{},
+		Modules: map[string]api.Module{
+			"@earendil-works/pi-coding-agent": {
+				Aliases: []string{
+					"@mariozechner/pi-coding-agent",
+				},
+				Exports: []string{
+					"defineTool",
+				},
+			},
+		},
 		Policies: map[string][]string{
 			"lateCalls":         {"invocation", "session"},
 			"callsDuringLoad":   {"work", "throw"},
@@ -245,6 +254,7 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 			"listings":          {"brief", "detailed"},
 			"flagValues":        {"defaults", "host"},
 			"prompts":           {"queued", "concurrent"},
+			"unanswerable":      {"fails", "dismissed"},
 			"callOptions":       {"ignored", "honored"},
 			"execKill":          {"immediate", "graceful"},
 			"providers":         {"agents", "named"},
@@ -457,6 +467,7 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 					"prompts":           "queued",
 					"providers":         "agents",
 					"toolCollisions":    "reject",
+					"unanswerable":      "fails",
 					"unknownEvents":     "diagnose",
 					"unsubscribe":       "none",
 				},
@@ -672,6 +683,7 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 					"prompts":           "queued",
 					"providers":         "named",
 					"toolCollisions":    "override",
+					"unanswerable":      "dismissed",
 					"unknownEvents":     "diagnose",
 					"unsubscribe":       "function",
 				},
@@ -887,6 +899,7 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 					"prompts":           "concurrent",
 					"providers":         "named",
 					"toolCollisions":    "override",
+					"unanswerable":      "dismissed",
 					"unknownEvents":     "ignore",
 					"unsubscribe":       "function",
 				},

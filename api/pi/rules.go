@@ -118,6 +118,14 @@ var (
 	PromptsConcurrent = api.Setting{Policy: "prompts", Value: "concurrent"}
 )
 
+// The policy unanswerable: What a dialog does when nobody can answer it.
+var (
+	// UnanswerableFails: It rejects with the code UNSUPPORTED.
+	UnanswerableFails = api.Setting{Policy: "unanswerable", Value: "fails"}
+	// UnanswerableDismissed: It resolves as if dismissed.
+	UnanswerableDismissed = api.Setting{Policy: "unanswerable", Value: "dismissed"}
+)
+
 // The policy callOptions: What the options of dialogs, compact, newSession, fork and
 // switchSession do.
 var (

@@ -7,5 +7,14 @@ import "github.com/pikit-dev/pikit/api"
 
 // Modules returns the modules by name.
 func Modules() map[string]api.Module {
-	return map[string]api.Module{}
+	return map[string]api.Module{
+		"typebox": {
+			Aliases: []string{
+				"@sinclair/typebox",
+			},
+			Exports: []string{
+				"Type",
+			},
+		},
+	}
 }

@@ -502,7 +502,7 @@ owners:
         neutral: []
       getTree:
         doc: Gives the entries as nested nodes, each with its label.
-        signature: "() => object[]"
+        signature: "() => object[] | ref"
         neutral: []
       getLabel:
         doc: Gives the label of an entry.

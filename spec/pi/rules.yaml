@@ -148,6 +148,12 @@ policies:
     values:
       queued: One at a time, in order.
       concurrent: At once.
+  unanswerable:
+    doc: What a dialog does when nobody can answer it.
+    default: fails
+    values:
+      fails: It rejects with the code UNSUPPORTED.
+      dismissed: It resolves as if dismissed.
   callOptions:
     doc: What the options of dialogs, compact, newSession, fork and switchSession do.
     default: ignored

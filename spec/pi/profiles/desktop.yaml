@@ -210,6 +210,7 @@ policies:
   listings: brief
   flagValues: defaults
   prompts: queued
+  unanswerable: fails
   callOptions: ignored
   execKill: immediate
   providers: agents

@@ -209,6 +209,7 @@ policies:
   listings: detailed
   flagValues: host
   prompts: concurrent
+  unanswerable: dismissed
   callOptions: honored
   execKill: graceful
   providers: named

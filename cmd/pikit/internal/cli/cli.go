@@ -1,0 +1,91 @@
+// Package cli is the pikit command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes.
+const (
+	exitOK      = 0
+	exitFinding = 1
+	exitUsage   = 2
+)
+
+// errFinding ends a command that has printed what it found.
+var errFinding = errors.New("there were findings")
+
+// usageError is a mistake in the arguments that only a running command can see.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// failure marks an error as a command's own. Any other is cobra's, and so about usage.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// Main runs the command line and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := &cobra.Command{
+		Use: "pikit", Short: "Run pi extensions without Node, and check runtimes against their contract",
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.AddCommand(
+		inspectCommand(),
+		runCommand(),
+		serveCommand(),
+		conformCommand(),
+	)
+	markFailures(root)
+	command, err := root.ExecuteContextC(ctx)
+	_, failed := errors.AsType[failure](err)
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errFinding):
+		return exitFinding
+	case misused || !failed:
+		fmt.Fprintf(os.Stderr, "pikit: %s\nRun '%s --help' for usage.\n", printable(err.Error()), command.CommandPath())
+		return exitUsage
+	}
+	fmt.Fprintln(os.Stderr, "pikit:", printable(err.Error()))
+	if wantsJSON(command) {
+		_ = printJSON(command, map[string]string{"error": err.Error()}) // the exit code says it too
+	}
+	return exitFinding
+}
+
+func markFailures(command *cobra.Command) {
+	if run := command.RunE; run != nil {
+		command.RunE = func(command *cobra.Command, args []string) error {
+			if err := run(command, args); err != nil {
+				return failure{err}
+			}
+			return nil
+		}
+	}
+	for _, child := range command.Commands() {
+		markFailures(child)
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/spec"
+)
+
+// shutdownTime is how long a command waits for session_shutdown handlers.
+const shutdownTime = 10 * time.Second
+
+func addProfileFlag(command *cobra.Command) {
+	command.Flags().String("profile", contract.DefaultProfile, "a built-in profile's name, or a YAML file")
+}
+
+// chosenProfile parses YAML only for a file, which keeps start-up short.
+func chosenProfile(command *cobra.Command) (*api.Profile, error) {
+	name, err := command.Flags().GetString("profile")
+	if err != nil {
+		return nil, err
+	} else if builtin, err := pi.Profile(name); err == nil {
+		return builtin, nil
+	}
+	dialect, err := spec.Builtin(contract.Dialect().Name)
+	if err != nil {
+		return nil, err
+	}
+	return dialect.Profile(name)
+}
+
+// openEngine opens an engine under the command's --profile. What extensions print goes to stderr.
+func openEngine(command *cobra.Command) (engine *pi.Engine, closeEngine func(), err error) {
+	profile, err := chosenProfile(command)
+	if err != nil {
+		return nil, nil, err
+	}
+	logger := slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	engine, err = pi.Open(pi.Options{Profile: profile, Output: printableWriter{command.ErrOrStderr()}, Logger: logger})
+	return engine, func() {
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)
+		defer cancel()
+		if err := engine.Close(ctx); err != nil {
+			logger.Warn("shutdown was cut short", "after", shutdownTime)
+		}
+	}, err
+}

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi"
+)
+
+type inspection struct {
+	Path        string           `json:"path"`
+	Label       string           `json:"label"`
+	State       string           `json:"state"`
+	Tools       []wire.Tool      `json:"tools"`
+	Commands    []wire.Command   `json:"commands"`
+	Flags       []wire.Flag      `json:"flags"`
+	Shortcuts   []wire.Shortcut  `json:"shortcuts"`
+	Agents      []wire.Agent     `json:"agents"`
+	Events      []string         `json:"events"`
+	Diagnostics []api.Diagnostic `json:"diagnostics"`
+}
+
+func inspectCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "inspect PATH...",
+		Short: "Load extensions and list what they register",
+		Long: "Inspect runs each extension's factory, fires no event, and lists its tools, commands, flags,\n" +
+			"events and diagnostics. PATH is a file, a package or a folder. It exits 1 if one fails to load.",
+		Args: cobra.MinimumNArgs(1),
+		RunE: inspect,
+	}
+	addProfileFlag(command)
+	addJSONFlag(command)
+	return command
+}
+
+func inspect(command *cobra.Command, paths []string) error {
+	engine, closeEngine, err := openEngine(command)
+	if err != nil {
+		return err
+	}
+	defer closeEngine()
+	session, err := engine.NewSession(pi.SessionOptions{Paths: paths})
+	if err == nil {
+		err = session.Load(command.Context())
+	}
+	if err != nil {
+		return err
+	}
+	found := inspections(session.Catalog())
+	failed := slices.ContainsFunc(found, func(x inspection) bool { return x.State != "loaded" })
+	return finish(command, map[string]any{"extensions": found}, failed, func(out io.Writer) {
+		for _, x := range found {
+			x.print(out)
+		}
+	})
+}
+
+func inspections(catalog wire.Catalog) []inspection {
+	found := make([]inspection, len(catalog.Reports))
+	for i, r := range catalog.Reports {
+		id := r.ExtensionID
+		found[i] = inspection{
+			Path: id, Label: r.ExtensionLabel, State: r.State, Events: r.EventNames,
+			Tools:       keep(catalog.Tools, func(t wire.Tool) bool { return t.ExtensionID == id }),
+			Commands:    keep(catalog.Commands, func(c wire.Command) bool { return c.ExtensionID == id }),
+			Flags:       keep(catalog.Flags, func(f wire.Flag) bool { return f.ExtensionID == id }),
+			Shortcuts:   keep(catalog.Shortcuts, func(s wire.Shortcut) bool { return s.ExtensionID == id }),
+			Agents:      keep(catalog.Agents, func(a wire.Agent) bool { return a.ExtensionID == id }),
+			Diagnostics: keep(catalog.Diagnostics, func(d api.Diagnostic) bool { return d.ExtensionID == id }),
+		}
+	}
+	return found
+}
+
+func keep[T any](all []T, wanted func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !wanted(item) })
+}
+
+// longestSummary keeps a row within a terminal's width.
+const longestSummary = 72
+
+func (x inspection) print(out io.Writer) {
+	fmt.Fprintf(out, "%s: %s\n", shortPath(x.Path), x.State)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	row := func(kind, name, description string) {
+		summary := []rune(oneLine(description))
+		if len(summary) > longestSummary {
+			summary = append(summary[:longestSummary-1], '…')
+		}
+		fmt.Fprintln(table, strings.TrimSuffix("  "+kind+"\t"+oneLine(name)+"\t"+string(summary), "\t"))
+	}
+	for _, t := range x.Tools {
+		row("tool", t.Name, t.Description)
+	}
+	for _, c := range x.Commands {
+		row("command", "/"+c.Name, c.Description)
+	}
+	for _, f := range x.Flags {
+		row("flag", "--"+f.Name, f.Description)
+	}
+	for _, s := range x.Shortcuts {
+		row("shortcut", s.Shortcut, s.Description)
+	}
+	for _, a := range x.Agents {
+		row("agent", a.ID, a.Name)
+	}
+	if len(x.Events) > 0 {
+		row("events", strings.Join(x.Events, ", "), "")
+	}
+	_ = table.Flush() // a closed stdout has nobody to tell
+	for _, d := range x.Diagnostics {
+		printDiagnostic(out, "  ", d)
+	}
+}

@@ -1,0 +1,131 @@
+// Package engine runs JavaScript: one goja VM, owned by one loop goroutine. It
+// knows no dialect.
+//
+// Methods marked "loop only" may be called only from a task or from a function
+// that JavaScript called. Slow work follows one pattern: take a [Engine.Resumer]
+// on the loop, work on another goroutine, and settle through the resumer.
+package engine
+
+import (
+	"context"
+	_ "embed"
+	"io"
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// maxCallDepth is low because goja takes seconds to unwind a deeper overflow.
+const maxCallDepth = 2000
+
+// ErrClosed is the cause of everything that ends because the engine did.
+var ErrClosed = api.Errorf(api.Closed, "the engine is closed")
+
+// Options configure an [Engine].
+type Options struct {
+	Libraries []*Library
+	// Output receives what extensions print. Nil discards it.
+	Output io.Writer
+	// Uncaught hears of a throw or rejection that nothing handled, on the
+	// loop. scope is nil when it is not known.
+	Uncaught func(scope *Scope, err error)
+}
+
+// Engine is a VM and its loop.
+type Engine struct {
+	options Options
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	workers sync.WaitGroup
+
+	mu    sync.Mutex
+	queue []task
+	wake  chan struct{}
+
+	// The rest belongs to the loop.
+	vm         *goja.Runtime
+	helpers    helpers
+	enterTask  goja.Value
+	running    func()
+	frame      frame
+	ticks      []task
+	afterTask  []func()
+	rejections []rejection
+	timers     timers
+	modules    map[string]goja.Value
+	locals     map[any]any
+}
+
+// helpers are the functions of js/prelude.js.
+type helpers struct{ enter, settle, makeError, emptyStream goja.Callable }
+
+//go:embed js/prelude.js
+var preludeSource string
+
+var prelude = sync.OnceValue(func() *goja.Program { return goja.MustCompile("pikit:engine/prelude.js", preludeSource, true) })
+
+// New starts an engine. Close it to end its goroutines.
+func New(options Options) (*Engine, error) {
+	if options.Output == nil {
+		options.Output = io.Discard
+	}
+	e := &Engine{
+		options: options, vm: goja.New(), wake: make(chan struct{}, 1),
+		modules: map[string]goja.Value{}, locals: map[any]any{},
+	}
+	e.ctx, e.stop = context.WithCancelCause(context.Background())
+	e.vm.SetMaxCallStackSize(maxCallDepth)
+	e.vm.SetAsyncContextTracker((*tracker)(e))
+	e.vm.SetPromiseRejectionTracker(e.trackRejection)
+	exports, err := e.vm.RunProgram(prelude())
+	if err != nil {
+		return nil, err
+	}
+	helper := func(name string) goja.Callable {
+		call, _ := goja.AssertFunction(exports.(*goja.Object).Get(name))
+		return call
+	}
+	e.helpers = helpers{helper("enter"), helper("settle"), helper("makeError"), helper("emptyStream")}
+	e.enterTask = e.vm.ToValue(e.runWithTicks)
+	e.workers.Go(e.loop)
+	if err := e.Do(e.ctx, e.installLibraries); err != nil {
+		e.Close()
+		return nil, err
+	}
+	return e, nil
+}
+
+// Close interrupts running JavaScript, drops timers and waits for the loop and
+// all that [Engine.Go] started. It must not be called on the loop.
+func (e *Engine) Close() {
+	e.stop(ErrClosed)
+	e.vm.Interrupt(ErrClosed)
+	e.workers.Wait()
+}
+
+// Context ends when the engine is closed or has failed. Its cause is then
+// [ErrClosed] or a *[Fault].
+func (e *Engine) Context() context.Context { return e.ctx }
+
+// Go runs work on a goroutine that Close waits for. Loop only.
+func (e *Engine) Go(work func(ctx context.Context)) { e.workers.Go(func() { work(e.ctx) }) }
+
+// VM returns the runtime. Loop only.
+func (e *Engine) VM() *goja.Runtime { return e.vm }
+
+// Output is where extensions' console and standard streams go.
+func (e *Engine) Output() io.Writer { return e.options.Output }
+
+// Local returns the engine's one value of type T, made on first use, for state
+// that several native modules share. Loop only.
+func Local[T any](e *Engine, create func(*Engine) *T) *T {
+	key := (*T)(nil)
+	value, ok := e.locals[key].(*T)
+	if !ok {
+		value = create(e)
+		e.locals[key] = value
+	}
+	return value
+}

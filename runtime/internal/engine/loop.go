@@ -1,0 +1,231 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dop251/goja"
+)
+
+// frame is what follows JavaScript across awaits, timers and callbacks.
+type frame struct {
+	scope *Scope
+	// store holds the values of AsyncLocalStorage.
+	store goja.Value
+}
+
+type task struct {
+	frame frame
+	run   func()
+}
+
+// Fault is the end of an engine whose VM can no longer be trusted: goja drops
+// every queued promise job when it unwinds an overflow, interrupt or panic.
+type Fault struct {
+	// Scope is the invocation that was running, if any.
+	Scope *Scope
+	Err   error
+}
+
+func (f *Fault) Error() string { return f.Err.Error() }
+func (f *Fault) Unwrap() error { return f.Err }
+
+func (e *Engine) post(t task) {
+	e.mu.Lock()
+	if e.ctx.Err() == nil {
+		e.queue = append(e.queue, t)
+	}
+	e.mu.Unlock()
+	select {
+	case e.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Do runs work on the loop, in no scope, and waits for it.
+func (e *Engine) Do(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	e.post(task{run: func() {
+		var err error
+		if thrown := e.try(func() { err = work() }); thrown != nil {
+			err = thrown
+		}
+		done <- err
+	}})
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-e.ctx.Done():
+		return context.Cause(e.ctx)
+	}
+}
+
+// Resumer remembers the running scope. The function that it returns may be
+// called from any goroutine, any number of times; each call runs a task on the
+// loop in that scope. A JavaScript exception in the task is reported as
+// uncaught. Loop only.
+func (e *Engine) Resumer() func(run func()) {
+	captured := e.frame
+	return func(run func()) { e.post(task{captured, run}) }
+}
+
+// Promise runs work on its own goroutine and then, on the loop, the function
+// that work returned. The promise takes what that function returns or throws,
+// or work's error. Loop only.
+func (e *Engine) Promise(work func(ctx context.Context) (finish func() goja.Value, err error)) goja.Value {
+	promise, resolve, reject := e.vm.NewPromise()
+	resume := e.Resumer()
+	e.Go(func(ctx context.Context) {
+		finish, err := guarded(ctx, work)
+		resume(func() {
+			var result goja.Value
+			if err != nil {
+				e.Check(reject(e.NewError(err)))
+			} else if thrown := e.vm.Try(func() { result = finish() }); thrown != nil {
+				e.Check(reject(thrown.Value()))
+			} else {
+				e.Check(resolve(result))
+			}
+		})
+	})
+	return e.vm.ToValue(promise)
+}
+
+// guarded keeps a panic in a binding's goroutine from ending the process.
+func guarded[T any](ctx context.Context, work func(context.Context) (T, error)) (result T, err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("internal error: %v", panicked)
+		}
+	}()
+	return work(ctx)
+}
+
+func (e *Engine) loop() {
+	defer e.timers.stopAll()
+	var batch []task
+	for {
+		select {
+		case <-e.ctx.Done():
+			return
+		case <-e.wake:
+		}
+		e.mu.Lock()
+		batch, e.queue = e.queue, batch[:0]
+		e.mu.Unlock()
+		for _, t := range batch {
+			e.runTask(t)
+		}
+		clear(batch)
+		e.runTimers()
+	}
+}
+
+// runTask runs t, then its ticks and promise jobs, in Node's order.
+func (e *Engine) runTask(t task) {
+	if e.ctx.Err() != nil {
+		return
+	}
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			e.fail(fmt.Errorf("internal error: %v", panicked))
+		}
+	}()
+	e.enter(t)
+	for e.ctx.Err() == nil && len(e.ticks)+len(e.rejections)+len(e.afterTask) > 0 {
+		switch {
+		case len(e.ticks) > 0:
+			e.enter(task{run: func() {}})
+		case len(e.rejections) > 0:
+			e.enter(task{run: e.reportRejections})
+		default:
+			last := e.afterTask[0]
+			e.afterTask = e.afterTask[1:]
+			last()
+		}
+	}
+}
+
+func (e *Engine) enter(t task) {
+	e.frame, e.running = t.frame, t.run
+	if _, err := e.helpers.enter(nil, e.enterTask); err != nil {
+		e.fail(err)
+	}
+	e.frame, e.running = frame{}, nil
+}
+
+func (e *Engine) runWithTicks(goja.FunctionCall) goja.Value {
+	e.reportUncaught(e.frame.scope, e.try(e.running))
+	for len(e.ticks) > 0 {
+		tick := e.ticks[0]
+		e.ticks, e.frame = e.ticks[1:], tick.frame
+		e.reportUncaught(tick.frame.scope, e.try(tick.run))
+	}
+	return nil
+}
+
+func (e *Engine) fail(err error) {
+	if _, overflow := errors.AsType[*goja.StackOverflowError](err); overflow {
+		err = errors.New("maximum call stack size exceeded")
+	}
+	e.stop(&Fault{e.frame.scope, err})
+}
+
+func (e *Engine) reportUncaught(scope *Scope, err error) {
+	if err != nil && e.options.Uncaught != nil {
+		e.options.Uncaught(scope, err)
+	}
+}
+
+type rejection struct {
+	promise *goja.Promise
+	scope   *Scope
+}
+
+func (e *Engine) trackRejection(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
+	if operation == goja.PromiseRejectionReject {
+		e.rejections = append(e.rejections, rejection{promise, e.frame.scope})
+		return
+	}
+	for i, r := range slices.Backward(e.rejections) {
+		if r.promise == promise {
+			e.rejections = slices.Delete(e.rejections, i, i+1)
+			return
+		}
+	}
+}
+
+func (e *Engine) reportRejections() {
+	unhandled := e.rejections
+	e.rejections = nil
+	for _, r := range unhandled {
+		e.reportUncaught(r.scope, e.GoError(r.promise.Result()))
+	}
+}
+
+// tracker carries the frame across awaits.
+type tracker Engine
+
+func (t *tracker) Grab() any {
+	if t.frame.store == nil {
+		return t.frame.scope // a pointer, so nothing is allocated
+	}
+	return t.frame
+}
+
+func (t *tracker) Resumed(grabbed any) {
+	switch grabbed := grabbed.(type) {
+	case *Scope:
+		t.frame = frame{scope: grabbed}
+	case frame:
+		t.frame = grabbed
+	}
+}
+
+// Exited keeps the frame: goja rejects a reaction's promise after this call,
+// and that rejection belongs to the same scope.
+func (t *tracker) Exited() {}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/dop251/goja"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+type ref struct {
+	engine *Engine
+	object *goja.Object
+}
+
+func (*ref) LiveValue() {}
+
+// in gives undefined for an object of another VM, which goja could not use.
+func (r *ref) in(e *Engine) goja.Value {
+	if r.engine != e {
+		return goja.Undefined()
+	}
+	return r.object
+}
+
+func (r *ref) Get(key string) (value api.Value, err error) {
+	err = r.engine.try(func() { value = r.engine.fromJS(r.object.Get(key), r.object) })
+	return value, err
+}
+
+func (r *ref) Items() (items []api.Value, isArray bool, err error) {
+	if r.object.ClassName() != "Array" {
+		return nil, false, nil
+	}
+	err = r.engine.try(func() {
+		length := r.object.Get("length").ToInteger()
+		if length > api.MaxNodes {
+			r.engine.Check(api.ErrTooLarge)
+		}
+		for i := range length {
+			items = append(items, r.engine.FromJS(r.object.GetIdx(i)))
+		}
+	})
+	return items, true, err
+}
+
+func (r *ref) Copy() (api.Value, error) { return r.engine.Copy(r.object) }
+
+type function struct {
+	ref
+	holder *goja.Object
+}
+
+func (f *function) Copy() (api.Value, error) { return f, nil }
+
+func (f *function) Call(args ...api.Value) (result api.Value, err error) {
+	e, this := f.engine, goja.Undefined()
+	if f.holder != nil {
+		this = f.holder
+	}
+	err = e.try(func() {
+		converted := make([]goja.Value, len(args))
+		for i, argument := range args {
+			converted[i] = e.ToJS(argument)
+		}
+		result = e.FromJS(e.apply(f.object, this, converted))
+	})
+	return result, err
+}
+
+// Surface is a Go object whose properties are made when JavaScript reads them,
+// so that handing one to each invocation costs almost nothing.
+type Surface interface {
+	api.Live
+	Keys() []string
+	Has(key string) bool
+	// Get is called once for a property that is constant, and otherwise at each read.
+	Get(key string) (value api.Value, constant bool, err error)
+}
+
+// surfaceObject lets JavaScript add, replace and delete properties, as on any object.
+type surfaceObject struct {
+	engine  *Engine
+	surface Surface
+	own     map[string]goja.Value // nil for a deleted property
+	added   []string
+}
+
+func (o *surfaceObject) Get(key string) goja.Value {
+	if value, ok := o.own[key]; ok || !o.surface.Has(key) {
+		return value
+	}
+	value, constant, err := o.surface.Get(key)
+	o.engine.Check(err)
+	converted := o.engine.ToJS(value)
+	if constant {
+		o.Set(key, converted)
+	}
+	return converted
+}
+
+func (o *surfaceObject) Set(key string, value goja.Value) bool {
+	if o.own == nil {
+		o.own = map[string]goja.Value{}
+	}
+	if _, known := o.own[key]; !known && !o.surface.Has(key) {
+		o.added = append(o.added, key)
+	}
+	o.own[key] = value
+	return true
+}
+
+func (o *surfaceObject) Has(key string) bool {
+	if value, ok := o.own[key]; ok {
+		return value != nil
+	}
+	return o.surface.Has(key)
+}
+
+func (o *surfaceObject) Delete(key string) bool { return o.Set(key, nil) }
+
+func (o *surfaceObject) Keys() []string {
+	return slices.DeleteFunc(slices.Concat(o.surface.Keys(), o.added), func(key string) bool { return !o.Has(key) })
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/dop251/goja"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// ErrFinished is why a scope retires when its work simply ended.
+var ErrFinished = &api.Error{Code: api.Aborted, Name: "AbortError", Message: "the handler, tool or command has finished"}
+
+// Owner is whom a scope works for.
+type Owner interface {
+	// Report records a diagnostic against the extension that is running.
+	Report(api.Diagnostic)
+}
+
+// Scope is one invocation of a handler, tool, command or factory. It follows
+// the invocation's awaits and timers, owns its AbortSignal, and retires once.
+type Scope struct {
+	Owner Owner
+	// Lingers keeps the signal from aborting when the work ends normally.
+	Lingers bool
+
+	engine     *Engine
+	ctx        context.Context
+	cancel     context.CancelCauseFunc
+	controller atomic.Pointer[goja.Object]
+	signalled  atomic.Bool
+}
+
+// NewScope makes a scope that retires when ctx ends, if it has not before.
+func (e *Engine) NewScope(ctx context.Context, owner Owner) *Scope {
+	s := &Scope{Owner: owner, engine: e}
+	s.ctx, s.cancel = context.WithCancelCause(ctx)
+	return s
+}
+
+// Scope returns the running scope, or nil. Loop only.
+func (e *Engine) Scope() *Scope { return e.frame.scope }
+
+// Context ends when the scope retires. Its cause says why.
+func (s *Scope) Context() context.Context { return s.ctx }
+
+// Interrupted reports whether the scope retired before its work ended.
+func (s *Scope) Interrupted() bool {
+	return s.ctx.Err() != nil && !errors.Is(context.Cause(s.ctx), ErrFinished)
+}
+
+// Retire ends the scope. Its signal aborts before any task that is posted later.
+func (s *Scope) Retire(cause error) {
+	s.cancel(cause)
+	if controller := s.controller.Load(); controller != nil && s.aborts() && !s.signalled.Swap(true) {
+		s.engine.post(task{frame{scope: s}, func() { s.abort(controller) }})
+	}
+}
+
+func (s *Scope) aborts() bool { return s.ctx.Err() != nil && (!s.Lingers || s.Interrupted()) }
+
+func (s *Scope) abort(controller *goja.Object) {
+	reason := &api.Error{Name: "AbortError", Message: context.Cause(s.ctx).Error()}
+	s.engine.CallMethod(controller, "abort", s.engine.NewError(reason))
+}
+
+// Signal returns the scope's AbortSignal. Loop only.
+func (s *Scope) Signal() api.Value {
+	controller := s.controller.Load()
+	if controller == nil {
+		var err error
+		controller, err = s.engine.vm.New(s.engine.vm.Get("AbortController"))
+		s.engine.Check(err)
+		s.controller.Store(controller)
+	}
+	if s.aborts() { // at once, in case the task that Retire posted is still queued
+		s.abort(controller)
+	}
+	return s.engine.FromJS(controller.Get("signal"))
+}
+
+type outcome struct {
+	value api.Value
+	err   error
+}
+
+// Run calls start on the loop and awaits what it returns. finish, on the loop
+// too, then copies what it needs out of JavaScript; nil copies the result. Run
+// returns early if the scope retires, and always leaves it retired.
+func (s *Scope) Run(start func() (api.Value, error), finish func(api.Value, error) (api.Value, error)) (api.Value, error) {
+	e, done := s.engine, make(chan outcome, 1)
+	settle := func(value api.Value, err error) {
+		if s.ctx.Err() != nil {
+			return // a late settlement changes nothing
+		}
+		if finish != nil {
+			value, err = finish(value, err)
+		} else if err == nil {
+			value, err = api.Detach(value)
+		}
+		// Promise jobs that are queued already still belong to the invocation.
+		e.afterTask = append(e.afterTask, func() {
+			if s.ctx.Err() == nil {
+				done <- outcome{value, err}
+				s.Retire(ErrFinished)
+			}
+		})
+	}
+	e.post(task{frame{scope: s}, func() {
+		if s.ctx.Err() == nil {
+			e.await(start, settle)
+		}
+	}})
+
+	var result outcome
+	select {
+	case result = <-done:
+		s.Retire(ErrFinished)
+		return result.value, result.err
+	case <-s.ctx.Done():
+		result.err = context.Cause(s.ctx)
+	case <-e.ctx.Done():
+		result.err = context.Cause(e.ctx)
+	}
+	s.Retire(result.err)
+	if !s.Interrupted() {
+		result = <-done
+	}
+	return result.value, result.err
+}
+
+func (e *Engine) await(start func() (api.Value, error), settle func(api.Value, error)) {
+	var value api.Value
+	var err error
+	if thrown := e.try(func() { value, err = start() }); thrown != nil {
+		err = thrown
+	}
+	if _, mayBePromise := value.(api.Live); err != nil || !mayBePromise {
+		settle(value, err)
+		return
+	}
+	_, err = e.helpers.settle(nil, e.ToJS(value),
+		e.vm.ToValue(func(call goja.FunctionCall) goja.Value { settle(e.FromJS(call.Argument(0)), nil); return nil }),
+		e.vm.ToValue(func(call goja.FunctionCall) goja.Value { settle(nil, e.GoError(call.Argument(0))); return nil }))
+	e.Check(err)
+}
+
+// WithSignal returns a context that also ends when signal, which may be nil,
+// aborts. Loop only, but release may be called from anywhere.
+func (e *Engine) WithSignal(parent context.Context, signal api.Ref) (ctx context.Context, release func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	target, isObject := e.ToJS(signal).(*goja.Object)
+	if !isObject {
+		return ctx, func() { cancel(nil) }
+	}
+	aborted := &api.Error{Code: api.Aborted, Name: "AbortError", Message: "the operation was aborted"}
+	if api.Truthy(e.FromJS(target.Get("aborted"))) {
+		cancel(aborted)
+	}
+	event := e.vm.ToValue("abort")
+	listener := e.vm.ToValue(func(goja.FunctionCall) goja.Value { cancel(aborted); return nil })
+	e.CallMethod(target, "addEventListener", event, listener)
+	resume := e.Resumer()
+	return ctx, func() {
+		cancel(nil)
+		resume(func() { e.CallMethod(target, "removeEventListener", event, listener) })
+	}
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"container/heap"
+	"time"
+
+	"github.com/dop251/goja"
+)
+
+type timer struct {
+	task
+	due   time.Time
+	order int // breaks ties, so that equal delays fire first in, first out
+	index int // in the heap, or -1
+}
+
+// timers is a heap, with one Go timer for its earliest entry.
+type timers struct {
+	pending []*timer
+	started int
+	alarm   *time.Timer
+}
+
+func (h *timers) Len() int { return len(h.pending) }
+
+func (h *timers) Less(i, j int) bool {
+	a, b := h.pending[i], h.pending[j]
+	return a.due.Before(b.due) || a.due.Equal(b.due) && a.order < b.order
+}
+
+func (h *timers) Swap(i, j int) {
+	h.pending[i], h.pending[j] = h.pending[j], h.pending[i]
+	h.pending[i].index, h.pending[j].index = i, j
+}
+
+func (h *timers) Push(x any) {
+	x.(*timer).index = len(h.pending)
+	h.pending = append(h.pending, x.(*timer))
+}
+
+func (h *timers) Pop() any {
+	last := len(h.pending) - 1
+	t := h.pending[last]
+	t.index, h.pending[last], h.pending = -1, nil, h.pending[:last]
+	return t
+}
+
+func (h *timers) stopAll() {
+	if h.alarm != nil {
+		h.alarm.Stop()
+	}
+}
+
+// After runs a task in the running scope once delay has passed. Loop only, as is stop.
+func (e *Engine) After(delay time.Duration, run func()) (stop func()) {
+	e.timers.started++
+	t := &timer{task: task{e.frame, run}, due: time.Now().Add(delay), order: e.timers.started}
+	heap.Push(&e.timers, t)
+	return func() {
+		if t.index >= 0 {
+			heap.Remove(&e.timers, t.index)
+		}
+	}
+}
+
+func (e *Engine) runTimers() {
+	h := &e.timers
+	if h.Len() == 0 {
+		return
+	}
+	for now := time.Now(); h.Len() > 0 && !h.pending[0].due.After(now); {
+		e.runTask(heap.Pop(h).(*timer).task)
+	}
+	if h.Len() == 0 {
+		return
+	}
+	if wait := time.Until(h.pending[0].due); h.alarm == nil {
+		h.alarm = time.AfterFunc(wait, func() { e.post(task{run: func() {}}) })
+	} else {
+		h.alarm.Reset(wait)
+	}
+}
+
+// loopModule is "native:loop", on which timers, nextTick and AsyncLocalStorage are built.
+func loopModule(e *Engine) any {
+	return map[string]any{
+		"after": func(milliseconds float64, callback goja.Value) func() {
+			return e.After(time.Duration(milliseconds*float64(time.Millisecond)), func() { e.Call(callback) })
+		},
+		"immediate": func(callback goja.Value) { e.post(task{e.frame, func() { e.Call(callback) }}) },
+		"nextTick":  func(callback goja.Value) { e.ticks = append(e.ticks, task{e.frame, func() { e.Call(callback) }}) },
+		"getStore":  func() goja.Value { return e.frame.store },
+		"setStore":  func(store goja.Value) { e.frame.store = store },
+		"report":    func(thrown goja.Value) { e.reportUncaught(e.frame.scope, e.GoError(thrown)) },
+	}
+}

@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/dop251/goja"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// All of this file is loop only.
+
+// ToJS builds a fresh JavaScript copy of data, and unwraps what is live.
+func (e *Engine) ToJS(v api.Value) goja.Value { return e.toJS(v, 0) }
+
+func (e *Engine) toJS(v api.Value, depth int) goja.Value {
+	if depth > api.MaxDepth {
+		e.Check(api.ErrTooDeep)
+	}
+	switch v := v.(type) {
+	case nil:
+		return goja.Undefined()
+	case bool, float64, string:
+		return e.vm.ToValue(v)
+	case []api.Value:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = e.toJS(item, depth+1)
+		}
+		return e.vm.NewArray(items...)
+	case *api.Object:
+		if v == nil {
+			return goja.Null()
+		}
+		object := e.vm.NewObject()
+		for key, value := range v.All() {
+			e.Check(object.DefineDataProperty(key, e.toJS(value, depth+1), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+		}
+		return object
+	case api.Live:
+		return e.liveToJS(v)
+	}
+	if v == api.Null {
+		return goja.Null()
+	}
+	encoded, err := api.Encode(v)
+	e.Check(err)
+	return e.toJS(encoded, depth+1)
+}
+
+func (e *Engine) liveToJS(v api.Live) goja.Value {
+	switch v := v.(type) {
+	case *ref:
+		return v.in(e)
+	case *function:
+		return v.in(e)
+	case Surface:
+		return e.vm.NewDynamicObject(&surfaceObject{engine: e, surface: v})
+	case api.Native:
+		if v == nil {
+			break
+		}
+		return e.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+			args := make([]api.Value, len(call.Arguments))
+			for i, argument := range call.Arguments {
+				args[i] = e.FromJS(argument)
+			}
+			result, err := v(args)
+			e.Check(err)
+			return e.ToJS(result)
+		})
+	case api.Task[api.Value]:
+		return e.Promise(func(ctx context.Context) (func() goja.Value, error) {
+			result, err := v(ctx)
+			return func() goja.Value { return e.ToJS(result) }, err
+		})
+	case api.Stream:
+		stream, err := e.helpers.emptyStream(nil, e.ToJS(v.Result))
+		e.Check(err)
+		return stream
+	}
+	return goja.Undefined()
+}
+
+// FromJS converts a primitive, and wraps an object as an [api.Ref] without copying it.
+func (e *Engine) FromJS(v goja.Value) api.Value { return e.fromJS(v, nil) }
+
+func (e *Engine) fromJS(v goja.Value, holder *goja.Object) api.Value {
+	switch v := v.(type) {
+	case nil, *goja.Symbol:
+		return nil
+	case goja.String:
+		return v.String()
+	case *goja.Object:
+		if _, callable := goja.AssertFunction(v); callable {
+			return &function{ref{e, v}, holder}
+		}
+		return &ref{e, v}
+	}
+	switch {
+	case goja.IsNumber(v):
+		return v.ToFloat()
+	case goja.IsUndefined(v):
+		return nil
+	case goja.IsNull(v):
+		return api.Null
+	case goja.IsBigInt(v):
+		return v.String()
+	}
+	return v.ToBoolean()
+}
+
+// Share copies data into JavaScript and returns a reference to the copy.
+func (e *Engine) Share(v api.Value) api.Value { return e.FromJS(e.ToJS(v)) }
+
+// Copy detaches a value from JavaScript. As in JSON, only own enumerable
+// properties count and toJSON is honoured; undefined and functions are kept.
+func (e *Engine) Copy(v goja.Value) (copied api.Value, err error) {
+	c := copier{engine: e}
+	err = e.try(func() { copied = c.copy(v, nil, 0) })
+	return copied, err
+}
+
+type copier struct {
+	engine *Engine
+	nodes  int64
+}
+
+func (c *copier) count(nodes int64) {
+	if c.nodes += nodes; c.nodes > api.MaxNodes {
+		c.engine.Check(api.ErrTooLarge)
+	}
+}
+
+func (c *copier) copy(v goja.Value, holder *goja.Object, depth int) api.Value {
+	object, isObject := v.(*goja.Object)
+	if _, callable := goja.AssertFunction(v); !isObject || callable {
+		return c.engine.fromJS(v, holder)
+	} else if depth > api.MaxDepth {
+		c.engine.Check(api.ErrTooDeep)
+	}
+	if object.ClassName() == "Array" {
+		length := object.Get("length").ToInteger()
+		c.count(length)
+		list := make([]api.Value, length)
+		for i := range length {
+			list[i] = c.copy(object.GetIdx(i), nil, depth+1)
+		}
+		return list
+	}
+	if _, custom := goja.AssertFunction(object.Get("toJSON")); custom {
+		if replacement := c.engine.CallMethod(object, "toJSON"); replacement != v {
+			return c.copy(replacement, nil, depth+1)
+		}
+	}
+	keys := object.Keys()
+	c.count(int64(len(keys)))
+	copied := api.NewObject(len(keys))
+	for _, key := range keys {
+		copied.Set(key, c.copy(object.Get(key), object, depth+1))
+	}
+	return copied
+}

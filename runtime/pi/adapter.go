@@ -1,0 +1,127 @@
+package pi
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+)
+
+// caller is who uses a member: an extension through its pi, or one of its
+// invocations through a ctx. Everything here runs on the loop.
+type caller struct {
+	*extension
+	invocation *invocation // nil for pi
+}
+
+// Each owner's members are methods of one of these. None embeds a default, so
+// a member that a profile promotes does not compile until it is written.
+type (
+	piMembers       struct{ caller }
+	busMembers      struct{ caller }
+	contextMembers  struct{ caller }
+	toolMembers     struct{ caller }
+	commandMembers  struct{ caller }
+	uiMembers       struct{ caller }
+	entryMembers    struct{ caller }
+	registryMembers struct{ caller }
+)
+
+var _ contract.Adapter = caller{}
+
+func (c caller) API() contract.API                       { return piMembers{c} }
+func (c caller) EventBus() contract.EventBus             { return busMembers{c} }
+func (c caller) Context() contract.Context               { return contextMembers{c} }
+func (c caller) ToolContext() contract.ToolContext       { return toolMembers{c} }
+func (c caller) CommandContext() contract.CommandContext { return commandMembers{c} }
+func (c caller) UI() contract.UI                         { return uiMembers{c} }
+func (c caller) SessionManager() contract.SessionManager { return entryMembers{c} }
+func (c caller) ModelRegistry() contract.ModelRegistry   { return registryMembers{c} }
+
+// Inert implements binding.Target.
+func (c caller) Inert(m *api.Member) {
+	profile := c.session.profile
+	c.report(contract.UnsupportedAPI(m.Label, string(profile.Members[m.ID]), profile.Name))
+}
+
+// Call implements binding.Target.
+func (c caller) Call(m *api.Member, args []api.Value) (api.Value, error) {
+	if err := c.admit(m); err != nil {
+		return nil, err
+	}
+	result, err := contract.Dispatch(c, m.ID, args)
+	if bad, ok := errors.AsType[*api.ArgumentError](err); ok && m.Registers {
+		return nil, c.invalid(strings.ToLower(strings.TrimPrefix(m.Name, "register")), nameAmong(args), bad.Err.Error())
+	}
+	if task, ok := result.(api.Task[api.Value]); ok {
+		life := c.life()
+		result = api.Task[api.Value](func(context.Context) (api.Value, error) { return task(life) })
+	}
+	return result, err
+}
+
+// nameAmong finds what a malformed registration was meant to be called.
+func nameAmong(args []api.Value) string {
+	var named struct {
+		ID   string `json:"id"`
+		Name string `json:"name"`
+	}
+	if len(args) > 0 && api.Decode(args[0], &named.ID) != nil {
+		_ = api.Decode(args[0], &named) // with no name, the diagnostic has no member
+	}
+	if named.ID != "" {
+		return named.ID
+	}
+	return named.Name
+}
+
+// admit refuses a call that comes too late or too early.
+func (c caller) admit(m *api.Member) error {
+	s := c.session
+	if m.Property && s.profile.Has(contract.LateCallsInvocation) {
+		return nil // late code must be able to read ctx.signal
+	}
+	if scope := s.engine.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(contract.LateCallsInvocation) {
+		return lateError(m, scope.Context())
+	} else if life := c.life(); life.Err() != nil {
+		return lateError(m, life)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case c.generation.phase >= draining:
+		return errStale
+	case c.failed:
+		return &api.Error{Name: "AbortError", Message: "the extension failed to load, so its pi no longer works"}
+	case m.Acts && c.generation.phase == loading && s.profile.Has(contract.CallsDuringLoadThrow):
+		return api.Errorf("", "%s cannot be called while extensions load; call it from session_start", m.ID)
+	}
+	return nil
+}
+
+func lateError(m *api.Member, life context.Context) error {
+	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: m.ID + " was called too late: " + context.Cause(life).Error()}
+}
+
+// owner returns the invocation of this generation on whose behalf a call is made, or nil.
+func (c caller) owner() *invocation {
+	if c.invocation != nil {
+		return c.invocation
+	}
+	if scope := c.session.engine.js.Scope(); scope != nil {
+		if inv, ok := scope.Owner.(*invocation); ok && inv.extension.generation == c.generation {
+			return inv
+		}
+	}
+	return nil
+}
+
+// life returns the context that bounds whatever a call starts.
+func (c caller) life() context.Context {
+	if inv := c.owner(); inv != nil && c.session.profile.Has(contract.LateCallsInvocation) {
+		return inv.scope.Context()
+	}
+	return c.generation.ctx
+}

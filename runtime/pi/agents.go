@@ -1,0 +1,184 @@
+package pi
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+)
+
+// This file is how extensions register models that they answer for themselves.
+
+const (
+	agentPrefix     = "extension-agent:"
+	longestModelID  = 256
+	defaultAPI      = "openai-completions"
+	defaultWindow   = 128_000
+	defaultMaxReply = 8192
+)
+
+type agent struct {
+	wire.Agent
+	extension *extension
+	// At most one of these is set. With neither, requests go to the host.
+	stream, complete api.Func
+}
+
+func (m piMembers) RegisterAgent(definition contract.AgentDefinition) error {
+	return m.addAgent(definition, false)
+}
+
+func (m piMembers) RegisterProvider(provider api.Raw, config contract.AgentDefinition) error {
+	if name, byName := provider.Value.(string); byName {
+		config.ID = name
+	} else if err := api.DecodeArguments("pi.registerProvider", []api.Value{provider.Value}, api.Param{Name: "provider", Target: &config}); err != nil {
+		return err
+	}
+	if config.GetModels != nil && config.Models == nil {
+		models, err := config.GetModels.Call()
+		if err == nil {
+			err = api.Decode(models, &config.Models)
+		}
+		if err != nil {
+			return m.invalid("provider", config.ID, "getModels: "+err.Error())
+		}
+	}
+	config.Stream = cmp.Or(config.StreamSimple, config.Stream)
+	return m.addAgent(config, m.session.profile.Has(contract.ProvidersNamed))
+}
+
+// addAgent registers an agent, or with named a provider under its own id, as pi has them.
+func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) error {
+	id := strings.TrimSpace(definition.ID)
+	a := &agent{extension: m.extension, stream: definition.Stream, Agent: wire.Agent{
+		ExtensionID: m.id, ID: id, Name: cmp.Or(strings.TrimSpace(definition.Name), id), ProviderID: id,
+	}}
+	if a.stream == nil {
+		a.complete = definition.Complete
+	}
+	if !named {
+		a.ProviderID = agentPrefix + encodeURIComponent(m.id+":"+id)
+	}
+	switch {
+	case id == "":
+		return m.invalid("agent", id, "it has no id")
+	case !named && len(definition.Models) == 0:
+		return m.invalid("agent", id, "it has no models")
+	case !named && a.stream == nil && a.complete == nil:
+		return m.invalid("agent", id, "it has neither stream nor complete")
+	}
+	for _, declared := range definition.Models {
+		if err := a.addModel(declared, cmp.Or(definition.API, defaultAPI)); err != nil {
+			return m.invalid("agent", id, err.Error())
+		}
+	}
+	var holder *agent
+	m.register(publishReports, func() {
+		if named {
+			m.generation.removeAgents(func(other *agent) bool { return other.ProviderID == id })
+		}
+		if holder = m.generation.findAgent(func(other *agent) bool { return other.ID == id }); holder == nil {
+			m.agents = append(m.agents, a)
+		}
+	})
+	if holder != nil {
+		m.reject("agent", id, holder.extension.label+" has an agent with that id")
+	}
+	return nil
+}
+
+func (a *agent) addModel(declared contract.AgentModel, fallbackAPI string) error {
+	id := strings.TrimSpace(declared.ID)
+	if length := len(utf16.Encode([]rune(id))); length == 0 || length > longestModelID {
+		return fmt.Errorf("a model's id must have 1 to %d characters", longestModelID)
+	} else if a.model(id) != nil {
+		return fmt.Errorf("it has two models with the id %q", id)
+	}
+	listed, _ := declared.Input.([]api.Value)
+	input := slices.DeleteFunc(listed, func(kind api.Value) bool { return kind != "text" && kind != "image" })
+	if len(input) == 0 {
+		input = []api.Value{"text"}
+	}
+	reasoning := declared.Reasoning != nil && *declared.Reasoning
+	levels := []string{"off"}
+	if reasoning {
+		levels = append(levels, "low", "medium", "high")
+	}
+	a.Models = append(a.Models, api.ObjectOf(
+		"id", id, "name", cmp.Or(declared.Name, id), "api", cmp.Or(declared.API, fallbackAPI), "provider", a.ProviderID,
+		"baseUrl", "", "reasoning", reasoning, "thinkingLevels", levels, "input", input,
+		"cost", api.ObjectOf("input", 0, "output", 0, "cacheRead", 0, "cacheWrite", 0),
+		"contextWindow", positiveOr(declared.ContextWindow, defaultWindow), "maxTokens", positiveOr(declared.MaxTokens, defaultMaxReply),
+	))
+	return nil
+}
+
+func positiveOr(value api.Value, fallback float64) float64 {
+	if number, ok := value.(float64); ok && number > 0 && number == math.Trunc(number) && !math.IsInf(number, 0) {
+		return number
+	}
+	return fallback
+}
+
+func (a *agent) model(id string) *api.Object {
+	if i := slices.IndexFunc(a.Models, func(model *api.Object) bool { return model.Text("id") == id }); i >= 0 {
+		return a.Models[i]
+	}
+	return nil
+}
+
+// uriMarks undoes where Go's query escaping differs from JavaScript's encodeURIComponent.
+var uriMarks = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
+func encodeURIComponent(text string) string { return uriMarks.Replace(url.QueryEscape(text)) }
+
+func (m piMembers) UnregisterAgent(id string) error {
+	id = strings.TrimSpace(id)
+	m.register(publishReports, func() {
+		m.generation.removeAgents(func(a *agent) bool { return a.ID == id && (a.extension == m.extension || a.ProviderID == id) })
+	})
+	return nil
+}
+
+func (m piMembers) UnregisterProvider(name string) error { return m.UnregisterAgent(name) }
+
+// The methods of generation need mu.
+
+func (g *generation) allAgents() []*agent {
+	return gather(g, func(x *extension) []*agent { return x.agents })
+}
+
+func (g *generation) findAgent(matches func(*agent) bool) *agent {
+	for _, a := range g.allAgents() {
+		if matches(a) {
+			return a
+		}
+	}
+	return nil
+}
+
+func (g *generation) agentFor(providerID string) *agent {
+	return g.findAgent(func(a *agent) bool { return a.ProviderID == providerID })
+}
+
+func (g *generation) removeAgents(matches func(*agent) bool) {
+	for _, x := range g.extensions {
+		x.agents = slices.DeleteFunc(x.agents, matches)
+	}
+}
+
+func (g *generation) agentList() (list []wire.Agent) {
+	for _, a := range g.allAgents() {
+		list = append(list, a.Agent)
+	}
+	return list
+}
+
+func isAgentProvider(providerID string) bool { return strings.HasPrefix(providerID, agentPrefix) }

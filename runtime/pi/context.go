@@ -1,0 +1,95 @@
+package pi
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+)
+
+// This file is the plain facts and simple requests of ctx.
+
+func (m contextMembers) Cwd() (string, error) { return m.session.cwd, nil }
+
+func (m contextMembers) HasUI() (bool, error) {
+	return read(m.session, func(st *state) bool { return *st.HasUI })
+}
+
+func (m contextMembers) Mode() (string, error) {
+	return read(m.session, func(st *state) string {
+		if *st.HasUI {
+			return cmp.Or(st.UIMode, "rpc")
+		}
+		return cmp.Or(st.UIMode, "print")
+	})
+}
+
+func (m contextMembers) IsProjectTrusted() (bool, error) {
+	return read(m.session, func(st *state) bool { return *st.ProjectTrusted })
+}
+
+func (m contextMembers) IsIdle() (bool, error) {
+	return read(m.session, func(st *state) bool { return *st.Idle })
+}
+
+func (m contextMembers) HasPendingMessages() (bool, error) {
+	return read(m.session, func(st *state) bool { return *st.PendingMessages })
+}
+
+func (m contextMembers) GetSystemPrompt() (string, error) {
+	return read(m.session, func(st *state) string { return *cmp.Or(m.invocation.systemPrompt, st.SystemPrompt) })
+}
+
+func (m commandMembers) GetSystemPromptOptions() (*api.Object, error) {
+	return read(m.session, func(st *state) *api.Object {
+		return cmp.Or(st.SystemPromptOptions, api.ObjectOf("cwd", m.session.cwd))
+	})
+}
+
+func (m contextMembers) GetContextUsage() (usage *contract.ContextUsage, err error) {
+	if pushed, _ := read(m.session, func(st *state) *api.Object { return st.ContextUsage }); pushed != nil {
+		err = api.Decode(pushed, &usage)
+	}
+	return usage, err
+}
+
+func (m contextMembers) Signal() (api.Value, error) {
+	if idle, _ := m.IsIdle(); idle && m.session.profile.Has(contract.LateCallsSession) {
+		return nil, nil
+	}
+	return m.invocation.scope.Signal(), nil
+}
+
+func (m contextMembers) Abort() error {
+	s := m.session
+	return m.tell("abort", func(ctx context.Context) error { return s.host.Stop(ctx, wire.StopParams{SessionID: s.id}) })
+}
+
+func (m contextMembers) Shutdown() error {
+	s := m.session
+	return m.tell("shutdown", func(ctx context.Context) error {
+		return s.host.RequestShutdown(ctx, wire.RequestShutdownParams{SessionID: s.id})
+	})
+}
+
+func (m contextMembers) Compact(options contract.CompactOptions) error {
+	s := m.session
+	if s.profile.Has(contract.CallOptionsIgnored) {
+		options = contract.CompactOptions{}
+	}
+	js, resume := s.engine.js, s.engine.js.Resumer()
+	return m.tell("compact", func(ctx context.Context) error {
+		result, err := s.host.Compact(ctx, wire.CompactParams{SessionID: s.id, CustomInstructions: options.CustomInstructions})
+		switch {
+		case err != nil && options.OnError != nil:
+			resume(func() { js.Call(js.ToJS(options.OnError), js.NewError(err)) })
+		case err != nil:
+			return err
+		case options.OnComplete != nil:
+			resume(func() { js.Call(js.ToJS(options.OnComplete), js.ToJS(result)) })
+		}
+		return nil
+	})
+}

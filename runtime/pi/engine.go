@@ -1,0 +1,142 @@
+// Package pi runs extensions of the pi coding agent inside a Go program, with
+// no Node.
+//
+// An [Engine] holds one JavaScript VM and the modules loaded into it. Each
+// [Session] on it runs the extensions' factories once, and then takes events,
+// tool calls and commands. All methods are safe for concurrent use.
+// Extensions are trusted code: they can do whatever the process can.
+package pi
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/pimodules"
+	"github.com/pikit-dev/pikit/runtime/internal/stdlib"
+)
+
+// Options configure an [Engine]. The zero value works.
+type Options struct {
+	// Profile says which members work and how results fold. Nil is desktop.
+	Profile *api.Profile
+	// Output receives what extensions print. Nil discards it.
+	Output io.Writer
+	// Logger receives an audit line for each tool call. Nil is slog.Default().
+	Logger *slog.Logger
+}
+
+// Engine runs extensions on one goroutine. Its sessions share module-level
+// state; for parallelism or separation, open several engines.
+type Engine struct {
+	js       *engine.Engine
+	contract binding.Contract
+	profile  *api.Profile
+	logger   *slog.Logger
+
+	mu       sync.Mutex
+	modules  map[string]*module
+	sessions map[string]*Session
+	closed   bool
+}
+
+//go:embed js
+var supportFiles embed.FS
+
+const supportModule = "pikit:support"
+
+var libraries = sync.OnceValue(func() []*engine.Library {
+	support := &engine.Library{Name: "runner", Files: supportFiles, Modules: map[string]string{supportModule: "js/pikit-support.ts"}}
+	return append(slices.Clone(stdlib.Libraries()), pimodules.Library(), support)
+})
+
+// Profile returns a built-in profile: "desktop" or "headless".
+func Profile(name string) (*api.Profile, error) { return contract.Dialect().Profile(name) }
+
+// Open starts an engine. It fails if the profile supports something that this runtime lacks.
+func Open(options Options) (*Engine, error) {
+	dialect := contract.Dialect()
+	profile := cmp.Or(options.Profile, dialect.Profiles[contract.DefaultProfile])
+	if err := dialect.Check(profile); err != nil {
+		return nil, err
+	}
+	for event, rule := range profile.Events {
+		if rule.Fold != "" && contract.Fold(folds{}, rule.Fold) == nil {
+			return nil, api.Errorf(api.NotSupported, "profile %q gives %s the unknown fold %q", profile.Name, event, rule.Fold)
+		}
+	}
+	e := &Engine{
+		contract: binding.Contract{Dialect: dialect, Profile: profile, HideOwn: profile.Has(contract.OwnMembersAbsent)},
+		profile:  profile, logger: cmp.Or(options.Logger, slog.Default()),
+		modules: map[string]*module{}, sessions: map[string]*Session{},
+	}
+	var err error
+	if e.js, err = engine.New(engine.Options{Libraries: libraries(), Output: options.Output, Uncaught: e.uncaught}); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *Engine) uncaught(scope *engine.Scope, err error) {
+	if scope == nil {
+		e.logger.Warn("uncaught error in an extension", "error", err, "stack", api.StackOf(err))
+		return
+	}
+	scope.Owner.Report(withStack(contract.HandlerError("uncaught", err.Error()), err))
+}
+
+func withStack(d api.Diagnostic, err error) api.Diagnostic {
+	d.Stack = api.StackOf(err)
+	return d
+}
+
+// callSupport calls a function of js/pikit-support.ts. Loop only.
+func (e *Engine) callSupport(name string, args ...api.Value) (api.Value, error) {
+	return e.js.Export(supportModule, name).(api.Func).Call(args...)
+}
+
+// Session returns the open session with that id, or nil.
+func (e *Engine) Session(id string) *Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.sessions[id]
+}
+
+// Invalidate forgets every loaded module, as after a plugin was enabled or
+// changed. Each session loads its extensions again at its next turn boundary.
+func (e *Engine) Invalidate() {
+	e.mu.Lock()
+	clear(e.modules)
+	sessions := slices.Collect(maps.Values(e.sessions))
+	e.mu.Unlock()
+	for _, s := range sessions {
+		s.locked(func() { s.stale = true })
+	}
+}
+
+// Close closes every session and then the VM. If ctx ends first, shutdown
+// handlers that are still running are cut short.
+func (e *Engine) Close(ctx context.Context) error {
+	e.mu.Lock()
+	e.closed = true
+	sessions := slices.Collect(maps.Values(e.sessions))
+	e.mu.Unlock()
+	for _, s := range sessions {
+		s.beginClose(reasonQuit)
+	}
+	defer context.AfterFunc(ctx, e.js.Close)()
+	for _, s := range sessions {
+		<-s.disposed
+	}
+	e.js.Close()
+	return ctx.Err()
+}

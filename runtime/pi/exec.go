@@ -1,0 +1,103 @@
+package pi
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/proc"
+)
+
+const (
+	immediateOutputLimit = 10 << 20
+	gracefulOutputLimit  = 256 << 20
+	killGrace            = 5 * time.Second
+	// terminatedCode is how a shell reports SIGTERM.
+	terminatedCode = 143
+)
+
+func (m piMembers) Exec(command string, args []string, options contract.ExecOptions) (api.Task[contract.ExecResult], error) {
+	s, g, owner := m.session, m.generation, m.life()
+	immediate := s.profile.Has(contract.ExecKillImmediate)
+	life, release := m.bounded(options.Signal, options.Timeout)
+	var refusal error
+	s.locked(func() {
+		if g.phase >= draining {
+			refusal = errStale
+		} else if life.Err() != nil && immediate {
+			refusal = abortError(life)
+		} else {
+			g.processes.Add(1)
+		}
+	})
+	if refusal != nil {
+		release()
+		return nil, refusal
+	}
+	description := s.command(command, args, options, immediate)
+
+	ended := make(chan struct{})
+	var result contract.ExecResult
+	var failure error
+	go func() {
+		defer g.processes.Done()
+		defer release()
+		process, err := proc.Start(description)
+		if err != nil {
+			result = contract.ExecResult{Code: 1, Stderr: err.Error()}
+			close(ended)
+			return
+		}
+		raw, err := process.Wait(life)
+		result, failure = execResult(raw, immediate), err
+		close(ended)
+		if err == nil {
+			err = process.Sweep(owner)
+		}
+		if err != nil {
+			m.fail("exec", err)
+		}
+	}()
+	return func(context.Context) (contract.ExecResult, error) {
+		<-ended
+		return result, failure
+	}, nil
+}
+
+func (s *Session) command(path string, args []string, options contract.ExecOptions, immediate bool) proc.Command {
+	c := proc.Command{Path: path, Args: args, Dir: options.Cwd, Env: os.Environ(), MaxOutput: immediateOutputLimit}
+	if !filepath.IsAbs(c.Dir) {
+		c.Dir = filepath.Join(s.cwd, c.Dir)
+	}
+	for _, overlay := range []map[string]string{{"PWD": c.Dir}, s.env, options.Env} {
+		for name, value := range overlay {
+			c.Env = append(c.Env, name+"="+value) // the last value of a name counts
+		}
+	}
+	if !immediate {
+		c.MaxOutput, c.Grace = gracefulOutputLimit, killGrace
+	}
+	if options.MaxBuffer != nil && *options.MaxBuffer > 0 {
+		c.MaxOutput = int(min(*options.MaxBuffer, gracefulOutputLimit))
+	}
+	return c
+}
+
+func execResult(raw proc.Result, immediate bool) contract.ExecResult {
+	result := contract.ExecResult{Stdout: raw.Stdout, Stderr: raw.Stderr, Code: raw.Code, Killed: raw.Killed, Truncated: raw.Truncated}
+	switch {
+	case raw.Signal == 0 && raw.Truncated && raw.Code == 0:
+		result.Code = 1 // cut output must not pass for success
+	case raw.Signal == 0:
+	case !immediate:
+		result.Code = 128 + raw.Signal
+	case raw.Killed || raw.Truncated:
+		result.Code = terminatedCode
+	default:
+		result.Code = 0 // as desktop hosts report a signal from elsewhere
+	}
+	return result
+}

@@ -1,0 +1,165 @@
+package pi
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+)
+
+// ToolCall asks for one run of a tool.
+type ToolCall struct {
+	Name string
+	// ID is the model's id for the call. Empty makes one up.
+	ID string
+	// Input is anything that [api.Encode] takes. Nil is {}.
+	Input any
+}
+
+// ExecuteTool validates the input and runs an extension's tool, with no time
+// limit. Progress goes to the host's ToolUpdate. It fires no event: gating with
+// tool_call and amending with tool_result are the caller's steps.
+//
+// Invalid input and a tool that throws give a result with IsError, for the
+// model to read. The error is for an unknown or denied tool, and for an abort.
+func (s *Session) ExecuteTool(ctx context.Context, call ToolCall) (contract.ToolResult, error) {
+	input, err := api.Encode(call.Input)
+	if err != nil {
+		return contract.ToolResult{}, api.Errorf(api.InvalidArgument, "the input of %s: %v", call.Name, err)
+	} else if input == nil {
+		input = &api.Object{}
+	}
+	op, err := s.begin(ctx)
+	if err != nil {
+		return contract.ToolResult{}, err
+	}
+	defer op.end()
+	var t *tool
+	s.locked(func() { t, err = op.generation.findTool(call.Name), s.modeDenial(op.generation, call.Name) })
+	if t == nil {
+		return contract.ToolResult{}, api.Errorf(api.NotFound, "no extension has a tool %q", call.Name)
+	} else if err != nil {
+		return contract.ToolResult{}, err
+	}
+
+	began := time.Now()
+	result, err := op.runTool(t, cmp.Or(call.ID, rand.Text()), input)
+	ending := "ok"
+	if op.ctx.Err() != nil {
+		result, err, ending = contract.ToolResult{}, context.Cause(op.ctx), "aborted"
+	} else if err != nil {
+		result, err, ending = errorResult(err), nil, "error"
+	}
+	s.engine.logger.LogAttrs(ctx, slog.LevelInfo, "extension tool executed",
+		slog.String("session", s.id), slog.String("extension", t.extension.id), slog.String("tool", t.Name),
+		slog.Duration("duration", time.Since(began)), slog.String("outcome", ending))
+	return result, err
+}
+
+func errorResult(err error) contract.ToolResult {
+	text := api.ObjectOf("type", "text", "text", err.Error())
+	return contract.ToolResult{Content: []*api.Object{text}, Details: &api.Object{}, IsError: new(true)}
+}
+
+// Text joins the text blocks of a tool's result or a message, one a line.
+func Text(content []*api.Object) string {
+	var lines []string
+	for _, block := range content {
+		if block.Text("type") == "text" {
+			lines = append(lines, block.Text("text"))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (op *operation) runTool(t *tool, callID string, input api.Value) (result contract.ToolResult, err error) {
+	if t.PrepareArguments != nil {
+		prepare := func() (api.Value, error) { return t.PrepareArguments.Call(input) }
+		prepared, err := op.invocation(t.extension).run(prepare, nil)
+		if err != nil {
+			return result, err
+		}
+		return op.runPrepared(t, callID, prepared)
+	}
+	return op.runPrepared(t, callID, input)
+}
+
+func (op *operation) runPrepared(t *tool, callID string, raw api.Value) (result contract.ToolResult, err error) {
+	input, err := t.validate(raw)
+	if err != nil {
+		return result, err
+	}
+	inv := op.invocation(t.extension)
+	inv.toolCallID = callID
+	returned, err := inv.run(func() (api.Value, error) {
+		return t.Execute.Call(callID, input, inv.scope.Signal(), api.Native(inv.update), inv.context("ToolContext"))
+	}, nil)
+	if err != nil {
+		return result, err
+	} else if _, isObject := returned.(*api.Object); !isObject {
+		return result, fmt.Errorf("the tool %q returned %s instead of {content, details}", t.Name, api.KindOf(returned))
+	} else if err := api.Decode(returned, &result); err != nil {
+		return result, fmt.Errorf("the result of the tool %q is malformed: %w", t.Name, err)
+	}
+	return result, nil
+}
+
+func (t *tool) validate(input api.Value) (api.Value, error) {
+	compiled, err := t.schema()
+	if err != nil {
+		return nil, fmt.Errorf("the parameters of the tool %q are not a valid schema: %w", t.Name, err)
+	}
+	if compiled.Check(input) == nil {
+		return input, nil
+	}
+	input = compiled.Coerce(input)
+	if problems := compiled.Check(input); problems != nil {
+		return nil, errors.New(`Validation failed for tool "` + t.Name + "\":\n  - " + strings.Join(problems, "\n  - "))
+	}
+	return input, nil
+}
+
+// update is a tool's onUpdate. It does nothing once the tool has ended.
+func (inv *invocation) update(args []api.Value) (api.Value, error) {
+	if inv.scope.Context().Err() != nil {
+		return nil, nil
+	}
+	s := inv.extension.session
+	params := wire.ToolUpdateParams{SessionID: s.id, ToolCallID: inv.toolCallID}
+	if err := api.DecodeArguments("onUpdate", args, api.Param{Name: "partialResult", Target: &params.PartialResult}); err != nil {
+		return nil, err
+	}
+	// Progress that a slow host has no room for is dropped: the next update replaces it anyway.
+	_ = inv.extension.tell("onUpdate", func(ctx context.Context) error { return ifOffered(s.host.ToolUpdate(ctx, params)) })
+	return nil, nil
+}
+
+func (m toolMembers) ExecuteTool(name string, input api.Value, options contract.NestedCallOptions) (api.Task[contract.ToolOutcome], error) {
+	s, inv := m.session, m.invocation
+	inv.nestedCalls++
+	params := wire.ExecuteNestedToolParams{
+		SessionID: s.id, ParentToolCallID: inv.toolCallID, ToolCallID: fmt.Sprintf("%s/%d", inv.toolCallID, inv.nestedCalls), Name: name, Input: input,
+	}
+	life, release := s.engine.js.WithSignal(inv.scope.Context(), options.Signal)
+	return func(context.Context) (contract.ToolOutcome, error) {
+		defer release()
+		outcome := contract.ToolOutcome{ToolCall: api.NewObject(4).Set("type", "toolCall").Set("id", params.ToolCallID).Set("name", name).Set("arguments", input)}
+		result, err := ask(life, s, func() (*api.Object, error) { return s.host.ExecuteNestedTool(life, params) })
+		if err == nil {
+			err = api.Decode(result, &outcome.Result)
+		}
+		if err != nil {
+			outcome.Result = errorResult(err)
+		}
+		outcome.IsError = *cmp.Or(outcome.Result.IsError, new(false))
+		return outcome, nil
+	}, nil
+}

@@ -1,0 +1,134 @@
+package pi
+
+import (
+	"context"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/binding"
+)
+
+// generation is one loading of a session's extensions. A reload ends it and begins another.
+type generation struct {
+	ctx         context.Context // ends after session_shutdown
+	cancel      context.CancelCauseFunc
+	processes   sync.WaitGroup
+	diagnostics binding.Ledger
+	settled     chan struct{} // closed when loading is over, however it ended
+
+	phase        phase
+	unsent       publication
+	extensions   []*extension
+	listeners    map[string][]*listener
+	autocomplete api.Ref
+	suggester    *extension // the one whose provider is outermost
+}
+
+type phase int
+
+const (
+	reserved phase = iota - 1 // by a reload, while the old generation shuts down
+	created
+	loading
+	loaded
+	started
+	draining // session_shutdown is over, and programs are being ended
+	ended
+)
+
+func (s *Session) newGeneration() *generation {
+	s.generations++
+	g := &generation{settled: make(chan struct{})}
+	g.ctx, g.cancel = context.WithCancelCause(s.ctx)
+	return g
+}
+
+// extension is one module's presence in one generation.
+type extension struct {
+	session    *Session
+	generation *generation
+	id, label  string
+	module     *module
+	failed     bool
+	registrations
+}
+
+type registrations struct {
+	eventNames   []string
+	handlers     map[string][]*handler
+	tools        []*tool
+	commands     []*command
+	flags        []wire.Flag
+	shortcuts    []shortcut
+	agents       []*agent
+	transformers []transformer // one at most
+}
+
+// gather joins one kind of registration across extensions, in load order. The caller holds mu.
+func gather[T any](g *generation, of func(*extension) []T) []T {
+	var all []T
+	for _, x := range g.extensions {
+		all = append(all, of(x)...)
+	}
+	return all
+}
+
+// replaceOrAppend puts item in the place of the first element that is the same, or at the end.
+func replaceOrAppend[T any](list []T, item T, same func(T) bool) []T {
+	for i := range list {
+		if same(list[i]) {
+			list[i] = item
+			return list
+		}
+	}
+	return append(list, item)
+}
+
+func (x *extension) report(d api.Diagnostic) {
+	s := x.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if x.generation.phase != ended {
+		d.ExtensionID = x.id
+		x.generation.diagnostics.Add(d)
+		s.schedule(x.generation, publishDiagnostics)
+	}
+}
+
+func (x *extension) fail(member string, err error) {
+	x.report(withStack(contract.HandlerError(member, err.Error()), err))
+}
+
+// reject records a registration that was dropped.
+func (x *extension) reject(what, name, reason string) {
+	x.report(contract.RejectedRegistration(name, describe(what, name), reason))
+}
+
+// invalid deals with a malformed registration as the profile says.
+func (x *extension) invalid(what, name, reason string) error {
+	if x.session.profile.Has(contract.BadRegistrationsThrow) {
+		return api.Errorf("", "%s", contract.RejectedRegistration(name, describe(what, name), reason).Message)
+	}
+	x.reject(what, name, reason)
+	return nil
+}
+
+func describe(what, name string) string {
+	if name == "" {
+		return "the " + what
+	}
+	return "the " + what + ` "` + name + `"`
+}
+
+// register changes the extension's registrations, and publishes the change. A
+// factory that has failed or timed out meanwhile changes nothing.
+func (x *extension) register(lists publication, change func()) {
+	x.session.locked(func() {
+		if !x.failed && x.generation.phase < draining {
+			change()
+			x.session.schedule(x.generation, lists)
+		}
+	})
+}

@@ -1,0 +1,237 @@
+package pi
+
+import (
+	"cmp"
+	"errors"
+	"reflect"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// These are pi's own folds. pi hands every handler the same objects; we hand
+// out copies and read the edits back, which handlers cannot tell apart.
+
+// set makes value what later handlers see of the payload's field, unless it is undefined.
+func (d *dispatch) set(field string, value api.Value) {
+	if value != nil {
+		d.payload = d.payload.Clone().Set(field, value)
+	}
+}
+
+// pick returns some fields of the payload as they are now.
+func (d *dispatch) pick(fields ...string) *api.Object {
+	picked := api.NewObject(len(fields))
+	for _, field := range fields {
+		if value := d.payload.Get(field); value != nil {
+			picked.Set(field, value)
+		}
+	}
+	return picked
+}
+
+// chain runs a handler and keeps its in-place edits to field.
+func (d *dispatch) chain(h *handler, field string) reply {
+	r := d.call(h, d.payload, reading{result: true, field: field})
+	d.set(field, r.edited)
+	return r
+}
+
+func (folds) StopAtBlock(d *dispatch) api.Outcome {
+	var outcome api.Outcome
+	for h := range d.handlers() {
+		r := d.chain(h, "input")
+		if d.blocksOn(r) {
+			outcome = blocked(r.err.Error())
+			break
+		} else if r.object() != nil {
+			outcome.Result = r.result
+		}
+		if api.Truthy(r.object().Get("block")) {
+			break
+		}
+	}
+	outcome.Edited = d.pick("input")
+	return outcome
+}
+
+func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome { return chainPrompt(d, true) }
+
+func (folds) SharedHeaders(d *dispatch) api.Outcome { return editHeaders(d, true) }
+
+func (folds) ChainedMessages(d *dispatch) api.Outcome {
+	for h := range d.handlers() {
+		hadPrompt := startsWithSystem(d.payload.List("messages"))
+		if messages := d.chain(h, "messages").object().List("messages"); messages != nil {
+			d.set("messages", messages)
+		}
+		if hadPrompt && !startsWithSystem(d.payload.List("messages")) {
+			h.extension.fail(d.event, errors.New("the handler dropped the first system message, so the request has no system prompt"))
+		}
+	}
+	return outcomeOf(d.pick("messages"))
+}
+
+func isSystem(message api.Value) bool {
+	object, _ := message.(*api.Object)
+	return object.Text("role") == "system"
+}
+
+func startsWithSystem(messages []api.Value) bool { return len(messages) > 0 && isSystem(messages[0]) }
+
+func (folds) ChainedVisibleMessages(d *dispatch) api.Outcome {
+	all := d.payload.List("messages")
+	visible := slices.DeleteFunc(append([]api.Value{}, all...), isSystem)
+	system := slices.DeleteFunc(slices.Clone(all), func(m api.Value) bool { return !isSystem(m) })
+	d.set("messages", visible)
+	for h := range d.handlers() {
+		if messages := d.chain(h, "messages").object().List("messages"); messages != nil {
+			d.set("messages", messages)
+		}
+	}
+	// System messages keep their places only while nothing around them changed.
+	if left := d.payload.List("messages"); len(system) == 0 || !reflect.DeepEqual(left, visible) {
+		all = slices.Concat(system, left)
+	}
+	return outcomeOf(api.NewObject(1).Set("messages", append([]api.Value{}, all...)))
+}
+
+func (folds) ChainedPayload(d *dispatch) api.Outcome {
+	for h := range d.handlers() {
+		d.set("payload", d.chain(h, "payload").result)
+	}
+	return api.Outcome{Result: d.payload.Get("payload")}
+}
+
+func (folds) ChainedResult(d *dispatch) api.Outcome {
+	fields, changed := []string{"content", "details", "structuredContent", "isError", "usage"}, false
+	for h := range d.handlers() {
+		returned := d.chain(h, "content").object()
+		if returned.Get("content") != nil {
+			d.payload = d.payload.Clone()
+			d.payload.Delete("structuredContent")
+		}
+		for _, field := range fields {
+			d.set(field, returned.Get(field))
+			changed = changed || returned.Get(field) != nil
+		}
+	}
+	if !changed {
+		return api.Outcome{}
+	}
+	return outcomeOf(d.pick(fields...))
+}
+
+func (folds) StopAtCancel(d *dispatch) api.Outcome {
+	var last *api.Object
+	for h := range d.handlers() {
+		if last = cmp.Or(d.call(h, d.payload, readResult).object(), last); api.Truthy(last.Get("cancel")) {
+			break
+		}
+	}
+	return outcomeOf(last)
+}
+
+func (folds) ChainedMessage(d *dispatch) (outcome api.Outcome) {
+	role := d.payload.Object("message").Text("role")
+	for h := range d.handlers() {
+		switch message := d.call(h, d.payload, readResult).object().Object("message"); {
+		case message == nil:
+		case message.Text("role") != role:
+			h.extension.fail(d.event, errors.New("a replacement must have the role of the message that it replaces"))
+		default:
+			d.set("message", message)
+			outcome = outcomeOf(d.pick("message"))
+		}
+	}
+	return outcome
+}
+
+func (folds) ChainedInput(d *dispatch) api.Outcome {
+	original := d.pick("text", "images")
+	for h := range d.handlers() {
+		switch returned := d.call(h, d.payload, readResult).object(); returned.Text("action") {
+		case "handled":
+			return outcomeOf(returned)
+		case "transform":
+			d.set("text", returned.Get("text"))
+			d.set("images", returned.Get("images"))
+		}
+	}
+	if now := d.pick("text", "images"); !reflect.DeepEqual(now, original) {
+		return outcomeOf(now.Set("action", "transform"))
+	}
+	return outcomeOf(api.ObjectOf("action", "continue"))
+}
+
+func (folds) ChainedBoundary(d *dispatch) api.Outcome {
+	d.set("entries", []api.Value{})
+	d.set("continue", false)
+	for h := range d.handlers() {
+		returned := d.chain(h, "entries").object()
+		d.set("entries", returned.Get("entries"))
+		d.set("continue", returned.Get("continue"))
+	}
+	return outcomeOf(d.pick("entries", "continue"))
+}
+
+func (folds) CollectedResources(d *dispatch) api.Outcome {
+	none := []api.Value{}
+	collected := api.ObjectOf("skillPaths", none, "promptPaths", none, "themePaths", none)
+	for h := range d.handlers() {
+		returned := d.call(h, d.payload, readResult).object()
+		for kind := range collected.All() {
+			collected.Set(kind, append(collected.List(kind), returned.List(kind)...))
+		}
+	}
+	return outcomeOf(collected)
+}
+
+func (folds) FirstDecision(d *dispatch) api.Outcome {
+	for h := range d.handlers() {
+		switch r := d.call(h, d.payload, readResult); {
+		case r.err != nil:
+		case r.object() == nil:
+			h.extension.fail(d.event, errors.New("the handler must return {trusted}"))
+		case r.object().Text("trusted") != "undecided":
+			return outcomeOf(r.object())
+		}
+	}
+	return api.Outcome{}
+}
+
+func (folds) FirstOverride(d *dispatch) api.Outcome {
+	for h := range d.handlers() {
+		r := d.call(h, d.payload, readResult)
+		if r.err == nil && r.result != nil && !isBashOverride(r.object()) {
+			r.err = errors.New("the handler must return undefined, {operations} or {result}")
+			h.extension.fail(d.event, r.err)
+		}
+		if d.err = r.err; r.err != nil || r.result != nil {
+			return outcomeOf(r.object())
+		}
+	}
+	return api.Outcome{}
+}
+
+func isBashOverride(override *api.Object) bool {
+	if override.Get("operations") != nil {
+		_, runs := override.Object("operations").Get("exec").(api.Func)
+		return runs && override.Get("result") == nil
+	}
+	result := override.Object("result")
+	_, hasOutput := result.Get("output").(string)
+	_, saysCancelled := result.Get("cancelled").(bool)
+	_, saysTruncated := result.Get("truncated").(bool)
+	return hasOutput && saysCancelled && saysTruncated
+}
+
+func (folds) LastAction(d *dispatch) api.Outcome {
+	action := d.payload.Get("action")
+	for h := range d.handlers() {
+		if returned := d.call(h, d.payload, readResult).object().Get("action"); returned != nil {
+			action = returned
+		}
+	}
+	return outcomeOf(api.NewObject(1).Set("action", action))
+}

@@ -1,0 +1,116 @@
+package pi
+
+import (
+	"cmp"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+)
+
+// folds implements every fold that the spec names; spec/pi/rules.yaml says what
+// each one does. In this file are those in which a failed handler leaves no trace.
+type folds struct{}
+
+var _ contract.Folds[*dispatch] = folds{}
+
+// outcomeOf keeps a nil object from becoming a result.
+func outcomeOf(result *api.Object) api.Outcome {
+	if result == nil {
+		return api.Outcome{}
+	}
+	return api.Outcome{Result: result}
+}
+
+func blocked(reason string) api.Outcome {
+	return outcomeOf(api.ObjectOf("block", true, "reason", reason))
+}
+
+// blocksOn reports whether a gate's failure must block the tool.
+func (d *dispatch) blocksOn(r reply) bool {
+	return r.err != nil && d.session.profile.Has(contract.FailingGateBlocks)
+}
+
+func (folds) FirstBlock(d *dispatch) (outcome api.Outcome) {
+	for h := range d.handlers() {
+		switch r := d.call(h, d.payload, readResult); {
+		case outcome.Result != nil:
+		case d.blocksOn(r):
+			outcome = blocked(r.err.Error())
+		case api.Truthy(r.object().Get("block")):
+			outcome = blocked(cmp.Or(r.object().Text("reason"), "Blocked by the extension "+h.extension.label))
+		}
+	}
+	return outcome
+}
+
+func (folds) ChainedPrompt(d *dispatch) api.Outcome { return chainPrompt(d, false) }
+
+func chainPrompt(d *dispatch, collectMessages bool) api.Outcome {
+	var result *api.Object
+	for h := range d.handlers() {
+		returned := d.call(h, d.payload, readResult).object()
+		if prompt, ok := returned.Get("systemPrompt").(string); ok {
+			d.systemPrompt, result = &prompt, result.Clone().Set("systemPrompt", prompt)
+			d.payload = d.payload.Clone().Set("systemPrompt", prompt)
+		}
+		if message := returned.Object("message"); message != nil && collectMessages {
+			result = result.Clone().Set("messages", append(result.List("messages"), message))
+		}
+	}
+	return outcomeOf(result)
+}
+
+func (folds) LastMessages(d *dispatch) api.Outcome {
+	var last *api.Object
+	for h := range d.handlers() {
+		last = cmp.Or(d.call(h, d.payload, readResult).object(), last)
+	}
+	if messages := last.List("messages"); messages != nil {
+		return outcomeOf(api.NewObject(1).Set("messages", messages))
+	}
+	return api.Outcome{}
+}
+
+func (folds) LastPayload(d *dispatch) (outcome api.Outcome) {
+	for h := range d.handlers() {
+		if result := d.call(h, d.payload, readResult).result; result != nil && result != api.Null {
+			outcome.Result = result
+		}
+	}
+	return outcome
+}
+
+func (folds) CommittedHeaders(d *dispatch) api.Outcome { return editHeaders(d, false) }
+
+func editHeaders(d *dispatch, keepAfterThrow bool) api.Outcome {
+	headers := d.payload.Object("headers").Clone()
+	for h := range d.handlers() {
+		r := d.call(h, d.payload.Clone().Set("headers", headers), reading{field: "headers"})
+		if edited, ok := r.edited.(*api.Object); ok && (r.err == nil || keepAfterThrow) {
+			headers = edited
+		}
+	}
+	return outcomeOf(headers)
+}
+
+func (folds) MergedResult(d *dispatch) api.Outcome {
+	var merged *api.Object
+	for h := range d.handlers() {
+		returned := d.call(h, d.payload, readResult).object()
+		for _, field := range []string{"content", "details", "isError"} {
+			if value := returned.Get(field); value != nil {
+				merged = merged.Clone().Set(field, value)
+			}
+		}
+	}
+	return outcomeOf(merged)
+}
+
+func (folds) AnyCancel(d *dispatch) (outcome api.Outcome) {
+	for h := range d.handlers() {
+		if api.Truthy(d.call(h, d.payload, readResult).object().Get("cancel")) {
+			outcome = outcomeOf(api.ObjectOf("cancel", true))
+		}
+	}
+	return outcome
+}

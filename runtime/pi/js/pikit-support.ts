@@ -1,0 +1,78 @@
+// What the runner does in JavaScript, because it is about objects that must stay there.
+
+type Message = { stopReason?: string };
+type AnswerEvent = { type: string; message?: Message; error?: Message; [field: string]: unknown };
+type Answer = AsyncIterable<AnswerEvent> & { result?: () => Promise<Message> };
+
+const failed = (message: Message) => message.stopReason === "error" || message.stopReason === "aborted";
+
+/** Presents a whole answer as a stream that starts and ends at once. */
+export function streamOf(pending: Message | Promise<Message>): Answer {
+  return {
+    async *[Symbol.asyncIterator]() {
+      const message = await pending;
+      yield { type: "start", partial: message };
+      yield failed(message)
+        ? { type: "error", reason: message.stopReason, error: message }
+        : { type: "done", reason: message.stopReason, message };
+    },
+    result: async () => pending,
+  };
+}
+
+/** Hands each event of an agent's answer to forward, and gives the final message. */
+export async function drain(pending: Answer | Promise<Answer>, forward: (event: AnswerEvent) => unknown): Promise<Message> {
+  const answer = await pending;
+  for await (const event of answer) {
+    await forward(event);
+    const last = event.type === "done" ? event.message : event.type === "error" ? event.error : undefined;
+    if (last) return last;
+  }
+  const message = await answer.result?.();
+  if (!message) throw new Error("the stream ended without a done or error event");
+  return message;
+}
+
+/** Calls an event bus listener, and passes a throw or a rejection to fail. */
+export async function deliver(listener: (data: unknown) => unknown, data: unknown, fail: (error: unknown) => void): Promise<void> {
+  try {
+    await listener(data);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+type TreeNode = { entry: { id: string; parentId: string | null }; children: TreeNode[] };
+
+/** Nests nodes under their parents. A long session is far deeper than a copied value may be. */
+export function nest(nodes: TreeNode[]): TreeNode[] {
+  const byId = new Map(nodes.map((node) => [node.entry.id as string | null, node]));
+  const roots: TreeNode[] = [];
+  for (const node of nodes) {
+    const parent = byId.get(node.entry.parentId);
+    (parent && parent !== node ? parent.children : roots).push(node);
+  }
+  return roots;
+}
+
+type Provider = {
+  getSuggestions(lines: string[], cursorLine: number, cursorCol: number, options: { signal: unknown }): unknown;
+  applyCompletion(lines: string[], cursorLine: number, cursorCol: number, item: { value: string }, prefix: string): unknown;
+};
+
+/** The provider that the first extension's wraps: it suggests nothing. */
+export const baseProvider: Provider = {
+  getSuggestions: async () => null,
+  applyCompletion(lines, cursorLine, cursorCol, item, prefix) {
+    const line = lines[cursorLine] ?? "";
+    const head = line.slice(0, cursorCol - prefix.length) + item.value;
+    return { lines: lines.map((text, i) => (i === cursorLine ? head + line.slice(cursorCol) : text)), cursorLine, cursorCol: head.length };
+  },
+};
+
+type Senders = Record<"sendMessage" | "sendUserMessage", unknown>;
+
+/** Runs a withSession callback. Its ctx can send messages, since the old session's pi is stale by then. */
+export function continueWith(next: (ctx: Senders) => unknown, ctx: object, pi: Senders): unknown {
+  return next(Object.assign(ctx, { sendMessage: pi.sendMessage, sendUserMessage: pi.sendUserMessage }));
+}

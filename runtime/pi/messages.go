@@ -1,0 +1,58 @@
+package pi
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+)
+
+// This file is how extensions add to the conversation and name it.
+
+func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessageOptions) error {
+	s, owner := m.session, m.owner()
+	text, isText := content.(string)
+	if !isText {
+		var blocks []*api.Object
+		if err := api.DecodeArguments("pi.sendUserMessage", []api.Value{content}, api.Param{Name: "content", Target: &blocks}); err != nil {
+			return err
+		}
+		var joined strings.Builder
+		for _, block := range blocks {
+			joined.WriteString(Text([]*api.Object{block}))
+		}
+		text = joined.String()
+	}
+	return m.tell("sendUserMessage", func(ctx context.Context) error {
+		queued, err := s.host.QueuePush(ctx, wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text})
+		// The message stays queued after a stop, but it no longer jumps the queue.
+		if err != nil || options.DeliverAs != "steer" || owner != nil && owner.stopped() {
+			return err
+		}
+		return s.host.QueuePrioritize(ctx, wire.QueuePrioritizeParams{SessionID: s.id, ID: queued.ID})
+	})
+}
+
+func (m piMembers) SendMessage(message contract.CustomMessage, options contract.MessageOptions) error {
+	s := m.session
+	params := wire.SendMessageParams{
+		SessionID: s.id, Message: api.MustEncode(message).(*api.Object), TriggerTurn: options.TriggerTurn, DeliverAs: options.DeliverAs,
+	}
+	return m.tell("sendMessage", func(ctx context.Context) error { return s.host.SendMessage(ctx, params) })
+}
+
+func (m piMembers) GetSessionName() (*string, error) {
+	return read(m.session, func(st *state) *string { return optional(*st.Name) })
+}
+
+func (m piMembers) SetSessionName(name string) error {
+	s := m.session
+	s.locked(func() { s.state.Name = &name })
+	defer m.announce(contract.EventSessionInfoChanged, api.ObjectOf("name", name))
+	return m.tell("setSessionName", func(ctx context.Context) error {
+		return ifOffered(s.host.RenameSession(ctx, wire.RenameSessionParams{ID: s.id, Title: name}))
+	})
+}

@@ -1,0 +1,154 @@
+package pi
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
+)
+
+// lifespan says what may cut an operation short.
+type lifespan int
+
+const (
+	untilAborted lifespan = iota
+	untilClosed           // loading
+	untilDone             // session_shutdown
+)
+
+// operation is one request of the host: a dispatch, tool call, command or load.
+// It runs on its caller's goroutine and visits the loop for each invocation.
+type operation struct {
+	session    *Session
+	generation *generation
+	lifespan   lifespan
+	ctx        context.Context
+	cancel     context.CancelCauseFunc
+	running    atomic.Pointer[engine.Scope]
+	// sent and noticed mark the session's queues as they were when it began.
+	sent, noticed serial.Mark
+	// detached is set for a posted event, which must not wait for its own queue.
+	detached bool
+}
+
+// begin starts an operation for a public method. The caller must call end.
+func (s *Session) begin(ctx context.Context) (*operation, error) {
+	for {
+		s.reloadIfDue(ctx)
+		s.mu.Lock()
+		g, unstarted := s.current, s.current.phase == created && s.generations == 1 && !s.closing
+		s.mu.Unlock()
+		if unstarted {
+			return nil, api.Errorf(api.InvalidArgument, "the session has not been started")
+		}
+		select {
+		case <-g.settled:
+		case <-s.disposed:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+		if op, err := s.track(ctx, g, untilAborted); !errors.Is(err, errStale) {
+			return op, err
+		}
+	}
+}
+
+func (s *Session) track(ctx context.Context, g *generation, span lifespan) (*operation, error) {
+	op := &operation{session: s, generation: g, lifespan: span, sent: s.outbox.Mark(), noticed: s.notices.Mark()}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if span != untilDone && s.closing {
+		return nil, errClosed
+	} else if span != untilDone && g != s.current {
+		return nil, errStale
+	}
+	op.ctx, op.cancel = context.WithCancelCause(ctx)
+	s.operations[op] = true
+	return op, nil
+}
+
+// finish lets the host hear what the operation caused before it returns.
+func (op *operation) finish() {
+	s := op.session
+	switch {
+	case op.detached:
+	case op.ctx.Err() == nil:
+		s.notices.Flush(op.ctx, op.noticed)
+		s.outbox.Flush(op.ctx, op.sent)
+	default:
+		s.flushBriefly(op.sent)
+	}
+	op.cancel(engine.ErrFinished)
+	s.locked(func() { delete(s.operations, op) })
+}
+
+// end is finish for an operation from begin. It may be the turn boundary that a reload waits for.
+func (op *operation) end() {
+	op.finish()
+	op.session.reloadIfDue(op.ctx)
+}
+
+// flushBriefly waits for the outbox, but not for long: whoever stops work wants it to be quick.
+func (s *Session) flushBriefly(since serial.Mark) {
+	ctx, cancel := context.WithTimeout(s.ctx, 2*serial.Patience)
+	defer cancel()
+	s.outbox.Flush(ctx, since)
+}
+
+func (s *Session) stopOperations(cause error, longest lifespan) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for op := range s.operations {
+		if op.lifespan <= longest {
+			op.cancel(cause)
+			if scope := op.running.Load(); scope != nil {
+				scope.Retire(cause)
+			}
+		}
+	}
+}
+
+// invocation is one run of an extension's function. It is its scope's owner.
+type invocation struct {
+	operation   *operation
+	extension   *extension
+	scope       *engine.Scope
+	toolCallID  string
+	nestedCalls int
+	// systemPrompt is set while before_agent_start chains changes to it.
+	systemPrompt *string
+}
+
+func (op *operation) invocation(x *extension) *invocation {
+	s := op.session
+	inv := &invocation{operation: op, extension: x}
+	inv.scope = s.engine.js.NewScope(op.ctx, inv)
+	inv.scope.Lingers = s.profile.Has(contract.LateCallsSession)
+	op.running.Store(inv.scope)
+	return inv
+}
+
+func (inv *invocation) run(start func() (api.Value, error), finish func(api.Value, error) (api.Value, error)) (api.Value, error) {
+	defer inv.extension.session.prompts.Sweep()
+	return inv.scope.Run(start, finish)
+}
+
+func ignoreResult(_ api.Value, err error) (api.Value, error) { return nil, err }
+
+// context returns the invocation's ctx, with the members of the named owner.
+func (inv *invocation) context(owner string) api.Value {
+	return inv.extension.session.engine.contract.Object(owner, caller{inv.extension, inv})
+}
+
+// Report implements engine.Owner.
+func (inv *invocation) Report(d api.Diagnostic) { inv.extension.report(d) }
+
+// stopped reports whether the invocation, or the request that it served, was cut short.
+func (inv *invocation) stopped() bool {
+	cause := context.Cause(inv.operation.ctx)
+	return inv.scope.Interrupted() || cause != nil && !errors.Is(cause, engine.ErrFinished)
+}

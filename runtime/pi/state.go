@@ -1,0 +1,69 @@
+package pi
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
+)
+
+// agentMode is the host's mode in which every tool may run.
+const agentMode = "agent"
+
+// state is all that the host has pushed, and what extensions changed of it.
+// Its pointer fields that have a default are never nil.
+type state struct {
+	wire.State
+	log entries.Log
+	// chosen holds the tools that were switched on or off by name.
+	chosen map[string]bool
+	// becameIdle is closed when the running turn ends.
+	becameIdle chan struct{}
+	// statuses holds the last request for each status line that is showing.
+	statuses []wire.UIParams
+	// openDialogs counts dialogs, and firstDialog is the one that began the wait.
+	openDialogs int
+	firstDialog wire.UIRequest
+}
+
+func newState(hasUI bool) state {
+	return state{State: wire.State{
+		Idle: new(true), PendingMessages: new(false), HasUI: &hasUI, ProjectTrusted: new(true), DeferTools: new(false),
+		SystemPrompt: new(""), EditorText: new(""), Name: new(""), ThinkingLevel: "off", Mode: agentMode,
+	}}
+}
+
+func (st *state) apply(change wire.State) {
+	if change.Entries != nil {
+		st.log = entries.Log{}
+	}
+	st.log.Add(slices.Concat(change.Entries, change.NewEntries)...)
+	st.log.LeafID = *cmp.Or(change.LeafID, &st.log.LeafID)
+	if change.ActiveTools != nil {
+		st.chosen = nil
+	}
+	change.Entries, change.NewEntries = nil, nil
+
+	current := reflect.ValueOf(&st.State).Elem()
+	for field, value := range reflect.ValueOf(change).Fields() {
+		if !value.IsZero() {
+			current.Field(field.Index[0]).Set(value)
+		}
+	}
+	if !*st.Idle && st.becameIdle == nil {
+		st.becameIdle = make(chan struct{})
+	} else if *st.Idle && st.becameIdle != nil {
+		close(st.becameIdle)
+		st.becameIdle = nil
+	}
+}
+
+// optional returns nil for "", which JavaScript then sees as undefined or null.
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

@@ -1,0 +1,194 @@
+package pi
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/schema"
+)
+
+// This file is the catalog of tools: who has which name, and what is active.
+// Its methods on Session and generation need mu.
+
+type tool struct {
+	contract.ToolDefinition
+	extension *extension
+	// schema is compiled at the first call, since most tools of a session never run.
+	schema func() (*schema.Schema, error)
+}
+
+func (m piMembers) RegisterTool(definition contract.ToolDefinition) error {
+	s, name := m.session, definition.Name
+	if definition.Parameters == nil && s.profile.Has(contract.BadRegistrationsDiagnose) {
+		definition.Parameters = api.ObjectOf("type", "object", "properties", &api.Object{})
+	}
+	switch _, isObject := definition.Parameters.(*api.Object); {
+	case name == "":
+		return m.invalid("tool", name, "it has no name")
+	case definition.Execute == nil:
+		return m.invalid("tool", name, "it has no execute function")
+	case !isObject:
+		return m.invalid("tool", name, "its parameters are not a schema object")
+	}
+	t := &tool{definition, m.extension, sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(definition.Parameters) })}
+	var holder string
+	m.register(publishTools|publishReports, func() {
+		earlier := m.generation.findTool(name)
+		switch rejects := s.profile.Has(contract.ToolCollisionsReject); {
+		case rejects && slices.ContainsFunc(s.state.Tools, func(h wire.HostTool) bool { return h.Name == name }):
+			holder = "the host"
+		case rejects && earlier != nil:
+			holder = earlier.extension.label
+		default:
+			m.tools = replaceOrAppend(m.tools, t, func(own *tool) bool { return own.Name == name })
+		}
+	})
+	if holder != "" {
+		m.reject("tool", name, holder+" has a tool of that name")
+	}
+	return nil
+}
+
+func (g *generation) findTool(name string) *tool {
+	for _, x := range g.extensions {
+		if i := slices.IndexFunc(x.tools, func(t *tool) bool { return t.Name == name }); i >= 0 {
+			return x.tools[i]
+		}
+	}
+	return nil
+}
+
+// catalogRow is a tool of the host or of an extension, as the model would meet it.
+type catalogRow struct {
+	wire.HostTool
+	tool   *tool // nil for the host's
+	active bool
+}
+
+// toolCatalog lists the host's tools and then the extensions', each name once.
+func (s *Session) toolCatalog(g *generation) []catalogRow {
+	var rows []catalogRow
+	places := map[string]int{}
+	for _, t := range s.state.Tools {
+		places[t.Name], rows = len(rows), append(rows, catalogRow{HostTool: t})
+	}
+	for _, t := range gather(g, func(x *extension) []*tool { return x.tools }) {
+		row := catalogRow{HostTool: wire.HostTool{Name: t.Name, Description: t.Description, Parameters: t.Parameters}, tool: t}
+		row.Deferred = new(*s.state.DeferTools || !*cmp.Or(t.DefaultActive, new(true)))
+		if i, taken := places[t.Name]; !taken {
+			places[t.Name], rows = len(rows), append(rows, row)
+		} else if rows[i].tool == nil {
+			rows[i] = row
+		}
+	}
+	for i := range rows {
+		rows[i].active = s.isActive(rows[i])
+	}
+	return rows
+}
+
+func (s *Session) isActive(row catalogRow) bool {
+	st, deferred := &s.state, row.Deferred != nil && *row.Deferred
+	chosen, decided := st.chosen[row.Name]
+	switch {
+	case row.tool != nil && !st.modeAllows(row.Name):
+		return false
+	case !deferred && s.profile.Has(contract.ActiveToolsDeferred):
+		return true
+	case decided:
+		return chosen
+	case st.ActiveTools != nil && (deferred || row.tool == nil):
+		return slices.Contains(st.ActiveTools, row.Name)
+	}
+	return !deferred
+}
+
+func (st *state) modeAllows(name string) bool {
+	return st.Mode == agentMode || slices.Contains(st.AllowedTools, name)
+}
+
+// modeDenial refuses an extension's tool that the host's mode does not allow.
+func (s *Session) modeDenial(g *generation, name string) error {
+	if s.state.modeAllows(name) || g.findTool(name) == nil {
+		return nil
+	}
+	return api.Errorf(api.Denied, "the tool %q is not available in %s mode", name, s.state.Mode)
+}
+
+func (s *Session) activeToolNames(g *generation) []string {
+	var names []string
+	for _, row := range s.toolCatalog(g) {
+		if row.active {
+			names = append(names, row.Name)
+		}
+	}
+	return names
+}
+
+func (s *Session) toolList(g *generation) []wire.Tool {
+	var list []wire.Tool
+	for _, row := range s.toolCatalog(g) {
+		if t := row.tool; t != nil {
+			list = append(list, wire.Tool{
+				ExtensionID: t.extension.id, Name: t.Name, Label: cmp.Or(t.Label, t.Name), Description: t.Description,
+				Parameters: t.Parameters, ExecutionMode: cmp.Or(t.ExecutionMode, "sequential"),
+				PromptSnippet: t.PromptSnippet, PromptGuidelines: t.PromptGuidelines, Active: row.active,
+			})
+		}
+	}
+	return list
+}
+
+func (m piMembers) GetActiveTools() ([]string, error) {
+	return read(m.session, func(*state) []string { return m.session.activeToolNames(m.generation) })
+}
+
+func (m piMembers) SetActiveTools(names []string) error {
+	s := m.session
+	m.register(publishTools, func() {
+		chosen := map[string]bool{}
+		for _, row := range s.toolCatalog(m.generation) {
+			chosen[row.Name] = slices.Contains(names, row.Name)
+		}
+		s.state.chosen = chosen
+	})
+	return nil
+}
+
+func (m piMembers) GetAllTools() ([]contract.ToolInfo, error) { return m.toolInfos(false) }
+
+func (m toolMembers) Tools() ([]contract.ToolInfo, error) { return m.toolInfos(true) }
+
+func (c caller) toolInfos(onlyActive bool) ([]contract.ToolInfo, error) {
+	rows, err := read(c.session, func(*state) []catalogRow { return c.session.toolCatalog(c.generation) })
+	var infos []contract.ToolInfo
+	for _, row := range rows {
+		info := contract.ToolInfo{Name: row.Name, Description: row.Description}
+		switch t := row.tool; {
+		case onlyActive && !row.active:
+			continue
+		case c.session.profile.Has(contract.ListingsBrief):
+			info.Active = &row.active
+		case t != nil:
+			info.Parameters, info.PromptGuidelines = t.Parameters, t.PromptGuidelines
+			info.Exposure, info.SourceInfo = cmp.Or(t.Exposure, "direct"), t.extension.sourceInfo()
+		default:
+			info.Parameters, info.Exposure, info.SourceInfo = row.Parameters, "direct", hostSource("builtin", row.Name)
+		}
+		infos = append(infos, info)
+	}
+	return infos, err
+}
+
+func (x *extension) sourceInfo() *contract.SourceInfo {
+	return &contract.SourceInfo{Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id)}
+}
+
+func hostSource(source, name string) *contract.SourceInfo {
+	return &contract.SourceInfo{Path: "<" + source + ":" + name + ">", Source: source, Scope: "temporary", Origin: "top-level"}
+}

@@ -1,0 +1,112 @@
+package pi
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+)
+
+// This file is what only commands may do: wait for a turn, and replace the session.
+
+func (m commandMembers) WaitForIdle() (api.Task[api.Value], error) {
+	becameIdle, _ := read(m.session, func(st *state) chan struct{} { return st.becameIdle })
+	return func(life context.Context) (api.Value, error) {
+		if becameIdle == nil {
+			return nil, nil
+		}
+		select {
+		case <-becameIdle:
+			return nil, nil
+		case <-life.Done():
+			return nil, abortError(life)
+		}
+	}, nil
+}
+
+func (m commandMembers) NewSession(options contract.NewSessionOptions) (api.Task[contract.Cancellable], error) {
+	s := m.session
+	mode, _ := read(s, func(st *state) string { return st.Mode })
+	params := wire.CreateSessionParams{ProjectPath: s.cwd, Mode: mode, SessionID: s.id}
+	if s.profile.Has(contract.CallOptionsHonored) {
+		params.ParentSession = options.ParentSession
+	}
+	return transition(m, "newSession", s.host.CreateSession, params, options.WithSession), nil
+}
+
+func (m commandMembers) Fork(entryID string, options contract.ForkOptions) (api.Task[contract.Cancellable], error) {
+	s := m.session
+	params := wire.ForkSessionParams{SessionID: s.id, ThroughMessageID: entryID}
+	if s.profile.Has(contract.CallOptionsHonored) {
+		params.Position = options.Position
+	}
+	return transition(m, "fork", s.host.ForkSession, params, options.WithSession), nil
+}
+
+func (m commandMembers) SwitchSession(path string, options contract.SwitchOptions) (api.Task[contract.Cancellable], error) {
+	params := wire.SwitchSessionParams{SessionID: m.session.id, SessionPath: path}
+	return transition(m, "switchSession", m.session.host.SwitchSession, params, options.WithSession), nil
+}
+
+func (m commandMembers) NavigateTree(targetID string, options *api.Object) (api.Task[contract.Cancellable], error) {
+	params := wire.NavigateTreeParams{SessionID: m.session.id, TargetID: targetID, Options: options}
+	return transition(m, "navigateTree", m.session.host.NavigateTree, params, nil), nil
+}
+
+func (m commandMembers) Reload() (api.Task[api.Value], error) {
+	s := m.session
+	return func(life context.Context) (api.Value, error) {
+		return ask(life, s, func() (api.Value, error) {
+			return nil, s.host.RequestReload(s.ctx, wire.RequestReloadParams{SessionID: s.id})
+		})
+	}, nil
+}
+
+// transition asks the host to move. A host that fails counts as having refused.
+func transition[P any](m commandMembers, member string, move func(context.Context, P) (wire.Transition, error), params P, next api.Func) api.Task[contract.Cancellable] {
+	s := m.session
+	return func(life context.Context) (contract.Cancellable, error) {
+		// The host may close this session as part of the move.
+		outlasting := s.engine.js.Context()
+		if s.profile.Has(contract.LateCallsSession) {
+			life = outlasting
+		}
+		moved, err := ask(life, s, func() (wire.Transition, error) { return move(outlasting, params) })
+		if life.Err() != nil {
+			return contract.Cancellable{}, abortError(life)
+		} else if err != nil {
+			m.fail(member, err)
+		}
+		if err != nil || *cmp.Or(moved.Cancelled, new(false)) {
+			return contract.Cancellable{Cancelled: true}, nil
+		}
+		if next != nil && s.profile.Has(contract.CallOptionsHonored) {
+			err = cmp.Or(s.engine.Session(moved.SessionID), s).continueIn(life, m.id, next)
+		}
+		return contract.Cancellable{}, err
+	}
+}
+
+// continueIn runs a withSession callback with a command context of s.
+func (s *Session) continueIn(ctx context.Context, extensionID string, next api.Func) error {
+	op, err := s.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer op.end()
+	var extensions []*extension
+	s.locked(func() { extensions = op.generation.extensions })
+	i := slices.IndexFunc(extensions, func(x *extension) bool { return x.id == extensionID })
+	if i < 0 {
+		return api.Errorf(api.NotFound, "the new session has not loaded %s", extensionID)
+	}
+	inv := op.invocation(extensions[i])
+	_, err = inv.run(func() (api.Value, error) {
+		pi := s.engine.contract.Object("API", caller{inv.extension, inv})
+		return s.engine.callSupport("continueWith", next, inv.context("CommandContext"), pi)
+	}, ignoreResult)
+	return err
+}

@@ -1,0 +1,161 @@
+// Package sidecar offers the runtime over the wire that docs/wire.md describes.
+package sidecar
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/creachadair/jrpc2"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/wire"
+)
+
+// closingTime is how long requests in flight, and then shutdown handlers, get
+// once the host has hung up.
+const closingTime = 5 * time.Second
+
+// Options configure [Serve]. The zero value works.
+type Options struct {
+	// Profile is used when the handshake names none.
+	Profile *api.Profile
+	// Version is what the handshake reports.
+	Version string
+	// Output receives what extensions print. Nil discards it.
+	Output io.Writer
+	// Logger receives audit lines. Nil is slog.Default().
+	Logger *slog.Logger
+}
+
+type server struct {
+	options Options
+	rpc     *jrpc2.Server
+	// hostGone ends when the input does, which fails every call to the host.
+	hostGone context.Context
+	order    order
+
+	mu      sync.Mutex
+	backend *backend
+}
+
+// Serve answers requests from in on out, for any number of sessions, until in
+// ends or ctx does. It then closes the sessions. A bad message gets an error
+// and ends nothing.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	hostGone, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	s := &server{options: options, hostGone: hostGone}
+	s.rpc = jrpc2.NewServer(s, &jrpc2.ServerOptions{AllowPush: true, DisableBuiltin: true, Concurrency: math.MaxInt32})
+	s.rpc.Start(&patient{lines: &lines{in: bufio.NewReader(interruptible(ctx, in)), out: out}, hangUp: hangUp, drained: s.order.drained()})
+	err := s.rpc.Wait()
+	hangUp()
+	s.replace(nil)
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// interruptible ends with ctx, which a blocked read of standard input would not.
+func interruptible(ctx context.Context, in io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(ctx, func() { _ = writer.Close() })
+	go func() {
+		defer stop()
+		_, err := io.Copy(writer, in)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
+
+// patient holds back the end of input until earlier requests are answered, so
+// that a script can be piped in.
+type patient struct {
+	*lines
+	hangUp  func()
+	drained <-chan struct{}
+	end     error
+}
+
+func (p *patient) Recv() (line []byte, err error) {
+	if p.end != nil {
+		select {
+		case <-p.drained:
+		case <-time.After(closingTime):
+		}
+		return nil, p.end
+	}
+	if line, p.end = p.lines.Recv(); p.end != nil {
+		p.hangUp()
+		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod + `"}`), nil
+	}
+	return line, nil
+}
+
+// Assign implements jrpc2.Assigner. jrpc2 calls it in the order of arrival.
+func (s *server) Assign(_ context.Context, method string) jrpc2.Handler {
+	turn := s.order.next()
+	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
+		defer turn.leave()
+		params, err := api.ParseJSON([]byte(cmp.Or(request.ParamString(), "{}")))
+		fields, _ := params.(*api.Object)
+		ctx = turn.enter(ctx, method, fields)
+		var result api.Value
+		if err != nil {
+			err = api.Errorf(api.InvalidArgument, "%s: %v", method, err)
+		} else if err = context.Cause(ctx); err == nil {
+			result, err = s.handle(ctx, method, params)
+		}
+		if err != nil {
+			number, data := api.ToRPC(err)
+			return nil, &jrpc2.Error{Code: jrpc2.Code(number), Message: err.Error(), Data: data}
+		}
+		encoded, err := api.MarshalJSON(result)
+		return json.RawMessage(encoded), err
+	}
+}
+
+func (s *server) handle(ctx context.Context, method string, params api.Value) (api.Value, error) {
+	own := wire.Runtime{Initialize: s.initialize, Cancel: s.order.cancel}
+	if method == wire.MethodInitialize || method == wire.MethodCancel {
+		return own.Serve(ctx, method, params)
+	}
+	s.mu.Lock()
+	b := s.backend
+	s.mu.Unlock()
+	if b != nil {
+		return b.Serve(ctx, method, params)
+	}
+	if _, err := own.Serve(ctx, method, params); api.CodeOf(err) == api.UnknownMethod {
+		return nil, err
+	}
+	return nil, api.Errorf(api.InvalidArgument, "send initialize before %s", method)
+}
+
+// callHost is the api.Caller behind every session's host.
+func (s *server) callHost(ctx context.Context, method string, params api.Value) (api.Value, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.hostGone, cancel)()
+	encoded, err := api.MarshalJSON(params)
+	if err != nil {
+		return nil, err
+	}
+	response, err := s.rpc.Callback(ctx, method, json.RawMessage(encoded))
+	if refusal, ok := errors.AsType[*jrpc2.Error](err); ok {
+		return nil, api.FromRPC(int(refusal.Code), refusal.Message, refusal.Data)
+	} else if err != nil && s.hostGone.Err() != nil {
+		return nil, api.Errorf(api.NotSupported, "the host has hung up")
+	} else if err != nil {
+		return nil, err
+	}
+	return api.ParseJSON([]byte(cmp.Or(response.ResultString(), "null")))
+}
