@@ -7,6 +7,8 @@ import (
 
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/node/core"
+	"github.com/pikit-dev/pikit/runtime/internal/node/network"
+	"github.com/pikit-dev/pikit/runtime/internal/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/typebox"
 	"github.com/pikit-dev/pikit/runtime/internal/web"
 )
@@ -15,6 +17,8 @@ import (
 var Libraries = sync.OnceValue(func() []*engine.Library {
 	return []*engine.Library{
 		core.Library(),
+		system.Library(),
+		network.Library(),
 		web.Library(),
 		typebox.Library(),
 	}

@@ -20,6 +20,9 @@ const (
 	exitUsage   = 2
 )
 
+// commands make the subcommands. Each command's own file adds to it.
+var commands []func() *cobra.Command
+
 // errFinding ends a command that has printed what it found.
 var errFinding = errors.New("there were findings")
 
@@ -43,12 +46,9 @@ func Main() int {
 		Use: "pikit", Short: "Run pi extensions without Node, and check runtimes against their contract",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.AddCommand(
-		inspectCommand(),
-		runCommand(),
-		serveCommand(),
-		conformCommand(),
-	)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
 	markFailures(root)
 	command, err := root.ExecuteContextC(ctx)
 	_, failed := errors.AsType[failure](err)

@@ -15,6 +15,8 @@ import (
 	"github.com/pikit-dev/pikit/spec"
 )
 
+func init() { commands = append(commands, conformCommand) }
+
 func conformCommand() *cobra.Command {
 	var dialect, profile, run string
 	command := &cobra.Command{

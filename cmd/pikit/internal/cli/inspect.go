@@ -27,6 +27,8 @@ type inspection struct {
 	Diagnostics []api.Diagnostic `json:"diagnostics"`
 }
 
+func init() { commands = append(commands, inspectCommand) }
+
 func inspectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "inspect PATH...",

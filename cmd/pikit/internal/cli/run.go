@@ -35,6 +35,8 @@ type runOutput struct {
 	failed bool
 }
 
+func init() { commands = append(commands, runCommand) }
+
 func runCommand() *cobra.Command {
 	var f runFlags
 	command := &cobra.Command{

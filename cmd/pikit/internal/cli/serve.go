@@ -8,6 +8,8 @@ import (
 	"github.com/pikit-dev/pikit/runtime/sidecar"
 )
 
+func init() { commands = append(commands, serveCommand) }
+
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",

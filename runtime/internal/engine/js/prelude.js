@@ -31,7 +31,7 @@
      */
     makeError(name, message, code) {
       const known = Object.hasOwn(errors, name);
-      const error = new errors[known ? /** @type {keyof errors} */ (name) : "Error"](message);
+      const error = new errors[known ? /** @type {keyof typeof errors} */ (name) : "Error"](message);
       if (name && !known) error.name = name;
       return code ? Object.assign(error, { code }) : error;
     },
