@@ -57,7 +57,8 @@ func (h *scriptedHost) receive(id, method string, params *api.Object) {
 	answer, reply := make(chan *spec.Reply, 1), &spec.Reply{Result: usualResults[method]}
 	h.answers[id] = answer
 	if i := slices.IndexFunc(h.script, func(r *spec.Reply) bool { return addresses(r.To, method, params) }); i >= 0 {
-		reply, h.script = h.script[i], slices.Delete(h.script, i, i+1)
+		reply = h.script[i]
+		h.script = slices.Delete(h.script, i, i+1)
 	}
 	if reply.Hold {
 		h.held = append(h.held, heldRequest{reply.To, answer})
