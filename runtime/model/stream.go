@@ -1,0 +1,147 @@
+package model
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// ErrCutShort says that a reply stopped arriving before the model had finished it.
+var ErrCutShort = errors.New("the model's stream was cut off before the reply was complete")
+
+const maxToolCalls = 1024
+
+// chunk is the part of a stream's event that is read. Servers disagree on the types of the rest.
+type chunk struct {
+	Error   json.RawMessage `json:"error"`
+	Usage   *openai.Usage   `json:"usage"`
+	Choices []struct {
+		Index        int                 `json:"index"`
+		FinishReason openai.FinishReason `json:"finish_reason"`
+		Delta        struct {
+			openai.ChatCompletionStreamChoiceDelta
+			Reasoning string `json:"reasoning"`
+		} `json:"delta"`
+	} `json:"choices"`
+}
+
+// assembly is a reply that is still arriving.
+type assembly struct {
+	text, thinking strings.Builder
+	calls          []*partialCall
+	usage          Usage
+	finish         openai.FinishReason
+}
+
+type partialCall struct {
+	index     int
+	id, name  string
+	arguments strings.Builder
+}
+
+func (x *exchange) read(stream *openai.ChatCompletionStream) (Reply, error) {
+	var a assembly
+	for count := 0; ; count++ {
+		line, err := stream.RecvRaw()
+		if failure, ok := errors.AsType[*openai.APIError](err); ok {
+			return a.partial(), fmt.Errorf("the model failed during its reply: %s", x.quote(failure.Message))
+		}
+		switch kind := x.header.Get("Content-Type"); {
+		case err == nil && line == nil: // how the library ends on an error whose shape it does not know
+			return a.partial(), errors.New("the model failed during its reply")
+		case err == nil:
+		case a.finish != "":
+			return a.whole()
+		case count == 0 && !strings.Contains(kind, "event-stream"):
+			return Reply{}, fmt.Errorf("%s answered with %q and not an event stream; is it a chat completions endpoint?", x.address.Host, kind)
+		case errors.Is(err, io.EOF):
+			return a.partial(), ErrCutShort
+		default:
+			return a.partial(), fmt.Errorf("%w: %w", ErrCutShort, err)
+		}
+		var c chunk
+		if err := json.Unmarshal(line, &c); err != nil {
+			return a.partial(), fmt.Errorf("the model's stream holds something other than a chat completion: %s", x.quote(string(line)))
+		} else if len(c.Error) > 0 && string(c.Error) != "null" {
+			return a.partial(), fmt.Errorf("the model failed during its reply: %s", x.quote(string(c.Error)))
+		}
+		if x.request.OnChunk != nil {
+			x.request.OnChunk(line)
+		}
+		if a.add(c, x.request); len(a.calls) > maxToolCalls {
+			return a.partial(), fmt.Errorf("the model made more than %d tool calls in one reply", maxToolCalls)
+		}
+	}
+}
+
+func (a *assembly) add(c chunk, request Request) {
+	if c.Usage != nil {
+		cached := cmp.Or(c.Usage.PromptTokensDetails, &openai.PromptTokensDetails{}).CachedTokens
+		a.usage = Usage{Input: max(0, c.Usage.PromptTokens-cached), CacheRead: cached, Output: c.Usage.CompletionTokens}
+	}
+	for _, choice := range c.Choices {
+		if choice.Index != 0 {
+			continue
+		}
+		thinking, text := cmp.Or(choice.Delta.ReasoningContent, choice.Delta.Reasoning), choice.Delta.Content+choice.Delta.Refusal
+		a.thinking.WriteString(thinking)
+		request.delta(Delta{Thinking: thinking})
+		a.text.WriteString(text)
+		request.delta(Delta{Text: text})
+		for _, piece := range choice.Delta.ToolCalls {
+			call := a.callOf(piece)
+			call.name = cmp.Or(call.name, piece.Function.Name)
+			call.arguments.WriteString(piece.Function.Arguments)
+		}
+		a.finish = cmp.Or(choice.FinishReason, a.finish)
+	}
+}
+
+// callOf finds the call that a piece continues. Some servers give every call the same index, or none.
+func (a *assembly) callOf(piece openai.ToolCall) *partialCall {
+	index := *cmp.Or(piece.Index, new(0))
+	for _, call := range slices.Backward(a.calls) {
+		if call.index == index && (piece.ID == "" || piece.ID == call.id) {
+			return call
+		}
+	}
+	a.calls = append(a.calls, &partialCall{index: index, id: piece.ID})
+	return a.calls[len(a.calls)-1]
+}
+
+func (a *assembly) partial() Reply {
+	return Reply{Text: a.text.String(), Thinking: a.thinking.String(), Usage: a.usage}
+}
+
+func (a *assembly) whole() (Reply, error) {
+	reply := a.partial()
+	switch {
+	case a.finish == openai.FinishReasonContentFilter || a.finish == "error":
+		return reply, fmt.Errorf("the server ended the reply with the reason %q", a.finish)
+	case a.finish == openai.FinishReasonLength:
+		reply.StopReason = MaxTokens
+	case len(a.calls) > 0:
+		reply.StopReason = ToolUse
+	default:
+		reply.StopReason = Finished
+	}
+	for _, partial := range a.calls {
+		call := ToolCall{ID: cmp.Or(partial.id, newCallID()), Name: partial.name, Arguments: &api.Object{}}
+		if text := strings.TrimSpace(partial.arguments.String()); text != "" && call.Arguments.UnmarshalJSON([]byte(text)) != nil {
+			call.Malformed = text
+		}
+		reply.ToolCalls = append(reply.ToolCalls, call)
+	}
+	return reply, nil
+}
+
+func newCallID() string { return "call_" + strings.ToLower(rand.Text()) }
