@@ -31,6 +31,8 @@ const (
 	InvalidArgument Code = "INVALID_ARGUMENT"
 	UnknownMethod   Code = "UNKNOWN_METHOD"
 	NotSupported    Code = "UNSUPPORTED"
+	// Faulted ends a call that was running when an extension brought the VM or its process down.
+	Faulted Code = "FAULT"
 )
 
 // Error is a failure that keeps its meaning in Go, in JavaScript and on the wire.

@@ -66,6 +66,11 @@ type InitializeParams struct {
 	Definition *api.Profile `json:"definition,omitzero"`
 	// Budgets: replaces the profile's, in milliseconds
 	Budgets map[string]int `json:"budgets,omitzero"`
+	// StallLimit: how many milliseconds JavaScript may run without yielding; a runtime may
+	// ignore it
+	StallLimit *int `json:"stallLimit,omitzero"`
+	// SetAside: extensions not to load, each with the reason; a runtime may ignore it
+	SetAside map[string]string `json:"setAside,omitzero"`
 }
 
 // OpenSessionParams are the params of session.open.
@@ -168,6 +173,7 @@ type CompleteCommandParams struct {
 	SessionID string `json:"sessionId"`
 	Name      string `json:"name"`
 	Prefix    string `json:"prefix,omitzero"`
+	CallID    string `json:"callId,omitzero"`
 }
 
 // SuggestParams are the params of extensions.autocomplete.suggest.
@@ -176,12 +182,14 @@ type SuggestParams struct {
 	Lines      []string `json:"lines"`
 	CursorLine int      `json:"cursorLine"`
 	CursorCol  int      `json:"cursorCol"`
+	CallID     string   `json:"callId,omitzero"`
 }
 
 // RunShortcutParams are the params of extensions.shortcuts.run.
 type RunShortcutParams struct {
 	SessionID string `json:"sessionId"`
 	Shortcut  string `json:"shortcut"`
+	CallID    string `json:"callId,omitzero"`
 }
 
 // TransformMarkdownParams are the params of extensions.markdown.transform.
@@ -190,6 +198,7 @@ type TransformMarkdownParams struct {
 	Markdown  string `json:"markdown"`
 	// Context: with messageType
 	Context *api.Object `json:"context"`
+	CallID  string      `json:"callId,omitzero"`
 }
 
 // PublishCommandsParams are the params of extensions.commands.publish.

@@ -83,7 +83,7 @@ func (c caller) admit(m *api.Member) error {
 	if m.Property && s.profile.Has(contract.LateCallsInvocation) {
 		return nil // late code must be able to read ctx.signal
 	}
-	if scope := s.engine.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(contract.LateCallsInvocation) {
+	if scope := c.generation.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(contract.LateCallsInvocation) {
 		return lateError(m, scope.Context())
 	} else if life := c.life(); life.Err() != nil {
 		return lateError(m, life)
@@ -110,7 +110,7 @@ func (c caller) owner() *invocation {
 	if c.invocation != nil {
 		return c.invocation
 	}
-	if scope := c.session.engine.js.Scope(); scope != nil {
+	if scope := c.generation.js.Scope(); scope != nil {
 		if inv, ok := scope.Owner.(*invocation); ok && inv.extension.generation == c.generation {
 			return inv
 		}

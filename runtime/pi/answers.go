@@ -43,7 +43,7 @@ func (s *Session) StreamAgent(ctx context.Context, request AgentRequest) (*api.O
 		if err != nil {
 			return nil, err
 		}
-		return s.engine.callSupport("drain", answer, inv.forwarder(request.OnEvent))
+		return op.generation.callSupport("drain", answer, inv.forwarder(request.OnEvent))
 	}, nil)
 	message, isMessage := result.(*api.Object)
 	if op.ctx.Err() != nil {
@@ -71,7 +71,7 @@ func (a *agent) begin(arguments ...api.Value) (api.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.extension.session.engine.callSupport("streamOf", message)
+	return a.extension.generation.callSupport("streamOf", message)
 }
 
 // forwarder passes an agent's events on, off the loop. It throws once the
@@ -153,7 +153,7 @@ func (m registryMembers) Stream(model, conversation *api.Object, options api.Ref
 	if err != nil {
 		return nil, err
 	}
-	return m.session.engine.callSupport("streamOf", answer)
+	return m.generation.callSupport("streamOf", answer)
 }
 
 func (m registryMembers) StreamSimple(model, conversation *api.Object, options api.Ref) (api.Value, error) {

@@ -35,13 +35,13 @@ func (m busMembers) Emit(channel string, data api.Raw) error {
 	m.session.locked(func() {
 		listeners = slices.DeleteFunc(slices.Clone(m.generation.listeners[channel]), func(l *listener) bool { return l.extension.failed })
 	})
-	js := m.session.engine.js
+	js := m.generation.js
 	for _, l := range listeners {
 		fail := api.Native(func(thrown []api.Value) (api.Value, error) {
 			l.extension.fail("events:"+channel, js.GoError(js.ToJS(thrown[0])))
 			return nil, nil
 		})
-		if _, err := m.session.engine.callSupport("deliver", l.function, data.Value, fail); err != nil {
+		if _, err := m.generation.callSupport("deliver", l.function, data.Value, fail); err != nil {
 			return err
 		}
 	}

@@ -178,7 +178,7 @@ func (s *Session) CompleteCommand(ctx context.Context, name, prefix string) (wir
 // target. A failure is a diagnostic, so the error is only for an abort.
 func (op *operation) consult(x *extension, member string, target any, call func(*invocation) (api.Value, error)) error {
 	inv := op.invocation(x)
-	defer limit(inv.scope.Retire, op.session.profile.Budget(contract.BudgetHandler), member)()
+	inv.scope.Budget = op.session.profile.Budget(contract.BudgetHandler)
 	result, err := inv.run(func() (api.Value, error) { return call(inv) }, nil)
 	if err == nil {
 		err = api.Decode(result, target)

@@ -79,7 +79,7 @@ func (m contextMembers) Compact(options contract.CompactOptions) error {
 	if s.profile.Has(contract.CallOptionsIgnored) {
 		options = contract.CompactOptions{}
 	}
-	js, resume := s.engine.js, s.engine.js.Resumer()
+	js, resume := m.generation.js, m.generation.js.Resumer()
 	return m.tell("compact", func(ctx context.Context) error {
 		result, err := s.host.Compact(ctx, wire.CompactParams{SessionID: s.id, CustomInstructions: options.CustomInstructions})
 		switch {

@@ -99,7 +99,7 @@ func dialog[T any](m uiMembers, request wire.UIRequest, options contract.DialogO
 
 // bounded returns the call's life, cut short by a signal and a timeout in milliseconds.
 func (c caller) bounded(signal api.Ref, timeout *float64) (context.Context, func()) {
-	life, release := c.session.engine.js.WithSignal(c.life(), signal)
+	life, release := c.generation.js.WithSignal(c.life(), signal)
 	if timeout == nil || !(*timeout > 0 && *timeout < 1e12) {
 		return life, release
 	}

@@ -67,7 +67,7 @@ func (m uiMembers) AddAutocompleteProvider(factory api.Func) error {
 	g := m.generation
 	var current api.Value = g.autocomplete // only the loop writes it
 	if g.autocomplete == nil {
-		current = m.session.engine.js.Export(supportModule, "baseProvider")
+		current = g.js.Export(supportModule, "baseProvider")
 	}
 	wrapped, err := factory.Call(current)
 	if provider, ok := wrapped.(api.Ref); ok {

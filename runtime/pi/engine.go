@@ -16,6 +16,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
@@ -33,18 +34,20 @@ type Options struct {
 	Output io.Writer
 	// Logger receives an audit line for each tool call. Nil is slog.Default().
 	Logger *slog.Logger
+	// StallLimit is how long JavaScript may run without yielding. Past it the VM is
+	// replaced, and the extension is set aside. Zero is 30 s, and less is no limit.
+	StallLimit time.Duration
 }
 
 // Engine runs extensions on one goroutine. Its sessions share module-level
 // state; for parallelism or separation, open several engines.
 type Engine struct {
-	js       *engine.Engine
+	machine  machine
 	contract binding.Contract
 	profile  *api.Profile
 	logger   *slog.Logger
 
 	mu       sync.Mutex
-	modules  map[string]*module
 	sessions map[string]*Session
 	closed   bool
 }
@@ -77,10 +80,11 @@ func Open(options Options) (*Engine, error) {
 	e := &Engine{
 		contract: binding.Contract{Dialect: dialect, Profile: profile, HideOwn: profile.Has(contract.OwnMembersAbsent)},
 		profile:  profile, logger: cmp.Or(options.Logger, slog.Default()),
-		modules: map[string]*module{}, sessions: map[string]*Session{},
+		sessions: map[string]*Session{},
 	}
-	var err error
-	if e.js, err = engine.New(engine.Options{Libraries: libraries(), Output: options.Output, Uncaught: e.uncaught}); err != nil {
+	e.machine.aside = map[string]error{}
+	e.machine.options = engine.Options{Libraries: libraries(), Output: options.Output, Uncaught: e.uncaught, StallLimit: options.StallLimit}
+	if _, err := e.machine.vm(); err != nil {
 		return nil, err
 	}
 	return e, nil
@@ -100,8 +104,8 @@ func withStack(d api.Diagnostic, err error) api.Diagnostic {
 }
 
 // callSupport calls a function of js/pikit-support.ts. Loop only.
-func (e *Engine) callSupport(name string, args ...api.Value) (api.Value, error) {
-	return e.js.Export(supportModule, name).(api.Func).Call(args...)
+func (g *generation) callSupport(name string, args ...api.Value) (api.Value, error) {
+	return g.js.Export(supportModule, name).(api.Func).Call(args...)
 }
 
 // Session returns the open session with that id, or nil.
@@ -114,8 +118,8 @@ func (e *Engine) Session(id string) *Session {
 // Invalidate forgets every loaded module, as after a plugin was enabled or
 // changed. Each session loads its extensions again at its next turn boundary.
 func (e *Engine) Invalidate() {
+	e.machine.forgetAll()
 	e.mu.Lock()
-	clear(e.modules)
 	sessions := slices.Collect(maps.Values(e.sessions))
 	e.mu.Unlock()
 	for _, s := range sessions {
@@ -133,10 +137,10 @@ func (e *Engine) Close(ctx context.Context) error {
 	for _, s := range sessions {
 		s.beginClose(reasonQuit)
 	}
-	defer context.AfterFunc(ctx, e.js.Close)()
+	defer context.AfterFunc(ctx, e.machine.close)()
 	for _, s := range sessions {
 		<-s.disposed
 	}
-	e.js.Close()
+	e.machine.close()
 	return ctx.Err()
 }

@@ -86,5 +86,5 @@ func (m entryMembers) BuildContextEntries() ([]*api.Object, error) {
 
 func (m entryMembers) GetTree() (api.Value, error) {
 	nodes, _ := read(m.session, func(st *state) []*api.Object { return st.log.Nodes() })
-	return m.session.engine.callSupport("nest", nodes)
+	return m.generation.callSupport("nest", nodes)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
@@ -188,18 +189,32 @@ func (r reply) object() *api.Object {
 
 // call runs one handler on its own copy of payload, and diagnoses its failure.
 func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
+	for {
+		current := d.follow(h)
+		if current == nil {
+			return reply{}
+		}
+		// A handler that a fault kept from beginning gets its turn in the next VM.
+		if r, began := d.attempt(current, payload, want); began || !current.extension.generation.faulted() {
+			return r
+		}
+	}
+}
+
+func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply, bool) {
 	s, inv := d.session, d.invocation(h.extension)
 	inv.systemPrompt = d.systemPrompt
-	budget := s.profile.Budget(contract.BudgetHandler)
-	defer limit(inv.scope.Retire, budget, "the handler")()
+	inv.scope.Budget = s.profile.Budget(contract.BudgetHandler)
 
 	var watched api.Value
+	var began atomic.Bool
 	value, err := inv.run(func() (api.Value, error) {
+		began.Store(true)
 		if field := s.engine.contract.Dialect.Events[d.event].Signal; field != "" {
 			payload = payload.Clone().Set(field, inv.scope.Signal())
 		}
 		if want.field != "" {
-			watched = s.engine.js.Share(payload.Get(want.field))
+			watched = h.extension.generation.js.Share(payload.Get(want.field))
 			payload = payload.Clone().Set(want.field, watched)
 		}
 		return h.function.Call(payload, inv.context("Context"))
@@ -221,9 +236,9 @@ func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
 	switch {
 	case r.err == nil || d.ctx.Err() != nil:
 	case !settled && api.CodeOf(err) == api.TimedOut:
-		h.extension.report(contract.HandlerTimeout(d.event, d.event, budget.String()))
+		h.extension.report(contract.HandlerTimeout(d.event, d.event, inv.scope.Budget.String()))
 	default:
 		h.extension.fail(d.event, r.err)
 	}
-	return r
+	return r, began.Load()
 }

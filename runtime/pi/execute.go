@@ -148,7 +148,7 @@ func (m toolMembers) ExecuteTool(name string, input api.Value, options contract.
 	params := wire.ExecuteNestedToolParams{
 		SessionID: s.id, ParentToolCallID: inv.toolCallID, ToolCallID: fmt.Sprintf("%s/%d", inv.toolCallID, inv.nestedCalls), Name: name, Input: input,
 	}
-	life, release := s.engine.js.WithSignal(inv.scope.Context(), options.Signal)
+	life, release := m.generation.js.WithSignal(inv.scope.Context(), options.Signal)
 	return func(context.Context) (contract.ToolOutcome, error) {
 		defer release()
 		outcome := contract.ToolOutcome{ToolCall: api.NewObject(4).Set("type", "toolCall").Set("id", params.ToolCallID).Set("name", name).Set("arguments", input)}

@@ -8,15 +8,19 @@ import (
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
 )
 
-// generation is one loading of a session's extensions. A reload ends it and begins another.
+// generation is one loading of a session's extensions. A reload or a fault ends it and begins another.
 type generation struct {
 	ctx         context.Context // ends after session_shutdown
 	cancel      context.CancelCauseFunc
 	processes   sync.WaitGroup
 	diagnostics binding.Ledger
-	settled     chan struct{} // closed when loading is over, however it ended
+	settled     chan struct{}  // closed when loading is over, however it ended
+	replaced    chan struct{}  // closed when the next generation is ready
+	js          *engine.Engine // set when loading begins
+	unwatch     func() bool
 
 	phase        phase
 	unsent       publication
@@ -40,7 +44,7 @@ const (
 
 func (s *Session) newGeneration() *generation {
 	s.generations++
-	g := &generation{settled: make(chan struct{})}
+	g := &generation{settled: make(chan struct{}), replaced: make(chan struct{})}
 	g.ctx, g.cancel = context.WithCancelCause(s.ctx)
 	return g
 }
@@ -90,7 +94,7 @@ func (x *extension) report(d api.Diagnostic) {
 	s := x.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if x.generation.phase != ended {
+	if x.generation.phase != ended && !x.generation.faulted() {
 		d.ExtensionID = x.id
 		x.generation.diagnostics.Add(d)
 		s.schedule(x.generation, publishDiagnostics)

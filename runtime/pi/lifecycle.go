@@ -28,14 +28,14 @@ var (
 func (s *Session) Load(ctx context.Context) error {
 	s.lifecycle.Lock()
 	defer s.lifecycle.Unlock()
-	return s.load(ctx)
+	return s.reach(ctx, "")
 }
 
 // Start loads the extensions, unless Load has, and fires session_start once.
 func (s *Session) Start(ctx context.Context) error {
 	s.lifecycle.Lock()
 	defer s.lifecycle.Unlock()
-	return s.start(ctx, s.reason)
+	return s.reach(ctx, s.reason)
 }
 
 // advance moves the current generation on, if it is in the phase from.
@@ -56,6 +56,11 @@ func (s *Session) load(ctx context.Context) error {
 		return err
 	}
 	defer close(g.settled)
+	js, err := s.engine.machine.vm()
+	if err != nil {
+		return err
+	}
+	s.locked(func() { g.js, g.unwatch = js, context.AfterFunc(js.Context(), s.restore) })
 	op, err := s.track(ctx, g, untilClosed)
 	if err != nil {
 		return err
@@ -64,7 +69,7 @@ func (s *Session) load(ctx context.Context) error {
 	var paths []string
 	s.locked(func() { paths = s.paths })
 	for _, entry := range loader.Discover(s.cwd, paths) {
-		if op.ctx.Err() == nil {
+		if op.ctx.Err() == nil && !g.faulted() {
 			s.loadExtension(op, entry)
 		}
 	}
@@ -81,17 +86,18 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 	s.locked(func() { g.extensions = append(g.extensions, x) })
 	diagnose, err := contract.LoadError, entry.Err
 	if err == nil {
-		x.module, err = s.engine.importModule(op.ctx, entry.Path)
-	}
-	if x.module != nil {
-		x.module.attach(x)
+		var m *module
+		if m, err = s.engine.machine.importModule(op.ctx, g.js, entry.Path, s.profile.Budget(contract.BudgetLoad)); m != nil {
+			s.locked(func() { x.module = m })
+			m.attach(x)
+		}
 	}
 	if err == nil {
 		if s.profile.Has(contract.LoadFailuresStaged) {
 			diagnose = contract.FactoryError
 		}
 		inv := op.invocation(x)
-		defer limit(inv.scope.Retire, s.profile.Budget(contract.BudgetFactory), "the factory")()
+		inv.scope.Budget = s.profile.Budget(contract.BudgetFactory)
 		_, err = inv.run(func() (api.Value, error) {
 			return x.module.factory.Call(s.engine.contract.Object("API", caller{extension: x}))
 		}, ignoreResult)
@@ -103,9 +109,6 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 }
 
 func (s *Session) start(ctx context.Context, reason string) error {
-	if err := s.load(ctx); err != nil {
-		return err
-	}
 	g, first, err := s.advance(loaded, started)
 	if !first {
 		return err
@@ -132,20 +135,17 @@ func (s *Session) Abort() {
 // so now if nothing is running, and otherwise at the next turn boundary.
 func (s *Session) Reload(ctx context.Context, paths []string) error {
 	s.mu.Lock()
-	closing, old := s.closing, slices.Clone(s.current.extensions)
+	closing := s.closing
 	s.stale = s.current.phase != created
 	if paths != nil {
 		s.paths = slices.Clone(paths)
 	}
-	settled := s.current.phase > loading
+	for _, x := range s.current.extensions {
+		s.engine.machine.forget(x.id, x.module)
+	}
 	s.mu.Unlock()
 	if closing {
 		return errClosed
-	}
-	for _, x := range old {
-		if settled { // while it loads, a generation is still writing its modules
-			s.engine.forget(x.id, x.module)
-		}
 	}
 	s.reloadIfDue(ctx)
 	return nil
@@ -153,7 +153,7 @@ func (s *Session) Reload(ctx context.Context, paths []string) error {
 
 func (s *Session) reloadIfDue(ctx context.Context) {
 	due := func() bool {
-		return s.stale && *s.state.Idle && len(s.operations) == 0 && !s.closing && s.current.phase == started
+		return s.stale && *s.state.Idle && len(s.operations) == 0 && !s.closing && s.current.phase == started && !s.current.faulted()
 	}
 	s.mu.Lock()
 	if !due() || !s.lifecycle.TryLock() {
@@ -166,10 +166,11 @@ func (s *Session) reloadIfDue(ctx context.Context) {
 	s.current.phase = reserved
 	s.mu.Unlock()
 
+	defer close(old.replaced)
 	s.retire(old, reasonReload)
 	s.locked(func() { s.current.phase = created })
 	// A reload that the caller's deadline cut short would leave the session without its extensions.
-	if err := s.start(context.WithoutCancel(ctx), reasonReload); err != nil {
+	if err := s.reach(context.WithoutCancel(ctx), reasonReload); err != nil {
 		s.engine.logger.Debug("reload was interrupted", "session", s.id, "error", err)
 	}
 }
@@ -218,7 +219,10 @@ func (s *Session) retire(g *generation, reason string) {
 	s.prompts.Cancel("", "")
 	var reached phase
 	s.locked(func() { reached = g.phase })
-	if reached == started {
+	if g.unwatch != nil {
+		g.unwatch()
+	}
+	if reached == started && !g.faulted() {
 		op, _ := s.track(s.ctx, g, untilDone) // never refused
 		_, _ = op.emit(contract.EventSessionShutdown, api.ObjectOf("reason", reason))
 		op.finish()

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/loader"
 )
 
@@ -26,15 +26,20 @@ type module struct {
 
 // importModule waits for the module at path. The import itself belongs to no
 // session, so one that closes meanwhile does not spoil it for the others.
-func (e *Engine) importModule(ctx context.Context, path string) (*module, error) {
-	e.mu.Lock()
-	m := e.modules[path]
-	if m == nil {
+func (vm *machine) importModule(ctx context.Context, js *engine.Engine, path string, budget time.Duration) (*module, error) {
+	vm.mu.Lock()
+	m, refusal := vm.modules[path], context.Cause(js.Context())
+	if reason := vm.aside[path]; reason != nil {
+		refusal = fmt.Errorf("set aside because %w", reason)
+	} else if m == nil && refusal == nil {
 		m = &module{ready: make(chan struct{}), users: map[*extension]bool{}}
-		e.modules[path] = m
-		go e.evaluate(m, path)
+		vm.modules[path] = m
+		go vm.evaluate(js, m, path, budget)
 	}
-	e.mu.Unlock()
+	vm.mu.Unlock()
+	if refusal != nil {
+		return nil, refusal
+	}
 	select {
 	case <-m.ready:
 		return m, m.err
@@ -43,32 +48,17 @@ func (e *Engine) importModule(ctx context.Context, path string) (*module, error)
 	}
 }
 
-func (e *Engine) evaluate(m *module, path string) {
+func (vm *machine) evaluate(js *engine.Engine, m *module, path string, budget time.Duration) {
 	defer close(m.ready)
-	scope := e.js.NewScope(e.js.Context(), m)
-	defer limit(scope.Retire, e.profile.Budget(contract.BudgetLoad), "loading")()
-	if m.factory, m.err = loader.Import(e.js, scope, path); m.err != nil {
-		e.forget(path, m) // the next session tries again
+	scope := js.NewScope(js.Context(), m)
+	scope.Extension, scope.Budget = path, budget
+	if m.factory, m.err = loader.Import(js, scope, path); m.err != nil {
+		vm.mu.Lock()
+		defer vm.mu.Unlock()
+		if vm.modules[path] == m {
+			delete(vm.modules, path) // the next session tries again
+		}
 	}
-}
-
-// forget drops a module from the cache, unless it was replaced already.
-func (e *Engine) forget(path string, m *module) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.modules[path] == m {
-		delete(e.modules, path)
-	}
-}
-
-// limit calls expire once budget has passed, unless stop is called first.
-func limit(expire func(error), budget time.Duration, what string) (stop func() bool) {
-	if budget <= 0 {
-		return func() bool { return true }
-	}
-	return time.AfterFunc(budget, func() {
-		expire(&api.Error{Code: api.TimedOut, Name: "AbortError", Message: fmt.Sprintf("%s did not finish within %s", what, budget)})
-	}).Stop
 }
 
 // Report implements engine.Owner.

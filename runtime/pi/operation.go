@@ -33,27 +33,45 @@ type operation struct {
 	sent, noticed serial.Mark
 	// detached is set for a posted event, which must not wait for its own queue.
 	detached bool
+	// resumable is set if it does not hold the session's lifecycle, and so can wait for a recovery.
+	resumable bool
 }
 
 // begin starts an operation for a public method. The caller must call end.
 func (s *Session) begin(ctx context.Context) (*operation, error) {
 	for {
 		s.reloadIfDue(ctx)
-		s.mu.Lock()
-		g, unstarted := s.current, s.current.phase == created && s.generations == 1 && !s.closing
-		s.mu.Unlock()
-		if unstarted {
-			return nil, api.Errorf(api.InvalidArgument, "the session has not been started")
+		g, err := s.settledGeneration(ctx)
+		if err != nil {
+			return nil, err
+		} else if g.faulted() {
+			s.awaitRecovery(ctx, g)
+		} else if op, err := s.track(ctx, g, untilAborted); err == nil {
+			op.resumable = true
+			return op, nil
+		} else if !errors.Is(err, errStale) {
+			return nil, err
 		}
-		select {
-		case <-g.settled:
-		case <-s.disposed:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-		if op, err := s.track(ctx, g, untilAborted); !errors.Is(err, errStale) {
-			return op, err
-		}
+	}
+}
+
+// settledGeneration waits until the current generation has loaded.
+func (s *Session) settledGeneration(ctx context.Context) (*generation, error) {
+	s.mu.Lock()
+	g, closing, unstarted := s.current, s.closing, s.current.phase == created && s.generations == 1
+	s.mu.Unlock()
+	if closing {
+		return nil, errClosed
+	} else if unstarted {
+		return nil, api.Errorf(api.InvalidArgument, "the session has not been started")
+	}
+	select {
+	case <-g.settled:
+		return g, context.Cause(ctx)
+	case <-s.disposed:
+		return nil, errClosed
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
 }
 
@@ -88,6 +106,9 @@ func (op *operation) finish() {
 
 // end is finish for an operation from begin. It may be the turn boundary that a reload waits for.
 func (op *operation) end() {
+	if op.generation.faulted() {
+		op.session.awaitRecovery(op.ctx, op.generation) // so that the caller finds the diagnostic
+	}
 	op.finish()
 	op.session.reloadIfDue(op.ctx)
 }
@@ -126,7 +147,8 @@ type invocation struct {
 func (op *operation) invocation(x *extension) *invocation {
 	s := op.session
 	inv := &invocation{operation: op, extension: x}
-	inv.scope = s.engine.js.NewScope(op.ctx, inv)
+	inv.scope = x.generation.js.NewScope(op.ctx, inv)
+	inv.scope.Extension = x.id
 	inv.scope.Lingers = s.profile.Has(contract.LateCallsSession)
 	op.running.Store(inv.scope)
 	return inv

@@ -2,10 +2,10 @@ package pi
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/pushed"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
 )
 
@@ -44,14 +44,8 @@ func (st *state) apply(change wire.State) {
 	if change.ActiveTools != nil {
 		st.chosen = nil
 	}
-	change.Entries, change.NewEntries = nil, nil
-
-	current := reflect.ValueOf(&st.State).Elem()
-	for field, value := range reflect.ValueOf(change).Fields() {
-		if !value.IsZero() {
-			current.Field(field.Index[0]).Set(value)
-		}
-	}
+	change.Entries, change.NewEntries = nil, nil // the log holds them
+	pushed.Merge(&st.State, change)
 	if !*st.Idle && st.becameIdle == nil {
 		st.becameIdle = make(chan struct{})
 	} else if *st.Idle && st.becameIdle != nil {

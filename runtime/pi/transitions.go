@@ -70,7 +70,7 @@ func transition[P any](m commandMembers, member string, move func(context.Contex
 	s := m.session
 	return func(life context.Context) (contract.Cancellable, error) {
 		// The host may close this session as part of the move.
-		outlasting := s.engine.js.Context()
+		outlasting := m.generation.js.Context()
 		if s.profile.Has(contract.LateCallsSession) {
 			life = outlasting
 		}
@@ -106,7 +106,7 @@ func (s *Session) continueIn(ctx context.Context, extensionID string, next api.F
 	inv := op.invocation(extensions[i])
 	_, err = inv.run(func() (api.Value, error) {
 		pi := s.engine.contract.Object("API", caller{inv.extension, inv})
-		return s.engine.callSupport("continueWith", next, inv.context("CommandContext"), pi)
+		return op.generation.callSupport("continueWith", next, inv.context("CommandContext"), pi)
 	}, ignoreResult)
 	return err
 }

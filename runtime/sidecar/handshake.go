@@ -3,6 +3,7 @@ package sidecar
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/pikit-dev/pikit/api"
 	piapi "github.com/pikit-dev/pikit/api/pi"
@@ -45,7 +46,9 @@ func (s *server) initialize(_ context.Context, p wire.InitializeParams) (wire.Gr
 			return greeting, err
 		}
 	}
-	b, err := d.open(profile.WithBudgets(p.Budgets), wire.RemoteHost(s.callHost), s.options)
+	options := s.options
+	options.aside, options.stallLimit = p.SetAside, time.Duration(*cmp.Or(p.StallLimit, new(0)))*time.Millisecond
+	b, err := d.open(profile.WithBudgets(p.Budgets), wire.RemoteHost(s.callHost), options)
 	if err == nil {
 		s.replace(b)
 	}

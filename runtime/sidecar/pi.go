@@ -10,9 +10,12 @@ import (
 
 // openPi maps each method to the library call of the same meaning.
 func openPi(profile *api.Profile, host wire.Host, options Options) (*backend, error) {
-	engine, err := pi.Open(pi.Options{Profile: profile, Output: options.Output, Logger: options.Logger})
+	engine, err := pi.Open(pi.Options{Profile: profile, Output: options.Output, Logger: options.Logger, StallLimit: options.stallLimit})
 	if err != nil {
 		return nil, err
+	}
+	for path, reason := range options.aside {
+		engine.SetAside(path, reason)
 	}
 	b := piBackend{engine, host}
 	return &backend{close: engine.Close, Runtime: wire.Runtime{

@@ -1,4 +1,5 @@
-// Package sidecar offers the runtime over the wire that docs/wire.md describes.
+// Package sidecar offers the runtime over the wire that docs/wire.md describes,
+// and has a client that runs it in a supervised process.
 package sidecar
 
 import (
@@ -6,7 +7,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"io"
 	"log/slog"
 	"math"
@@ -33,6 +33,10 @@ type Options struct {
 	Output io.Writer
 	// Logger receives audit lines. Nil is slog.Default().
 	Logger *slog.Logger
+
+	// These come with the handshake.
+	stallLimit time.Duration
+	aside      map[string]string
 }
 
 type server struct {
@@ -105,21 +109,13 @@ func (s *server) Assign(_ context.Context, method string) jrpc2.Handler {
 	turn := s.order.next()
 	return func(ctx context.Context, request *jrpc2.Request) (any, error) {
 		defer turn.leave()
-		params, err := api.ParseJSON([]byte(cmp.Or(request.ParamString(), "{}")))
+		params, err := paramsOf(request)
 		fields, _ := params.(*api.Object)
 		ctx = turn.enter(ctx, method, fields)
-		var result api.Value
-		if err != nil {
-			err = api.Errorf(api.InvalidArgument, "%s: %v", method, err)
-		} else if err = context.Cause(ctx); err == nil {
-			result, err = s.handle(ctx, method, params)
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return answer(nil, err)
 		}
-		if err != nil {
-			number, data := api.ToRPC(err)
-			return nil, &jrpc2.Error{Code: jrpc2.Code(number), Message: err.Error(), Data: data}
-		}
-		encoded, err := api.MarshalJSON(result)
-		return json.RawMessage(encoded), err
+		return answer(s.handle(ctx, method, params))
 	}
 }
 
@@ -150,12 +146,12 @@ func (s *server) callHost(ctx context.Context, method string, params api.Value) 
 		return nil, err
 	}
 	response, err := s.rpc.Callback(ctx, method, json.RawMessage(encoded))
-	if refusal, ok := errors.AsType[*jrpc2.Error](err); ok {
-		return nil, api.FromRPC(int(refusal.Code), refusal.Message, refusal.Data)
+	if refusal := refusalOf(err); refusal != nil {
+		return nil, refusal
 	} else if err != nil && s.hostGone.Err() != nil {
 		return nil, api.Errorf(api.NotSupported, "the host has hung up")
 	} else if err != nil {
 		return nil, err
 	}
-	return api.ParseJSON([]byte(cmp.Or(response.ResultString(), "null")))
+	return resultOf(response)
 }

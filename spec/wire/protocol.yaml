@@ -13,6 +13,8 @@ runtimeMethods:
       profile?: string // the dialect's default if left out
       definition?: Profile // the profile in full, for a runtime that can follow any
       budgets?: Record<integer> // replaces the profile's, in milliseconds
+      stallLimit?: integer // how many milliseconds JavaScript may run without yielding; a runtime may ignore it
+      setAside?: Record<string> // extensions not to load, each with the reason; a runtime may ignore it
     result: Greeting
   session.open:
     go: OpenSession
@@ -113,6 +115,7 @@ runtimeMethods:
       sessionId: string
       name: string
       prefix?: string
+      callId?: string
     result: Suggestions
   extensions.autocomplete.suggest:
     go: Suggest
@@ -122,6 +125,7 @@ runtimeMethods:
       lines: string[]
       cursorLine: integer
       cursorCol: integer
+      callId?: string
     result: Suggestions
   extensions.shortcuts.run:
     go: RunShortcut
@@ -129,6 +133,7 @@ runtimeMethods:
     params:
       sessionId: string
       shortcut: string
+      callId?: string
     result: CommandEnd
   extensions.markdown.transform:
     go: TransformMarkdown
@@ -137,6 +142,7 @@ runtimeMethods:
       sessionId: string
       markdown: string
       context: object // with messageType
+      callId?: string
     result: Markdown
 
 hostMethods:

@@ -11,6 +11,7 @@ import (
 	_ "embed"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/dop251/goja"
 
@@ -19,6 +20,9 @@ import (
 
 // maxCallDepth is low because goja takes seconds to unwind a deeper overflow.
 const maxCallDepth = 2000
+
+// closeLimit is how long Close waits for native code that ignores interrupts.
+const closeLimit = 10 * time.Second
 
 // ErrClosed is the cause of everything that ends because the engine did.
 var ErrClosed = api.Errorf(api.Closed, "the engine is closed")
@@ -31,14 +35,18 @@ type Options struct {
 	// Uncaught hears of a throw or rejection that nothing handled, on the
 	// loop. scope is nil when it is not known.
 	Uncaught func(scope *Scope, err error)
+	// StallLimit is how long JavaScript may run without yielding before the
+	// engine ends with a [Fault]. Zero is [DefaultStallLimit], and less is no limit.
+	StallLimit time.Duration
 }
 
 // Engine is a VM and its loop.
 type Engine struct {
-	options Options
-	ctx     context.Context
-	stop    context.CancelCauseFunc
-	workers sync.WaitGroup
+	options  Options
+	ctx      context.Context
+	stop     context.CancelCauseFunc
+	workers  sync.WaitGroup
+	watchdog watchdog
 
 	mu    sync.Mutex
 	queue []task
@@ -89,6 +97,7 @@ func New(options Options) (*Engine, error) {
 	}
 	e.helpers = helpers{helper("enter"), helper("settle"), helper("makeError"), helper("emptyStream")}
 	e.enterTask = e.vm.ToValue(e.runWithTicks)
+	e.watchdog.start(e)
 	e.workers.Go(e.loop)
 	if err := e.Do(e.ctx, e.installLibraries); err != nil {
 		e.Close()
@@ -98,11 +107,19 @@ func New(options Options) (*Engine, error) {
 }
 
 // Close interrupts running JavaScript, drops timers and waits for the loop and
-// all that [Engine.Go] started. It must not be called on the loop.
+// all that [Engine.Go] started, unless they hang. It must not be called on the loop.
 func (e *Engine) Close() {
 	e.stop(ErrClosed)
 	e.vm.Interrupt(ErrClosed)
-	e.workers.Wait()
+	ended := make(chan struct{})
+	go func() {
+		e.workers.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(closeLimit):
+	}
 }
 
 // Context ends when the engine is closed or has failed. Its cause is then

@@ -66,7 +66,7 @@ func (e *Engine) libraryOf(specifier string) *Library {
 func (e *Engine) Require(specifier string) goja.Value {
 	library := e.libraryOf(specifier)
 	if library == nil {
-		e.Check(api.Errorf("MODULE_NOT_FOUND", "Cannot find module '%s'", specifier))
+		panic(e.NewError(api.Errorf("MODULE_NOT_FOUND", "Cannot find module '%s'", specifier)))
 	}
 	file := library.Modules[specifier]
 	key := "module " + library.Name + "/" + file
@@ -114,7 +114,7 @@ func (e *Engine) native(name string) goja.Value {
 		}
 	}
 	if create == nil {
-		e.Check(fmt.Errorf("no library provides %s", key))
+		panic(e.NewError(fmt.Errorf("no library provides %s", key)))
 	}
 	made := create(e)
 	if members, ok := made.(map[string]any); ok {

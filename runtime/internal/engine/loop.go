@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -20,17 +19,6 @@ type task struct {
 	frame frame
 	run   func()
 }
-
-// Fault is the end of an engine whose VM can no longer be trusted: goja drops
-// every queued promise job when it unwinds an overflow, interrupt or panic.
-type Fault struct {
-	// Scope is the invocation that was running, if any.
-	Scope *Scope
-	Err   error
-}
-
-func (f *Fault) Error() string { return f.Err.Error() }
-func (f *Fault) Unwrap() error { return f.Err }
 
 func (e *Engine) post(t task) {
 	e.mu.Lock()
@@ -130,10 +118,12 @@ func (e *Engine) runTask(t task) {
 	if e.ctx.Err() != nil {
 		return
 	}
+	e.watchdog.beginTurn()
 	defer func() {
 		if panicked := recover(); panicked != nil {
-			e.fail(fmt.Errorf("internal error: %v", panicked))
+			e.fail(fmt.Errorf("%v", panicked))
 		}
+		e.watchdog.endTurn()
 	}()
 	e.enter(t)
 	for e.ctx.Err() == nil && len(e.ticks)+len(e.rejections)+len(e.afterTask) > 0 {
@@ -150,8 +140,14 @@ func (e *Engine) runTask(t task) {
 	}
 }
 
+func (e *Engine) setFrame(f frame) {
+	e.frame = f
+	e.watchdog.note(f.scope)
+}
+
 func (e *Engine) enter(t task) {
-	e.frame, e.running = t.frame, t.run
+	e.setFrame(t.frame)
+	e.running = t.run
 	if _, err := e.helpers.enter(nil, e.enterTask); err != nil {
 		e.fail(err)
 	}
@@ -162,17 +158,11 @@ func (e *Engine) runWithTicks(goja.FunctionCall) goja.Value {
 	e.reportUncaught(e.frame.scope, e.try(e.running))
 	for len(e.ticks) > 0 {
 		tick := e.ticks[0]
-		e.ticks, e.frame = e.ticks[1:], tick.frame
+		e.ticks = e.ticks[1:]
+		e.setFrame(tick.frame)
 		e.reportUncaught(tick.frame.scope, e.try(tick.run))
 	}
 	return nil
-}
-
-func (e *Engine) fail(err error) {
-	if _, overflow := errors.AsType[*goja.StackOverflowError](err); overflow {
-		err = errors.New("maximum call stack size exceeded")
-	}
-	e.stop(&Fault{e.frame.scope, err})
 }
 
 func (e *Engine) reportUncaught(scope *Scope, err error) {
@@ -220,9 +210,9 @@ func (t *tracker) Grab() any {
 func (t *tracker) Resumed(grabbed any) {
 	switch grabbed := grabbed.(type) {
 	case *Scope:
-		t.frame = frame{scope: grabbed}
+		(*Engine)(t).setFrame(frame{scope: grabbed})
 	case frame:
-		t.frame = grabbed
+		(*Engine)(t).setFrame(grabbed)
 	}
 }
 

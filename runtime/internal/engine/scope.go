@@ -3,7 +3,9 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
+	"time"
 
 	"github.com/dop251/goja"
 
@@ -23,14 +25,20 @@ type Owner interface {
 // the invocation's awaits and timers, owns its AbortSignal, and retires once.
 type Scope struct {
 	Owner Owner
+	// Extension names the extension that a [Fault] in this scope is blamed on.
+	Extension string
 	// Lingers keeps the signal from aborting when the work ends normally.
 	Lingers bool
+	// Budget, if set, retires the scope that long after its work began on the
+	// loop, so that waiting behind another extension's work costs it nothing.
+	Budget time.Duration
 
 	engine     *Engine
 	ctx        context.Context
 	cancel     context.CancelCauseFunc
 	controller atomic.Pointer[goja.Object]
 	signalled  atomic.Bool
+	timer      atomic.Pointer[time.Timer]
 }
 
 // NewScope makes a scope that retires when ctx ends, if it has not before.
@@ -54,9 +62,16 @@ func (s *Scope) Interrupted() bool {
 // Retire ends the scope. Its signal aborts before any task that is posted later.
 func (s *Scope) Retire(cause error) {
 	s.cancel(cause)
+	if timer := s.timer.Swap(nil); timer != nil {
+		timer.Stop()
+	}
 	if controller := s.controller.Load(); controller != nil && s.aborts() && !s.signalled.Swap(true) {
 		s.engine.post(task{frame{scope: s}, func() { s.abort(controller) }})
 	}
+}
+
+func (s *Scope) expire() {
+	s.Retire(&api.Error{Code: api.TimedOut, Name: "AbortError", Message: fmt.Sprintf("it did not finish within %s", s.Budget)})
 }
 
 func (s *Scope) aborts() bool { return s.ctx.Err() != nil && (!s.Lingers || s.Interrupted()) }
@@ -109,9 +124,12 @@ func (s *Scope) Run(start func() (api.Value, error), finish func(api.Value, erro
 		})
 	}
 	e.post(task{frame{scope: s}, func() {
-		if s.ctx.Err() == nil {
-			e.await(start, settle)
+		if s.ctx.Err() != nil {
+			return
+		} else if s.Budget > 0 {
+			s.timer.Store(time.AfterFunc(s.Budget, s.expire))
 		}
+		e.await(start, settle)
 	}})
 
 	var result outcome

@@ -43,6 +43,7 @@ type Result struct {
 type Process struct {
 	cmd      *exec.Cmd
 	grace    time.Duration
+	forget   func()
 	exited   chan struct{}
 	overflow chan struct{}
 
@@ -64,6 +65,7 @@ func Start(c Command) (*Process, error) {
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
 	}
+	p.forget = Track(p.cmd.Process)
 	go func() {
 		defer close(p.exited)
 		_ = p.cmd.Wait() // ProcessState tells how it ended
@@ -135,6 +137,7 @@ func (p *Process) exitsWithin(limit time.Duration) bool {
 // Sweep follows Wait. It returns once the program's group is empty, and kills
 // what is left of the group when ctx ends.
 func (p *Process) Sweep(ctx context.Context) error {
+	defer p.forget()
 	// Polling keeps us from signalling a group id that has since been given to another.
 	for GroupAlive(p.cmd.Process) {
 		select {

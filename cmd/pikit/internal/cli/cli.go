@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
+	"strconv"
 
 	"github.com/spf13/cobra"
+
+	"github.com/pikit-dev/pikit/runtime/guard"
 )
 
 // The exit codes.
@@ -18,6 +19,11 @@ const (
 	exitOK      = 0
 	exitFinding = 1
 	exitUsage   = 2
+)
+
+const (
+	memoryVariable = "PIKIT_MEMORY_MIB"
+	dumpVariable   = "PIKIT_CRASH_DUMP"
 )
 
 // commands make the subcommands. Each command's own file adds to it.
@@ -36,12 +42,31 @@ type failure struct{ error }
 
 func (f failure) Unwrap() error { return f.error }
 
-// Main runs the command line and returns its exit code.
+// Main runs the command line in a guarded process, and returns its exit code.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	var options guard.Options
+	if text := os.Getenv(memoryVariable); text != "" {
+		mebibytes, err := strconv.ParseUint(text, 10, 32)
+		if err != nil {
+			fmt.Fprintf(os.Stderr, "pikit: %s must be a number of MiB, not %q\n", memoryVariable, text)
+			return exitUsage
+		}
+		options.MemoryLimit = int64(mebibytes) << 20
+	}
+	if os.Getenv(dumpVariable) != "" {
+		options.Dump = func(text string) { fmt.Fprint(os.Stderr, printable(text)) }
+	}
+	code, err := guard.Run(options, execute)
+	if err != nil {
+		// The arguments are parsed again only to learn whether stdout expects JSON.
+		command, flags, _ := newRoot().Find(os.Args[1:])
+		_ = command.ParseFlags(flags)
+		return report(command, err)
+	}
+	return code
+}
 
+func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use: "pikit", Short: "Run pi extensions without Node, and check runtimes against their contract",
 		Version: version(), SilenceErrors: true, SilenceUsage: true,
@@ -50,7 +75,11 @@ func Main() int {
 		root.AddCommand(command())
 	}
 	markFailures(root)
-	command, err := root.ExecuteContextC(ctx)
+	return root
+}
+
+func execute(ctx context.Context) int {
+	command, err := newRoot().ExecuteContextC(ctx)
 	_, failed := errors.AsType[failure](err)
 	_, misused := errors.AsType[usageError](err)
 	switch {
@@ -62,6 +91,10 @@ func Main() int {
 		fmt.Fprintf(os.Stderr, "pikit: %s\nRun '%s --help' for usage.\n", printable(err.Error()), command.CommandPath())
 		return exitUsage
 	}
+	return report(command, err)
+}
+
+func report(command *cobra.Command, err error) int {
 	fmt.Fprintln(os.Stderr, "pikit:", printable(err.Error()))
 	if wantsJSON(command) {
 		_ = printJSON(command, map[string]string{"error": err.Error()}) // the exit code says it too

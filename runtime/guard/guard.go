@@ -1,0 +1,61 @@
+// Package guard keeps what an extension does from ending a program with a Go
+// stack dump, and from leaving processes behind.
+package guard
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/pikit-dev/pikit/runtime/internal/supervise"
+)
+
+// Options configure [Run]. The zero value works.
+type Options struct {
+	// MemoryLimit is the heap that the program may use, in bytes. Zero is 4 GiB.
+	MemoryLimit int64
+	// Dump, if set, is given what Go printed when the program crashed.
+	Dump func(text string)
+}
+
+// Run starts this program again, with the same arguments and streams, and calls
+// main there. Call it first thing, and exit with the code that it returns.
+//
+// main's context ends at the first interrupt, and the second ends its process.
+// If that process crashes, passes the memory limit or hangs in a way that cannot
+// be interrupted, Run kills the programs that it started, and returns 1 and an
+// error that names the extension.
+//
+// In a process that sidecar.Open started, Run just calls main.
+func Run(options Options, main func(context.Context) int) (code int, err error) {
+	if ctx, supervised := supervise.Attach(); supervised {
+		return main(ctx), nil
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return 1, err
+	}
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	defer close(signals)
+	defer signal.Stop(signals)
+	child, err := supervise.Start(&exec.Cmd{Path: self, Args: os.Args, Stdin: os.Stdin, Stdout: os.Stdout}, os.Stderr, options.MemoryLimit)
+	if err != nil {
+		return 1, err
+	}
+	go func() {
+		<-signals
+		child.Stop()
+		<-signals
+		child.Kill()
+	}()
+	code, crash := child.Wait()
+	if crash == nil {
+		return code, nil
+	} else if options.Dump != nil {
+		options.Dump(crash.Dump)
+	}
+	return 1, crash
+}

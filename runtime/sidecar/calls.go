@@ -1,0 +1,142 @@
+package sidecar
+
+import (
+	"context"
+	"crypto/rand"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi"
+)
+
+// This file is the calls that run an extension's code, and the host's side of them.
+
+// work sends one request, never twice, and cancels it in the sidecar if ctx ends.
+func work[T any](ctx context.Context, s *Session, send func(p *process, callID string) (T, error)) (none T, err error) {
+	p, err := s.ready(ctx, false)
+	if err != nil {
+		return none, err
+	}
+	callID := rand.Text()
+	result, err := send(p, callID)
+	if err != nil && ctx.Err() != nil {
+		_ = p.Cancel(s.client.ctx, wire.CancelParams{SessionID: s.id, CallID: callID}) // it fails only if the sidecar is gone
+	}
+	return result, err
+}
+
+// Events returns typed methods that fire each event in this session.
+func (s *Session) Events() contract.Events { return contract.Events{To: s} }
+
+// Emit runs an event's handlers and folds their results.
+func (s *Session) Emit(ctx context.Context, event string, payload *api.Object) (api.Outcome, error) {
+	return work(ctx, s, func(p *process, id string) (api.Outcome, error) {
+		return p.Emit(ctx, wire.EmitParams{SessionID: s.id, Event: event, Payload: payload, CallID: id})
+	})
+}
+
+// ExecuteTool validates the input and runs an extension's tool.
+func (s *Session) ExecuteTool(ctx context.Context, call pi.ToolCall) (result contract.ToolResult, err error) {
+	returned, err := work(ctx, s, func(p *process, id string) (*api.Object, error) {
+		return p.ExecuteTool(ctx, wire.ExecuteToolParams{SessionID: s.id, Name: call.Name, ToolCallID: call.ID, Input: call.Input, CallID: id})
+	})
+	if err == nil {
+		err = api.Decode(returned, &result)
+	}
+	return result, err
+}
+
+// RunCommand runs an extension's command to its end.
+func (s *Session) RunCommand(ctx context.Context, name, args string) (wire.CommandEnd, error) {
+	return work(ctx, s, func(p *process, id string) (wire.CommandEnd, error) {
+		return p.RunCommand(ctx, wire.RunCommandParams{SessionID: s.id, Name: name, Args: args, CallID: id})
+	})
+}
+
+// CompleteCommand asks a command for completions of the argument typed so far.
+func (s *Session) CompleteCommand(ctx context.Context, name, prefix string) (wire.Suggestions, error) {
+	return work(ctx, s, func(p *process, id string) (wire.Suggestions, error) {
+		return p.CompleteCommand(ctx, wire.CompleteCommandParams{SessionID: s.id, Name: name, Prefix: prefix, CallID: id})
+	})
+}
+
+// StreamAgent runs an agent and returns the assistant's message.
+func (s *Session) StreamAgent(ctx context.Context, request pi.AgentRequest) (*api.Object, error) {
+	return work(ctx, s, func(p *process, id string) (*api.Object, error) {
+		if request.OnEvent != nil {
+			s.listeners.Store(id, request.OnEvent)
+			defer s.listeners.Delete(id)
+		}
+		return p.StreamAgent(ctx, wire.StreamAgentParams{
+			SessionID: s.id, ProviderID: request.ProviderID, ModelID: request.ModelID, Context: request.Context.Clone(), Options: request.Options, CallID: id,
+		})
+	})
+}
+
+// Suggest asks the extensions' autocomplete providers about a place in the editor.
+func (s *Session) Suggest(ctx context.Context, lines []string, cursorLine, cursorCol int) (wire.Suggestions, error) {
+	return work(ctx, s, func(p *process, id string) (wire.Suggestions, error) {
+		return p.Suggest(ctx, wire.SuggestParams{SessionID: s.id, Lines: lines, CursorLine: cursorLine, CursorCol: cursorCol, CallID: id})
+	})
+}
+
+// RunShortcut runs the handler of a key combination.
+func (s *Session) RunShortcut(ctx context.Context, keys string) (wire.CommandEnd, error) {
+	return work(ctx, s, func(p *process, id string) (wire.CommandEnd, error) {
+		return p.RunShortcut(ctx, wire.RunShortcutParams{SessionID: s.id, Shortcut: keys, CallID: id})
+	})
+}
+
+// TransformMarkdown passes text through the transformers that take the messageType in details.
+func (s *Session) TransformMarkdown(ctx context.Context, markdown string, details *api.Object) (string, error) {
+	transformed, err := work(ctx, s, func(p *process, id string) (wire.Markdown, error) {
+		return p.TransformMarkdown(ctx, wire.TransformMarkdownParams{SessionID: s.id, Markdown: markdown, Context: details.Clone(), CallID: id})
+	})
+	return transformed.Markdown, err
+}
+
+// intercept makes the host meet what it would in process, and remembers what extensions change of the state.
+func (s *Session) intercept(given wire.Host) wire.Host {
+	own := wire.RemoteHost(given.Serve)
+	host := own
+	host.AgentEvent = func(_ context.Context, p wire.AgentEventParams) error {
+		if listener, ok := s.listeners.Load(p.CallID); ok {
+			listener.(func(*api.Object))(p.Event)
+		}
+		return nil
+	}
+	host.UI = func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
+		if p.Request.Kind == "cancel" {
+			if withdraw, shown := s.dialogs.Load(p.Request.RequestID); shown {
+				withdraw.(context.CancelFunc)()
+			}
+		} else if p.RequestID != "" {
+			var withdraw context.CancelFunc
+			ctx, withdraw = context.WithCancel(ctx)
+			defer withdraw()
+			s.dialogs.Store(p.RequestID, withdraw)
+			defer s.dialogs.Delete(p.RequestID)
+		}
+		return own.UI(ctx, p)
+	}
+	host.RenameSession = func(ctx context.Context, p wire.RenameSessionParams) error {
+		s.remember(wire.State{Name: &p.Title})
+		return own.RenameSession(ctx, p)
+	}
+	host.AppendEntry = func(ctx context.Context, p wire.AppendEntryParams) error {
+		s.remember(wire.State{NewEntries: []*api.Object{p.Entry}})
+		return own.AppendEntry(ctx, p)
+	}
+	host.ConfigureModel = func(ctx context.Context, p wire.ConfigureModelParams) (wire.Acceptance, error) {
+		accepted, err := own.ConfigureModel(ctx, p)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.state.ThinkingLevel = p.ThinkingLevel
+		if model := s.state.Model; accepted.OK && (model.Text("provider") != p.ProviderID || model.Text("id") != p.ModelID) {
+			s.state.Model = api.ObjectOf("provider", p.ProviderID, "id", p.ModelID)
+		}
+		return accepted, err
+	}
+	return host
+}
