@@ -105,5 +105,37 @@ func Modules() map[string]api.Module {
 				"IsVoid",
 			},
 		},
+		"node:url": {
+			Aliases: []string{
+				"url",
+			},
+			Exports: []string{
+				"URL",
+				"URLSearchParams",
+				"Url",
+				"domainToASCII",
+				"domainToUnicode",
+				"fileURLToPath",
+				"format",
+				"parse",
+				"pathToFileURL",
+				"resolve",
+				"urlToHttpOptions",
+			},
+		},
+		"node:perf_hooks": {
+			Aliases: []string{
+				"perf_hooks",
+			},
+			Exports: []string{
+				"Performance",
+				"PerformanceEntry",
+				"PerformanceMark",
+				"PerformanceMeasure",
+				"PerformanceObserver",
+				"PerformanceObserverEntryList",
+				"performance",
+			},
+		},
 	}
 }

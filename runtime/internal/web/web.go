@@ -1,22 +1,57 @@
-// Package web provides the web globals that Node has.
+// Package web provides the web globals that Node has, and the Node modules that
+// export them.
 package web
 
 import (
+	"crypto/rand"
 	"embed"
+	"runtime"
+	"time"
 
+	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
 )
 
 //go:embed js
 var files embed.FS
 
-// Library returns the globals.
+// Library returns the globals and modules.
 func Library() *engine.Library {
+	globals := map[string]string{}
+	for file, names := range map[string][]string{
+		"abort":         {"AbortController", "AbortSignal"},
+		"clone":         {"structuredClone"},
+		"crypto":        {"crypto", "Crypto"},
+		"encoding":      {"TextEncoder", "TextDecoder", "atob", "btoa"},
+		"event":         {"Event", "CustomEvent"},
+		"exception":     {"DOMException"},
+		"microtask":     {"queueMicrotask"},
+		"performance":   {"performance", "Performance"},
+		"search-params": {"URLSearchParams"},
+		"target":        {"EventTarget"},
+		"timeline":      {"PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList"},
+		"whatwg-url":    {"URL"},
+	} {
+		for _, name := range names {
+			globals[name] = "js/" + file + ".ts#" + name
+		}
+	}
 	return &engine.Library{
-		Name: "web", Files: files,
-		Globals: map[string]string{
-			"AbortController": "js/abort.ts#AbortController",
-			"AbortSignal":     "js/abort.ts#AbortSignal",
+		Name: "web", Files: files, Modules: engine.ModulesIn(files, platform.Modules()), Globals: globals,
+		Natives: map[string]func(*engine.Engine) any{
+			"web/host": hostModule, "web/text": textModule, "web/url": urlModule,
 		},
+	}
+}
+
+// hostModule is "native:web/host".
+func hostModule(*engine.Engine) any {
+	origin := time.Now()
+	return map[string]any{
+		"windows":    runtime.GOOS == "windows",
+		"processors": runtime.NumCPU(),
+		"timeOrigin": float64(origin.UnixMicro()) / 1000,
+		"now":        func() float64 { return float64(time.Since(origin)) / float64(time.Millisecond) },
+		"fillRandom": func(data []byte) { _, _ = rand.Read(data) }, // it never fails
 	}
 }

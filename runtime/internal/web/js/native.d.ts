@@ -1,0 +1,30 @@
+declare module "native:web/host" {
+  export const windows: boolean;
+  export const processors: number;
+  /** When the engine first read the clock, in milliseconds since 1970. */
+  export const timeOrigin: number;
+  export function now(): number;
+  export function fillRandom(bytes: Uint8Array): void;
+}
+
+/** Each function gives null for input that it refuses. */
+declare module "native:web/text" {
+  export type Decode = (input: Uint8Array, more: boolean) => string | null;
+  export function encode(text: string): ArrayBuffer;
+  export function encodeInto(text: string, destination: Uint8Array): [read: number, written: number];
+  /** The standard name for a label, or "". */
+  export function encodingOf(label: string): string;
+  export function decoder(encoding: string, fatal: boolean, keepBOM: boolean): Decode;
+  export function fromBase64(text: string): string | null;
+  export function toBase64(text: string): string | null;
+}
+
+declare module "native:web/url" {
+  export type Parts = Record<"href" | "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash", string>;
+  export function parse(input: string): Parts | null;
+  export function resolve(input: string, base: string): Parts | null;
+  export function change(href: string, part: string, value: string): Parts;
+  export function parseForm(query: string): [name: string, value: string][];
+  export function escapeForm(text: string): string;
+  export function toUnicode(domain: string): string;
+}
