@@ -8,6 +8,152 @@ import "github.com/pikit-dev/pikit/api"
 // Modules returns the modules by name.
 func Modules() map[string]api.Module {
 	return map[string]api.Module{
+		"node:async_hooks": {
+			Aliases: []string{
+				"async_hooks",
+			},
+			Exports: []string{
+				"AsyncLocalStorage",
+				"AsyncResource",
+				"executionAsyncId",
+				"executionAsyncResource",
+				"triggerAsyncId",
+			},
+		},
+		"node:buffer": {
+			Aliases: []string{
+				"buffer",
+			},
+			Exports: []string{
+				"Buffer",
+				"SlowBuffer",
+				"transcode",
+				"isUtf8",
+				"isAscii",
+				"kMaxLength",
+				"kStringMaxLength",
+				"constants",
+				"INSPECT_MAX_BYTES",
+				"atob",
+				"btoa",
+				"Blob",
+				"File",
+			},
+		},
+		"node:events": {
+			Aliases: []string{
+				"events",
+			},
+			Exports: []string{
+				"EventEmitter",
+				"EventEmitterAsyncResource",
+				"once",
+				"on",
+				"addAbortListener",
+				"getEventListeners",
+				"getMaxListeners",
+				"setMaxListeners",
+				"listenerCount",
+				"defaultMaxListeners",
+				"errorMonitor",
+				"captureRejections",
+				"captureRejectionSymbol",
+			},
+		},
+		"node:path": {
+			Aliases: []string{
+				"path",
+			},
+			Exports: []string{
+				"resolve",
+				"normalize",
+				"isAbsolute",
+				"join",
+				"relative",
+				"toNamespacedPath",
+				"dirname",
+				"basename",
+				"extname",
+				"format",
+				"parse",
+				"matchesGlob",
+				"sep",
+				"delimiter",
+				"win32",
+				"posix",
+			},
+		},
+		"node:path/posix": {
+			Aliases: []string{
+				"path/posix",
+			},
+			Exports: []string{
+				"resolve",
+				"normalize",
+				"isAbsolute",
+				"join",
+				"relative",
+				"toNamespacedPath",
+				"dirname",
+				"basename",
+				"extname",
+				"format",
+				"parse",
+				"matchesGlob",
+				"sep",
+				"delimiter",
+				"win32",
+				"posix",
+			},
+		},
+		"node:path/win32": {
+			Aliases: []string{
+				"path/win32",
+			},
+			Exports: []string{
+				"resolve",
+				"normalize",
+				"isAbsolute",
+				"join",
+				"relative",
+				"toNamespacedPath",
+				"dirname",
+				"basename",
+				"extname",
+				"format",
+				"parse",
+				"matchesGlob",
+				"sep",
+				"delimiter",
+				"win32",
+				"posix",
+			},
+		},
+		"node:timers": {
+			Aliases: []string{
+				"timers",
+			},
+			Exports: []string{
+				"setTimeout",
+				"clearTimeout",
+				"setInterval",
+				"clearInterval",
+				"setImmediate",
+				"clearImmediate",
+				"promises",
+			},
+		},
+		"node:timers/promises": {
+			Aliases: []string{
+				"timers/promises",
+			},
+			Exports: []string{
+				"setTimeout",
+				"setImmediate",
+				"setInterval",
+				"scheduler",
+			},
+		},
 		"typebox": {
 			Aliases: []string{
 				"typebox/type",

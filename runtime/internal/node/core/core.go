@@ -3,6 +3,8 @@ package core
 
 import (
 	"embed"
+	"io"
+	"runtime"
 
 	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
@@ -15,11 +17,26 @@ var files embed.FS
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "node", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),
-		Globals: map[string]string{
-			"setTimeout":    "js/timers.ts#setTimeout",
-			"setInterval":   "js/timers.ts#setInterval",
-			"clearTimeout":  "js/timers.ts#clearTimeout",
-			"clearInterval": "js/timers.ts#clearTimeout",
+		Natives: map[string]func(*engine.Engine) any{
+			"core/bytes": bytesModule,
+			"core/host":  hostModule,
 		},
+		Globals: map[string]string{
+			"Buffer":         "js/buffer/buffer.ts#Buffer",
+			"setTimeout":     "js/timers.ts#setTimeout",
+			"setInterval":    "js/timers.ts#setInterval",
+			"setImmediate":   "js/timers.ts#setImmediate",
+			"clearTimeout":   "js/timers.ts#clearTimeout",
+			"clearInterval":  "js/timers.ts#clearInterval",
+			"clearImmediate": "js/timers.ts#clearImmediate",
+		},
+	}
+}
+
+// hostModule is "native:core/host".
+func hostModule(e *engine.Engine) any {
+	return map[string]any{
+		"isWindows": runtime.GOOS == "windows",
+		"print":     func(text string) { _, _ = io.WriteString(e.Output(), text) }, // as in Node, the console ignores write errors
 	}
 }

@@ -1,0 +1,40 @@
+import * as native from "native:core/bytes";
+import { Buffer, kMaxLength } from "./buffer/buffer.ts";
+import { findEncoding } from "./internal/encoding.ts";
+import { coded, invalidType } from "./internal/errors.ts";
+import { membersOf, withLazy } from "./internal/lazy.ts";
+
+const kStringMaxLength = 2 ** 29 - 24;
+
+function viewOf(input: unknown): ArrayBufferView {
+  if (ArrayBuffer.isView(input)) return input;
+  if (input instanceof ArrayBuffer) return new Uint8Array(input);
+  throw invalidType("input", "ArrayBuffer, Buffer or TypedArray", input);
+}
+
+function transcode(source: Uint8Array, from: string, to: string): Buffer {
+  if (!(source instanceof Uint8Array)) throw invalidType("source", "Buffer or Uint8Array", source);
+  const [before, after] = [from, to].map((name) => {
+    const encoding = findEncoding(name);
+    if (encoding && encoding !== "hex" && !encoding.startsWith("base64")) return encoding;
+    throw coded("U_ILLEGAL_ARGUMENT_ERROR", `Unable to transcode a Buffer from ${from} to ${to}`);
+  });
+  const text = native.decode(source, before);
+  if (after === "ascii") return Buffer.from(text.replace(/[\u0080-\u{10ffff}]/gu, "?"), after);
+  return Buffer.from(after === "latin1" ? text.replace(/[\u0100-\u{10ffff}]/gu, "?") : text, after);
+}
+
+export default withLazy(
+  {
+    Buffer,
+    SlowBuffer: Buffer.allocUnsafeSlow,
+    transcode,
+    isUtf8: (input: unknown) => native.isUtf8(viewOf(input)),
+    isAscii: (input: unknown) => native.isAscii(viewOf(input)),
+    kMaxLength,
+    kStringMaxLength,
+    constants: { MAX_LENGTH: kMaxLength, MAX_STRING_LENGTH: kStringMaxLength },
+    INSPECT_MAX_BYTES: 50,
+  },
+  membersOf(() => globalThis, ["atob", "btoa", "Blob", "File"]),
+);

@@ -1,0 +1,19 @@
+/** Loops over bytes. An encoding is one of the canonical names that internal/encoding.ts gives. */
+declare module "native:core/bytes" {
+  export function encode(text: string, encoding: string): ArrayBuffer;
+  export function decode(bytes: ArrayBufferView, encoding: string): string;
+  export function utf8Length(text: string): number;
+  export function compare(a: ArrayBufferView, b: ArrayBufferView): number;
+  export function indexOf(bytes: Uint8Array, wanted: Uint8Array): number;
+  export function lastIndexOf(bytes: Uint8Array, wanted: Uint8Array): number;
+  /** Reverses each group of `width` bytes, in place. */
+  export function swap(bytes: Uint8Array, width: number): void;
+  export function isUtf8(bytes: ArrayBufferView): boolean;
+  export function isAscii(bytes: ArrayBufferView): boolean;
+}
+
+declare module "native:core/host" {
+  export const isWindows: boolean;
+  /** Writes to the engine's output, which is never the wire. */
+  export function print(text: string): void;
+}

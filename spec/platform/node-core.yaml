@@ -1,0 +1,44 @@
+version: 1
+modules:
+  node:async_hooks:
+    doc: Values that follow awaits and timers.
+    aliases: [async_hooks]
+    exports: [AsyncLocalStorage, AsyncResource, executionAsyncId, executionAsyncResource, triggerAsyncId]
+    gaps: There are no hooks, and only an AsyncResource has an id.
+  node:buffer:
+    doc: Bytes and their encodings.
+    aliases: [buffer]
+    exports: [Buffer, SlowBuffer, transcode, isUtf8, isAscii, kMaxLength, kStringMaxLength, constants, INSPECT_MAX_BYTES, atob, btoa,
+      Blob, File]
+    gaps: A Buffer holds less than 2 GiB.
+  node:events:
+    doc: Event emitters.
+    aliases: [events]
+    exports: [EventEmitter, EventEmitterAsyncResource, once, "on", addAbortListener, getEventListeners, getMaxListeners, setMaxListeners,
+      listenerCount, defaultMaxListeners, errorMonitor, captureRejections, captureRejectionSymbol]
+  node:path:
+    doc: File paths, in the form of the host's system.
+    aliases: [path]
+    exports: [resolve, normalize, isAbsolute, join, relative, toNamespacedPath, dirname, basename, extname, format, parse, matchesGlob,
+      sep, delimiter, win32, posix]
+    gaps: A glob has no named character classes, and no group within a group.
+  node:path/posix:
+    doc: POSIX file paths, on any system.
+    aliases: [path/posix]
+    exports: [resolve, normalize, isAbsolute, join, relative, toNamespacedPath, dirname, basename, extname, format, parse, matchesGlob,
+      sep, delimiter, win32, posix]
+  node:path/win32:
+    doc: Windows file paths, on any system.
+    aliases: [path/win32]
+    exports: [resolve, normalize, isAbsolute, join, relative, toNamespacedPath, dirname, basename, extname, format, parse, matchesGlob,
+      sep, delimiter, win32, posix]
+    gaps: Reserved device names, such as CON, are ordinary names.
+  node:timers:
+    doc: Timeouts, intervals and immediates.
+    aliases: [timers]
+    exports: [setTimeout, clearTimeout, setInterval, clearInterval, setImmediate, clearImmediate, promises]
+    gaps: A timer never keeps the host running, whether or not it is referenced.
+  node:timers/promises:
+    doc: Timers as promises.
+    aliases: [timers/promises]
+    exports: [setTimeout, setImmediate, setInterval, scheduler]
