@@ -1,0 +1,3 @@
+const recurse = () => 1 + recurse();
+recurse();
+export default () => {};

@@ -1,0 +1,50 @@
+import { tool } from "./tool.ts";
+
+const recurse = () => 1 + recurse();
+
+const faults = {
+  loop() {
+    for (;;);
+  },
+  async promiseLoop() {
+    for (;;) await null;
+  },
+  timerLoop: () => new Promise(() => setTimeout(faults.loop, 0)),
+  recursion: recurse,
+  async caughtRecursion() {
+    await null;
+    try {
+      recurse();
+    } catch {}
+  },
+  binding: (input) => input.native(),
+
+  // The rest end a Go process.
+  cyclicFlat() {
+    const list = [];
+    list.push(list);
+    return list.flat(Infinity);
+  },
+  cyclicMessage() {
+    const error = new Error();
+    error.message = error;
+    return String(error);
+  },
+  prototypeCycle() {
+    const target = {};
+    Object.setPrototypeOf(target, new Proxy(target, {}));
+    return target.missing;
+  },
+  deepJSON: () => JSON.parse(`${"[".repeat(2e7)}${"]".repeat(2e7)}`),
+  hugeString: () => "x".repeat(2 ** 33).length,
+  growth() {
+    for (const kept = []; ; ) kept.push("x".repeat(1 << 20));
+  },
+  nativeLoop: () => Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1),
+};
+
+export default (pi) => {
+  tool(pi, "fault", (input) => faults[input.kind](input));
+  pi.on("tool_call", (event) => faults[event.toolName](event.input));
+  pi.on("session_start", (_, ctx) => faults[ctx.getSystemPrompt()]?.());
+};
