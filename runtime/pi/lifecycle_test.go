@@ -96,6 +96,7 @@ func TestLifecycleHoldsInAnyOrder(t *testing.T) {
 	for seed := range uint64(60) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
+				defer time.Sleep(time.Second) // esbuild leaves a sleeper behind
 				random := rand.New(rand.NewPCG(seed, 0))
 				moment := func() time.Duration { return time.Duration(random.IntN(20)) * time.Millisecond }
 				engine := open(t, pi.Options{Profile: desktopWith(map[string]int{"handler": 4, "prompt": 3})})
