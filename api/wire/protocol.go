@@ -84,6 +84,9 @@ type OpenSessionParams struct {
 	State *State            `json:"state,omitzero"`
 	// Reason: session_start's reason; startup if left out
 	Reason string `json:"reason,omitzero"`
+	// Bundled: for Pikobot, the host's own modules, which also run outside the owner's
+	// foreground work
+	Bundled []string `json:"bundled,omitzero"`
 }
 
 // DescribeSessionParams are the params of session.describe.

@@ -1,8 +1,10 @@
 package sidecar
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"time"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
@@ -12,18 +14,37 @@ import (
 
 // This file is the calls that run an extension's code, and the host's side of them.
 
+const (
+	// cancelPatience is how long a cancelled call waits to hear that it has ended in the sidecar.
+	cancelPatience = 2 * time.Second
+	cancelInterval = 50 * time.Millisecond
+)
+
 // work sends one request, never twice, and cancels it in the sidecar if ctx ends.
-func work[T any](ctx context.Context, s *Session, send func(p *process, callID string) (T, error)) (none T, err error) {
+func work[T any](ctx context.Context, s *Session, send func(ctx context.Context, p *process, callID string) (T, error)) (none T, err error) {
 	p, err := s.ready(ctx, false)
-	if err != nil {
+	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return none, err
 	}
 	callID := rand.Text()
-	result, err := send(p, callID)
-	if err != nil && ctx.Err() != nil {
-		_ = p.Cancel(s.client.ctx, wire.CancelParams{SessionID: s.id, CallID: callID}) // it fails only if the sidecar is gone
+	waiting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		defer time.AfterFunc(cancelPatience, stop).Stop()
+		// It is repeated because it can overtake its request.
+		for p.Cancel(waiting, wire.CancelParams{SessionID: s.id, CallID: callID}) == nil {
+			select {
+			case <-waiting.Done():
+				return
+			case <-time.After(cancelInterval):
+			}
+		}
+	})()
+	result, err := send(waiting, p, callID)
+	if err != nil {
+		return none, cmp.Or(context.Cause(ctx), err)
 	}
-	return result, err
+	return result, nil
 }
 
 // Events returns typed methods that fire each event in this session.
@@ -31,14 +52,14 @@ func (s *Session) Events() contract.Events { return contract.Events{To: s} }
 
 // Emit runs an event's handlers and folds their results.
 func (s *Session) Emit(ctx context.Context, event string, payload *api.Object) (api.Outcome, error) {
-	return work(ctx, s, func(p *process, id string) (api.Outcome, error) {
+	return work(ctx, s, func(ctx context.Context, p *process, id string) (api.Outcome, error) {
 		return p.Emit(ctx, wire.EmitParams{SessionID: s.id, Event: event, Payload: payload, CallID: id})
 	})
 }
 
 // ExecuteTool validates the input and runs an extension's tool.
 func (s *Session) ExecuteTool(ctx context.Context, call pi.ToolCall) (result contract.ToolResult, err error) {
-	returned, err := work(ctx, s, func(p *process, id string) (*api.Object, error) {
+	returned, err := work(ctx, s, func(ctx context.Context, p *process, id string) (*api.Object, error) {
 		return p.ExecuteTool(ctx, wire.ExecuteToolParams{SessionID: s.id, Name: call.Name, ToolCallID: call.ID, Input: call.Input, CallID: id})
 	})
 	if err == nil {
@@ -49,21 +70,21 @@ func (s *Session) ExecuteTool(ctx context.Context, call pi.ToolCall) (result con
 
 // RunCommand runs an extension's command to its end.
 func (s *Session) RunCommand(ctx context.Context, name, args string) (wire.CommandEnd, error) {
-	return work(ctx, s, func(p *process, id string) (wire.CommandEnd, error) {
+	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.CommandEnd, error) {
 		return p.RunCommand(ctx, wire.RunCommandParams{SessionID: s.id, Name: name, Args: args, CallID: id})
 	})
 }
 
 // CompleteCommand asks a command for completions of the argument typed so far.
 func (s *Session) CompleteCommand(ctx context.Context, name, prefix string) (wire.Suggestions, error) {
-	return work(ctx, s, func(p *process, id string) (wire.Suggestions, error) {
+	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Suggestions, error) {
 		return p.CompleteCommand(ctx, wire.CompleteCommandParams{SessionID: s.id, Name: name, Prefix: prefix, CallID: id})
 	})
 }
 
 // StreamAgent runs an agent and returns the assistant's message.
 func (s *Session) StreamAgent(ctx context.Context, request pi.AgentRequest) (*api.Object, error) {
-	return work(ctx, s, func(p *process, id string) (*api.Object, error) {
+	return work(ctx, s, func(ctx context.Context, p *process, id string) (*api.Object, error) {
 		if request.OnEvent != nil {
 			s.listeners.Store(id, request.OnEvent)
 			defer s.listeners.Delete(id)
@@ -76,21 +97,21 @@ func (s *Session) StreamAgent(ctx context.Context, request pi.AgentRequest) (*ap
 
 // Suggest asks the extensions' autocomplete providers about a place in the editor.
 func (s *Session) Suggest(ctx context.Context, lines []string, cursorLine, cursorCol int) (wire.Suggestions, error) {
-	return work(ctx, s, func(p *process, id string) (wire.Suggestions, error) {
+	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Suggestions, error) {
 		return p.Suggest(ctx, wire.SuggestParams{SessionID: s.id, Lines: lines, CursorLine: cursorLine, CursorCol: cursorCol, CallID: id})
 	})
 }
 
 // RunShortcut runs the handler of a key combination.
 func (s *Session) RunShortcut(ctx context.Context, keys string) (wire.CommandEnd, error) {
-	return work(ctx, s, func(p *process, id string) (wire.CommandEnd, error) {
+	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.CommandEnd, error) {
 		return p.RunShortcut(ctx, wire.RunShortcutParams{SessionID: s.id, Shortcut: keys, CallID: id})
 	})
 }
 
 // TransformMarkdown passes text through the transformers that take the messageType in details.
 func (s *Session) TransformMarkdown(ctx context.Context, markdown string, details *api.Object) (string, error) {
-	transformed, err := work(ctx, s, func(p *process, id string) (wire.Markdown, error) {
+	transformed, err := work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Markdown, error) {
 		return p.TransformMarkdown(ctx, wire.TransformMarkdownParams{SessionID: s.id, Markdown: markdown, Context: details.Clone(), CallID: id})
 	})
 	return transformed.Markdown, err

@@ -102,7 +102,9 @@ func TestACrashWhileStarting(t *testing.T) {
 // transcript uses much of the Runner interface, and writes down all that it meets.
 func transcript(t *testing.T, newSession func(pi.SessionOptions) pi.Runner) string {
 	var out strings.Builder
-	note := func(value any, err error) { fmt.Fprintf(&out, "%s %s\n", must(api.MarshalJSON(value)), api.CodeOf(err)) }
+	note := func(value any, err error) {
+		fmt.Fprintf(&out, "%s %s\n", must(api.MarshalJSON(value)), api.CodeOf(err))
+	}
 	ctx, asked, withdrawn := t.Context(), make(chan struct{}), make(chan struct{})
 	s := newSession(pi.SessionOptions{ID: "one", Paths: []string{extension("healthy.ts"), "../../docs/examples/tidy.ts"}, Host: wire.Host{
 		UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {

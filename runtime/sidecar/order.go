@@ -2,14 +2,15 @@ package sidecar
 
 import (
 	"context"
+	"crypto/rand"
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
 )
 
-// drainMethod is the notification that [patient] puts after the last request.
-const drainMethod = "rpc.drain"
+// drainMethod is the notification that [patient] puts after the last request. No host can guess it.
+var drainMethod = sync.OnceValue(func() string { return "rpc.drain." + rand.Text() })
 
 // order lets a host send requests without waiting for answers. jrpc2 runs them
 // all at once; here each begins after those before it, and a session's work
@@ -64,14 +65,9 @@ func wait(ctx context.Context, earlier <-chan struct{}) {
 // enter returns when the request may run, with the context to run it in.
 func (t *turn) enter(ctx context.Context, method string, params *api.Object) context.Context {
 	wait(ctx, t.previous)
-	if method == drainMethod {
+	if method == drainMethod() {
 		t.running.Wait()
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if t.idle != nil {
-			close(t.idle)
-			t.idle = nil
-		}
+		close(t.idle)
 		return ctx
 	}
 	t.running.Add(1)

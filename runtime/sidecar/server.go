@@ -57,8 +57,12 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	hostGone, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	s := &server{options: options, hostGone: hostGone}
-	s.rpc = jrpc2.NewServer(s, &jrpc2.ServerOptions{AllowPush: true, DisableBuiltin: true, Concurrency: math.MaxInt32})
-	s.rpc.Start(&patient{lines: &lines{in: bufio.NewReader(interruptible(ctx, in)), out: out}, hangUp: hangUp, drained: s.order.drained()})
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	s.rpc = jrpc2.NewServer(s, &jrpc2.ServerOptions{
+		AllowPush: true, DisableBuiltin: true, Concurrency: math.MaxInt32, NewContext: func() context.Context { return serving },
+	})
+	s.rpc.Start(&patient{lines: &lines{in: bufio.NewReader(interruptible(ctx, in)), out: out}, hangUp: hangUp, stop: stop, drained: s.order.drained()})
 	err := s.rpc.Wait()
 	hangUp()
 	s.replace(nil)
@@ -85,6 +89,7 @@ func interruptible(ctx context.Context, in io.Reader) io.Reader {
 type patient struct {
 	*lines
 	hangUp  func()
+	stop    func() // ends notifications too, which jrpc2 would wait for
 	drained <-chan struct{}
 	end     error
 }
@@ -95,11 +100,12 @@ func (p *patient) Recv() (line []byte, err error) {
 		case <-p.drained:
 		case <-time.After(closingTime):
 		}
+		p.stop()
 		return nil, p.end
 	}
 	if line, p.end = p.lines.Recv(); p.end != nil {
 		p.hangUp()
-		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod + `"}`), nil
+		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod() + `"}`), nil
 	}
 	return line, nil
 }

@@ -56,7 +56,7 @@ func TestABadMessageGetsAnErrorAndEndsNothing(t *testing.T) {
 		"cut short":       {`{"jsonrpc":"2.0","id":1,"meth`, "", -32700},
 		"no method":       {`{"jsonrpc":"2.0","id":1}`, "no method", -32600},
 		"unknown method":  {request("session.explode", "{}"), "session.explode", -32601},
-		"wrong type":      {request("session.open", `{"sessionId":7}`), "sessionId", -32602},
+		"wrong type":      {request("session.open", `{"sessionId":"a","paths":7}`), "paths", -32602},
 		"unknown session": {request("session.abort", `{"sessionId":"gone"}`), "gone", -32000},
 		"too deep":        {request("session.update", strings.Repeat("[", 5000)+strings.Repeat("]", 5000)), "nested", -32602},
 		"too long":        {request("session.update", `["`+strings.Repeat("x", api.MaxMessageBytes)+`"]`), "64 MiB", -32600},

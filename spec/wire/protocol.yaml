@@ -26,7 +26,7 @@ runtimeMethods:
       env?: Record<string> // added to the environment of the programs that exec runs
       state?: State
       reason?: string // session_start's reason; startup if left out
-      bundled?: string[] // Pikobot only: the host's own modules, which also run outside the owner's foreground work
+      bundled?: string[] // for Pikobot, the host's own modules, which also run outside the owner's foreground work
     result: Catalog
   session.describe:
     go: DescribeSession
