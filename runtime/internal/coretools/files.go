@@ -1,0 +1,130 @@
+package coretools
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// Files is where the tools find files. Paths are absolute.
+type Files interface {
+	Open(ctx context.Context, path string) (io.ReadCloser, error)
+	// Write makes the file's folder too, if it is missing.
+	Write(ctx context.Context, path, content string) error
+	// List names what is in a folder. A folder's name ends in a slash.
+	List(ctx context.Context, path string) ([]string, error)
+	// Glob lists up to limit paths below dir that match pattern.
+	Glob(ctx context.Context, dir, pattern string, limit int) ([]string, error)
+}
+
+// Local is this machine's file system.
+type Local struct{}
+
+// Open implements [Files].
+func (Local) Open(_ context.Context, path string) (io.ReadCloser, error) {
+	// Opening a pipe would block, with no way to call it off.
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, coded(&fs.PathError{Op: "read", Path: path, Err: syscall.EISDIR})
+	} else if err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return nil, api.Errorf("EINVAL", "%s is a pipe, not a file", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, coded(err)
+	}
+	return file, nil
+}
+
+// Write implements [Files]. It writes in place, as pi does: a rename would cut
+// the file off from its hard links, its owner and its watchers.
+func (Local) Write(_ context.Context, path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return coded(err)
+	}
+	return coded(os.WriteFile(path, []byte(content), 0o666))
+}
+
+// List implements [Files].
+func (Local) List(_ context.Context, path string) ([]string, error) {
+	entries, err := os.ReadDir(path)
+	var names []string
+	for _, entry := range entries {
+		if info, err := os.Stat(filepath.Join(path, entry.Name())); err == nil && info.IsDir() {
+			names = append(names, entry.Name()+"/")
+		} else {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, coded(err)
+}
+
+// coded gives an error the code that Node would, since extensions test for it.
+func coded(err error) error {
+	for _, known := range []struct {
+		code api.Code
+		err  error
+	}{{"ENOTDIR", syscall.ENOTDIR}, {"ENOENT", fs.ErrNotExist}, {"EACCES", fs.ErrPermission}, {"EISDIR", syscall.EISDIR}} {
+		if errors.Is(err, known.err) {
+			return api.Errorf(known.code, "%s: %v", known.code, err)
+		}
+	}
+	return err
+}
+
+func isOddSpace(r rune) bool {
+	return r == 0xA0 || r >= 0x2000 && r <= 0x200A || r == 0x202F || r == 0x205F || r == 0x3000
+}
+
+// path resolves the path argument as people and models write it: with ~, after an @, or as a URL.
+func (c Call) path() string {
+	path := strings.Map(func(r rune) rune {
+		if isOddSpace(r) {
+			return ' '
+		}
+		return r
+	}, strings.TrimPrefix(c.Input.Text("path"), "@"))
+	if address, err := url.Parse(path); err == nil && strings.HasPrefix(path, "file://") {
+		if path = address.Path; filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
+			path = path[1:]
+		}
+	} else if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+		path = home + path[1:]
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+// existingSpelling tries the ways in which macOS spells a name that was typed plainly, a screenshot's above all.
+func existingSpelling(path string) string {
+	narrow := strings.NewReplacer(" AM.", "\u202fAM.", " PM.", "\u202fPM.", " am.", "\u202fam.", " pm.", "\u202fpm.").Replace(path)
+	curly := strings.ReplaceAll(path, "'", "’")
+	for _, spelling := range []string{path, narrow, norm.NFD.String(path), curly, norm.NFD.String(curly)} {
+		if _, err := os.Stat(spelling); err == nil {
+			return spelling
+		}
+	}
+	return path
+}
+
+// maxWholeFile bounds what must be held in memory: an image, or a file to edit.
+const maxWholeFile = 256 << 20
+
+func readWhole(file io.Reader, name string) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(file, maxWholeFile+1))
+	if len(data) > maxWholeFile {
+		return nil, api.Errorf("EFBIG", "%s is larger than %s", name, FormatSize(maxWholeFile))
+	}
+	return data, err
+}

@@ -1,0 +1,96 @@
+package coretools
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"image"
+	_ "image/gif" // formats for image.Decode
+	"image/jpeg"
+	"image/png"
+	"net/http"
+	"slices"
+	"strings"
+
+	_ "golang.org/x/image/bmp"
+	"golang.org/x/image/draw"
+	_ "golang.org/x/image/webp"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+const (
+	imageHeaderSize = 32
+	// What every provider accepts inline: pixels on a side, and bytes of base64.
+	maxImageSide = 2000
+	maxImageSize = 4608 << 10
+	// maxImagePixels bounds the memory that decoding takes.
+	maxImagePixels = 128 << 20
+)
+
+// ImageType returns the MIME type of the image that starts with header, or "".
+func ImageType(header []byte) string {
+	kind := http.DetectContentType(header)
+	// A text may start with "BM" too, but holds no zeros.
+	if !strings.HasPrefix(kind, "image/") || kind == "image/x-icon" || kind == "image/bmp" && !bytes.Contains(header, []byte{0, 0}) {
+		return ""
+	}
+	return kind
+}
+
+func imageResult(data []byte, call Call) *api.Object {
+	kind := ImageType(data)
+	fitted, remark, err := fitImage(data, call.KeepImages)
+	if err != nil {
+		note := fmt.Sprintf("Read image file [%s]\n[Image omitted: %v]", kind, err)
+		return textResult(note, nil).Set("structuredContent", note)
+	}
+	kind = ImageType(fitted)
+	note, details := fmt.Sprintf("Read image file [%s]%s", kind, remark), api.NewObject(1)
+	if call.Model != nil && !slices.Contains(call.Model.List("input"), "image") {
+		details.Set("imageUnsupportedByModel", call.Model.Get("id"))
+	}
+	block := api.ObjectOf("type", "image", "data", base64.StdEncoding.EncodeToString(fitted), "mimeType", kind)
+	result := textResult(note, details)
+	return result.Set("content", append(result.List("content"), block)).Set("structuredContent", block.Clone().Set("note", note))
+}
+
+// fitImage returns an image that a provider accepts and, if it was scaled, a line that says so.
+func fitImage(data []byte, keepSize bool) (fitted []byte, remark string, err error) {
+	fits := func(data []byte) bool { return keepSize || base64.StdEncoding.EncodedLen(len(data)) < maxImageSize }
+	size, format, err := image.DecodeConfig(bytes.NewReader(data))
+	longest := max(size.Width, size.Height)
+	switch {
+	case err != nil:
+		return nil, "", err
+	case format != "bmp" && fits(data) && (keepSize || longest <= maxImageSide):
+		return data, "", nil
+	case int64(size.Width)*int64(size.Height) > maxImagePixels || longest == 0:
+		return nil, "", fmt.Errorf("%dx%d pixels cannot be scaled", size.Width, size.Height)
+	}
+	original, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, "", err
+	}
+	side := longest
+	if !keepSize {
+		side = min(side, maxImageSide)
+	}
+	for ; side > 0; side = side * 3 / 4 {
+		shrink := func(length int) int { return max((length*side+longest/2)/longest, 1) }
+		scaled := image.NewRGBA(image.Rect(0, 0, shrink(size.Width), shrink(size.Height)))
+		draw.BiLinear.Scale(scaled, scaled.Rect, original, original.Bounds(), draw.Src, nil)
+		if side < longest {
+			remark = fmt.Sprintf("\n[Scaled from %dx%d to %dx%d: a position in the original is %.2f times one here.]",
+				size.Width, size.Height, scaled.Rect.Dx(), scaled.Rect.Dy(), float64(longest)/float64(side))
+		}
+		var lossless, lossy bytes.Buffer
+		if png.Encode(&lossless, scaled) == nil && fits(lossless.Bytes()) {
+			return lossless.Bytes(), remark, nil
+		} else if jpeg.Encode(&lossy, scaled, nil) == nil && fits(lossy.Bytes()) {
+			return lossy.Bytes(), remark, nil
+		}
+	}
+	return nil, "", errors.New("it cannot be made small enough")
+}
