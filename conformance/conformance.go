@@ -1,106 +1,163 @@
 // Package conformance tells whether a runtime keeps the contract. It sees a
 // runtime only through the wire, ours included.
+//
+// Package report writes a run's outcome, and package conformancetest runs a
+// suite as Go subtests.
 package conformance
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
+	"regexp"
 	"slices"
-	"time"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/conformance/internal/process"
 	"github.com/pikit-dev/pikit/fixtures"
 	"github.com/pikit-dev/pikit/spec"
 )
 
 // Runtime is the runtime under test: it serves the wire on in and out until in
-// ends or ctx does.
+// ends or ctx does. It is started once for each worker, and again after it breaks.
 type Runtime func(ctx context.Context, in io.Reader, out, stderr io.Writer) error
+
+// Command returns the runtime that a program is. When the program ends, so do
+// the processes that it started.
+func Command(name string, args ...string) Runtime {
+	return func(ctx context.Context, in io.Reader, out, stderr io.Writer) error {
+		return process.Run(ctx, append([]string{name}, args...), in, out, stderr)
+	}
+}
 
 // Suite is the cases that one profile selects.
 type Suite struct {
 	Profile *api.Profile
-	Cases   []*spec.Case
+	// Cases includes those that are skipped.
+	Cases []*spec.Case
+
 	helpers map[string][]byte
+	skipped map[string]string // why, by case
+	known   map[string]string // why, by case
+	shard   string
 }
 
-// Load returns the built-in cases of a dialect that apply to a profile, which
-// is a built-in name, a YAML file, or "" for the default.
-func Load(dialect, profile string) (*Suite, error) {
+// Load returns the cases of a dialect that apply to a profile, which is a
+// built-in name, a YAML file, or "" for the default. They are the built-in
+// cases, unless paths names case files or folders of them.
+func Load(dialect, profile string, paths ...string) (*Suite, error) {
 	s, err := spec.Builtin(dialect)
 	if err != nil {
 		return nil, err
 	}
-	suite := &Suite{}
+	suite := &Suite{skipped: map[string]string{}, known: map[string]string{}}
 	if suite.Profile, err = s.Profile(profile); err != nil {
 		return nil, err
 	} else if suite.helpers, err = fixtures.Helpers(dialect); err != nil {
 		return nil, err
 	}
-	folder, err := fixtures.Cases(dialect)
+	all, err := loadCases(s, paths)
 	if err != nil {
 		return nil, err
 	}
-	all, err := s.LoadCases(folder, "fixtures/"+dialect)
+	found := len(all)
 	suite.Cases = slices.DeleteFunc(all, func(c *spec.Case) bool { return !c.Applies(suite.Profile) })
-	return suite, err
+	if len(suite.Cases) == 0 {
+		return nil, fmt.Errorf("of the %d cases found, none applies to the profile %s", found, suite.Profile.Name)
+	}
+	return suite, nil
 }
 
-// Status is how a case ended.
-type Status string
-
-// A case that the profile selects and that did not run is Skipped, never Passed.
-const (
-	Passed  Status = "passed"
-	Failed  Status = "failed"
-	Skipped Status = "skipped"
-)
-
-// Result is the end of one case.
-type Result struct {
-	Name   string `json:"name"`
-	Rule   string `json:"rule"`
-	Status Status `json:"status"`
-	// Failure says at which step the case failed, and how the traces differ.
-	Failure      string `json:"failure,omitzero"`
-	Stderr       string `json:"stderr,omitzero"`
-	Milliseconds int64  `json:"milliseconds"`
+func loadCases(s *spec.Spec, paths []string) ([]*spec.Case, error) {
+	if len(paths) > 0 {
+		return s.ReadCases(paths...)
+	}
+	folder, err := fixtures.Cases(s.Name)
+	if err != nil {
+		return nil, err
+	}
+	return s.LoadCases(folder, "fixtures/"+s.Name)
 }
 
-// Report is the end of a run.
-type Report struct {
-	Dialect string   `json:"dialect"`
-	Profile string   `json:"profile"`
-	Passed  int      `json:"passed"`
-	Failed  int      `json:"failed"`
-	Skipped int      `json:"skipped"`
-	Cases   []Result `json:"cases"`
+// Only skips the cases whose names match none of the regular expressions.
+// An expression that matches no case is an error.
+func (s *Suite) Only(patterns ...string) error {
+	return s.skipWhere(patterns, false, "not matched by a run filter")
 }
 
-// Run runs every case. A runtime that fails one is started afresh for the next.
-func (s *Suite) Run(ctx context.Context, runtime Runtime) Report {
-	report := Report{Dialect: s.Profile.Dialect, Profile: s.Profile.Name, Cases: []Result{}}
-	var link *connection
+// Skip skips the cases whose names match one of the regular expressions.
+// An expression that matches no case is an error.
+func (s *Suite) Skip(patterns ...string) error {
+	return s.skipWhere(patterns, true, "matched by a skip filter")
+}
+
+func (s *Suite) skipWhere(patterns []string, matching bool, reason string) error {
+	matched := map[string]bool{}
+	for _, pattern := range patterns {
+		expression, err := regexp.Compile(pattern)
+		if err != nil {
+			return err
+		}
+		names := s.matching(expression)
+		if len(names) == 0 {
+			return fmt.Errorf("%#q matches no case of the profile %s", pattern, s.Profile.Name)
+		}
+		for _, name := range names {
+			matched[name] = true
+		}
+	}
 	for _, c := range s.Cases {
-		result, began := Result{Name: c.Name, Rule: c.Rule, Status: Passed}, time.Now()
-		if link == nil && ctx.Err() == nil {
-			link = connect(ctx, runtime)
+		if len(patterns) > 0 && matched[c.Name] == matching && s.skipped[c.Name] == "" {
+			s.skipped[c.Name] = reason
 		}
-		if ctx.Err() != nil {
-			result.Status = Skipped
-			report.Skipped++
-		} else if err := s.play(ctx, link, c); err != nil {
-			link.close()
-			result.Status, result.Failure, result.Stderr, link = Failed, err.Error(), link.stderr.String(), nil
-			report.Failed++
-		} else {
-			report.Passed++
+	}
+	if len(s.Selected()) == 0 {
+		return errors.New("the filters leave no case to run")
+	}
+	return nil
+}
+
+func (s *Suite) matching(expression *regexp.Regexp) (names []string) {
+	for _, c := range s.Cases {
+		if expression.MatchString(c.Name) {
+			names = append(names, c.Name)
 		}
-		result.Milliseconds = time.Since(began).Milliseconds()
-		report.Cases = append(report.Cases, result)
 	}
-	if link != nil {
-		link.close()
+	return names
+}
+
+// Selected returns the cases that a run would play.
+func (s *Suite) Selected() []*spec.Case {
+	return slices.DeleteFunc(slices.Clone(s.Cases), func(c *spec.Case) bool { return s.skipped[c.Name] != "" })
+}
+
+// Shard keeps the index-th of count parts of the suite, counting from 1. The
+// parts hold every case once, and are as even as can be. Filter first.
+func (s *Suite) Shard(index, count int) error {
+	if index < 1 || index > count {
+		return fmt.Errorf("there is no shard %d of %d; they count from 1", index, count)
 	}
-	return report
+	dealt := map[bool]int{}
+	s.Cases = slices.DeleteFunc(s.Cases, func(c *spec.Case) bool {
+		runs := s.skipped[c.Name] == ""
+		dealt[runs]++
+		return (dealt[runs]-1)%count != index-1
+	})
+	s.shard = fmt.Sprintf("%d/%d", index, count)
+	return nil
+}
+
+// ExpectFailures reads a known-failures file. A case that it lists must fail:
+// it is then [Known], and if it passes it is [Failed]. Call it before [Suite.Shard].
+func (s *Suite) ExpectFailures(file string) error {
+	names := make([]string, len(s.Cases))
+	for i, c := range s.Cases {
+		names[i] = c.Name
+	}
+	known, err := spec.ReadKnownFailures(file, names)
+	if err == nil {
+		s.known = known
+	}
+	return err
 }

@@ -1,13 +1,13 @@
 package spec
 
 import (
-	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/spec/internal/strict"
 )
 
 // CaseFile is a file of conformance cases. docs/cases.md describes the format.
@@ -35,6 +35,9 @@ type Case struct {
 	// Load lists the paths to load, when that is not just main.ts.
 	Load  []string `json:"load,omitzero"`
 	Steps []*Step  `json:"steps"`
+
+	// Folder is where the case's file is on disk, and empty for a built-in case.
+	Folder string `json:"-"`
 }
 
 // Condition says under which profiles a case applies.
@@ -78,8 +81,11 @@ type Step struct {
 	// Result and Edited are checked when given; $absent stands for none.
 	Result api.Value `json:"result,omitzero"`
 	Edited api.Value `json:"edited,omitzero"`
-	// Error is the code with which the request must fail.
-	Error string `json:"error,omitzero"`
+	// Error is the code with which the request must fail, and ErrorMessage its text.
+	Error        string    `json:"error,omitzero"`
+	ErrorMessage api.Value `json:"errorMessage,omitzero"`
+	// Keep names parts of the result by their dotted paths. In later steps, $NAME stands for each.
+	Keep Map[string] `json:"keep,omitzero"`
 	// Seen is what the extension passed to see() since it was last asked.
 	Seen []api.Value `json:"seen,omitzero"`
 	// Host lists the requests that reach the host during the step, each as
@@ -101,80 +107,39 @@ type Reply struct {
 	Hold bool `json:"hold,omitzero"`
 }
 
-// LoadCases reads every .yaml and .yml file below the root of fsys. Places in
-// errors and cases are prefixed with label.
-func (s *Spec) LoadCases(fsys fs.FS, label string) ([]*Case, error) {
-	var cases []*Case
-	var problems strict.Problems
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "node_modules" {
-			return fs.SkipDir
-		} else if ext := path.Ext(name); err != nil || entry.IsDir() || ext != ".yaml" && ext != ".yml" {
-			return err
+// mainFile holds a case's Extension.
+const mainFile = "main.ts"
+
+// Sources returns the files of the case's own folder, by relative path.
+func (c *Case) Sources() Map[string] {
+	if c.Extension == "" {
+		return c.Files
+	}
+	return append(Map[string]{{Key: mainFile, Value: c.Extension}}, c.Files...)
+}
+
+// Paths returns what the case's sessions load. A path that is none of the case's
+// own files or folders is looked for beside its case file.
+func (c *Case) Paths() []string {
+	if c.Load == nil {
+		return []string{mainFile}
+	}
+	paths := slices.Clone(c.Load)
+	for i, name := range paths {
+		if c.Folder != "" && !c.holds(name) && !filepath.IsAbs(name) {
+			if _, err := os.Stat(filepath.Join(c.Folder, name)); err == nil {
+				paths[i] = filepath.Join(c.Folder, name)
+			}
 		}
-		data, err := fs.ReadFile(fsys, name)
-		file := CaseFile{Version: FormatVersion}
-		if err == nil && strict.Decode(path.Join(label, name), data, &file, &problems) {
-			checkVersion(file.Pos, file.Version, &problems)
-			cases = append(cases, file.Cases...)
-		}
-		return err
+	}
+	return paths
+}
+
+func (c *Case) holds(name string) bool {
+	name = path.Clean(name)
+	return slices.ContainsFunc(c.Sources().Keys(), func(file string) bool {
+		return name == "." || file == name || strings.HasPrefix(file, name+"/")
 	})
-	if err != nil {
-		return nil, err
-	}
-	places := map[string]Pos{}
-	for _, c := range cases {
-		if first, repeated := places[c.Name]; repeated {
-			problems.Add(c.Pos, "duplicate case %q; it is first at %s, so rename one", c.Name, first)
-		}
-		places[c.Name] = c.Pos
-		s.checkCondition(c, &problems)
-		checkScript(c, &problems)
-	}
-	return cases, problems.Err()
-}
-
-func (s *Spec) checkCondition(c *Case, problems *strict.Problems) {
-	when := c.When
-	checkNames(slices.Concat(c.Covers, when.Supported, when.Inert), "member", s.MemberIDs(), problems)
-	events := slices.Concat(when.Fires, when.Deferred, when.Notifies)
-	for _, fold := range when.Folds {
-		events = append(events, Name{Text: fold.Key, Pos: fold.Pos})
-		s.checkFold(fold.Key, fold.Value, problems)
-	}
-	checkNames(events, "event", s.Events.Keys(), problems)
-	checkNames(slices.Concat(when.Budgeted, when.Unbudgeted), "budget", s.Budgets.Keys(), problems)
-	s.checkPolicies(when.Policies, problems)
-	s.checkBudgets(c.Budgets, problems)
-}
-
-func checkScript(c *Case, problems *strict.Problems) {
-	for _, file := range c.Files {
-		if !fs.ValidPath(file.Key) || strings.ContainsAny(file.Key, `\:`) {
-			problems.Add(file.Pos, "the file %q would leave the case's folder; use a relative path with / and no ..", file.Key)
-		}
-	}
-	if len(c.Steps) == 0 {
-		problems.Add(c.Pos, "the case has no steps, so it checks nothing; add one")
-	}
-	var started []string
-	for _, step := range c.Steps {
-		actions := slices.DeleteFunc([]string{step.Call, step.Emit, step.Tool, step.Command, step.Await, step.WaitFor, step.Release},
-			func(action string) bool { return action == "" })
-		if len(actions)+int(min(step.Sleep, 1)) != 1 {
-			problems.Add(step.Pos, "a step needs exactly one of call, emit, tool, command, await, waitFor, release and sleep")
-		}
-		if step.As != "" && (step.Result != nil || step.Edited != nil || step.Error != "") {
-			problems.Add(step.Pos, `a step with "as" has no answer yet; move its result or error to the step that awaits it`)
-		}
-		if step.Await != "" && !slices.Contains(started, step.Await) {
-			problems.Unknown(step.Pos, "started step", step.Await, started)
-		}
-		if step.As != "" {
-			started = append(started, step.As)
-		}
-	}
 }
 
 // Applies reports whether the profile selects the case.

@@ -1,0 +1,52 @@
+package conformance
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/conformance/internal/driver"
+)
+
+// Export writes the selected cases to dir, which must be new or empty, for a
+// harness in any language. It holds profile.json and, for each case, a folder of
+// that name with case.json and the files that the case loads.
+func (s *Suite) Export(dir string) error {
+	if present, _ := os.ReadDir(dir); len(present) > 0 {
+		return fmt.Errorf("%s is not empty; export to a new folder", dir)
+	}
+	for _, c := range s.Selected() {
+		if !filepath.IsLocal(c.Name) {
+			return fmt.Errorf("%s: the name %q cannot be a folder's; use words joined by /", c.Pos, c.Name)
+		}
+	}
+	if err := writeJSON(filepath.Join(dir, "profile.json"), s.Profile); err != nil {
+		return err
+	}
+	for _, c := range s.Selected() {
+		folder := filepath.Join(dir, c.Name)
+		if err := writeJSON(filepath.Join(folder, "case.json"), c.Document()); err != nil {
+			return err
+		} else if err := driver.Write(folder, c, s.helpers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeJSON(file string, v any) error {
+	compact, err := api.MarshalJSON(v)
+	if err != nil {
+		return err
+	}
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, append(compact, '\n'), "", "  "); err != nil {
+		return err
+	} else if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(file, indented.Bytes(), 0o644)
+}

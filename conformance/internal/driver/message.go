@@ -1,0 +1,98 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+const rpcVersion = "2.0"
+
+// message is a request or notification if it has a method, and otherwise an answer.
+type message struct {
+	id     api.Value
+	method string
+	params *api.Object
+	result api.Value
+	err    error
+}
+
+// parseMessage's error completes the sentence "a line that".
+func parseMessage(line []byte) (message, error) {
+	value, err := api.ParseJSON(line)
+	if err != nil {
+		return message{}, errors.New("is not JSON")
+	}
+	fields, _ := value.(*api.Object)
+	m := message{id: fields.Get("id"), method: fields.Text("method"), params: fields.Object("params"), result: fields.Get("result")}
+	failure := fields.Object("error")
+	switch {
+	case fields.Text("jsonrpc") != rpcVersion:
+		return m, errors.New(`is no object with "jsonrpc":"2.0"`)
+	case m.method != "" && m.params == nil:
+		return m, errors.New("has a method and no object as params")
+	case m.method == "" && (m.result == nil) == (failure == nil):
+		return m, errors.New("has no method, and not exactly one of result and error")
+	case failure != nil:
+		number, _ := failure.Get("code").(float64)
+		data, _ := api.MarshalJSON(failure.Get("data")) // it was JSON a moment ago
+		m.err = api.FromRPC(int(number), failure.Text("message"), data)
+	}
+	return m, nil
+}
+
+// response is the host's answer: a refusal if there is a code, and otherwise the result or {}.
+func response(id, result api.Value, code api.Code) *api.Object {
+	answer := api.ObjectOf("jsonrpc", rpcVersion, "id", id)
+	if code != "" {
+		number, data := api.ToRPC(&api.Error{Code: code})
+		return answer.Set("error", api.ObjectOf("code", number, "message", "the scripted host refused", "data", data))
+	} else if result == nil {
+		result = &api.Object{}
+	}
+	return answer.Set("result", result)
+}
+
+func excerpt(line []byte) string { return fmt.Sprintf("%.200q", line) }
+
+// stderrKept is how much of the end of a case's stderr a failure shows.
+const stderrKept = 16 << 10
+
+// stderrTail keeps the end of what a runtime wrote during one case.
+type stderrTail struct {
+	overflow func()
+
+	mu      sync.Mutex
+	kept    []byte
+	written int
+}
+
+func (t *stderrTail) Write(data []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, data...)
+	t.kept = t.kept[max(0, len(t.kept)-stderrKept):]
+	if t.written += len(data); t.written > mostBytes {
+		t.overflow()
+	}
+	return len(data), nil
+}
+
+func (t *stderrTail) reset() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept, t.written = nil, 0
+}
+
+func (t *stderrTail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text := strings.ToValidUTF8(string(t.kept), "\ufffd")
+	if dropped := t.written - len(t.kept); dropped > 0 {
+		return fmt.Sprintf("[%d earlier bytes]\n%s", dropped, text)
+	}
+	return text
+}
