@@ -12,6 +12,10 @@ import (
 // dialectFile writes the tables that a runtime works from. A member's row is
 // also its inert stub: it holds the neutral value.
 func dialectFile(s *spec.Spec) ([]byte, error) {
+	pinned, err := pinnedInventory(s)
+	if err != nil {
+		return nil, err
+	}
 	f := newGoFile(s)
 	f.PackageComment("Package " + s.Name + " is the contract of the " + s.Name + " dialect. " + s.Doc)
 	f.Comment("DefaultProfile is the profile of a host that names none.")
@@ -49,7 +53,7 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		field("Upstream", jen.Lit(s.Upstream)),
 		field("Owners", table(jen.Index().Op("*").Add(apiName("Member")), owners)),
 		field("Events", table(apiName("Event"), events)),
-		field("Modules", moduleTable(s)),
+		field("Modules", moduleTable(s, pinned)),
 		field("Policies", table(jen.Index().String(), policies)),
 		field("Profiles", table(jen.Op("*").Add(apiName("Profile")), profiles)),
 	}))))
@@ -64,7 +68,7 @@ func platformFile(s *spec.Spec) ([]byte, error) {
 	f := newGoFile(s)
 	f.PackageComment("Package platform lists what pikit offers in place of Node. " + s.Doc)
 	f.Comment("Modules returns the modules by name.")
-	f.Func().Id("Modules").Params().Map(jen.String()).Add(apiName("Module")).Block(jen.Return(moduleTable(s)))
+	f.Func().Id("Modules").Params().Map(jen.String()).Add(apiName("Module")).Block(jen.Return(moduleTable(s, &spec.Inventory{})))
 	return render(f)
 }
 
@@ -83,11 +87,19 @@ func tableOf[T any](element jen.Code, m map[string]T, row func(T) jen.Code) *jen
 	return table(element, rows)
 }
 
-func moduleTable(s *spec.Spec) *jen.Statement {
+// pinnedInventory is empty for a spec that follows no package.
+func pinnedInventory(s *spec.Spec) (*spec.Inventory, error) {
+	if s.Package == "" {
+		return &spec.Inventory{}, nil
+	}
+	return s.Inventory(s.Upstream)
+}
+
+func moduleTable(s *spec.Spec, pinned *spec.Inventory) *jen.Statement {
 	var rows []jen.Code
 	for _, m := range s.Modules {
 		var fields []jen.Code
-		for i, names := range [][]string{m.Value.Aliases, spec.Texts(m.Value.Exports), m.Value.Inert} {
+		for i, names := range [][]string{m.Value.Aliases, spec.Texts(m.Value.Exports), s.InertExports(m.Key, pinned)} {
 			if len(names) > 0 {
 				fields = append(fields, field([]string{"Aliases", "Exports", "Inert"}[i], jen.Index().String().Add(lines(literals(names)))))
 			}

@@ -3,8 +3,6 @@ package spec
 import (
 	"slices"
 
-	"github.com/Masterminds/semver/v3"
-
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec/internal/strict"
 )
@@ -175,14 +173,10 @@ func (c checker) typeAt(at Pos, t *Type) bool {
 }
 
 func (c checker) release(at Pos, version string) {
-	if _, err := semver.StrictNewVersion(version); version != "" && err != nil {
+	if version != "" && !IsRelease(version) {
 		c.problems.Add(at, "%q is not a release; write three numbers, as in 1.10.0", version)
 	}
 }
 
 // newer reports whether release a is later than b. Nothing is later than "".
-func newer(a, b string) bool {
-	first, errA := semver.StrictNewVersion(a)
-	second, errB := semver.StrictNewVersion(b)
-	return errA == nil && errB == nil && first.GreaterThan(second)
-}
+func newer(a, b string) bool { return b != "" && CompareReleases(a, b) > 0 }

@@ -38,7 +38,7 @@ func Dialects(fsys fs.FS, dir string) []string {
 // mistake, each with file and line.
 func Load(fsys fs.FS, dir string) (*Spec, error) {
 	var problems strict.Problems
-	s := &Spec{}
+	s := &Spec{fsys: fsys, dir: dir}
 	parsed := true
 	err := eachFile(fsys, dir, func(file string, data []byte) {
 		s.Version = FormatVersion

@@ -3,6 +3,7 @@
 package spec
 
 import (
+	"io/fs"
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
@@ -34,7 +35,9 @@ type Spec struct {
 	Name    string `json:"name,omitzero"`
 	Doc     string `json:"doc,omitzero"`
 	// Upstream is the release of the program whose API this describes.
-	Upstream       string `json:"upstream,omitzero"`
+	Upstream string `json:"upstream,omitzero"`
+	// Package is that program's name on npm. With it, the folder's upstream/ holds inventories.
+	Package        string `json:"package,omitzero"`
 	DefaultProfile Name   `json:"defaultProfile,omitzero"`
 
 	Owners      Map[*Owner]      `json:"owners,omitzero"`
@@ -52,6 +55,9 @@ type Spec struct {
 
 	// Profiles are those in the folder's profiles/, by name.
 	Profiles Map[*Profile] `json:"-"`
+
+	fsys fs.FS
+	dir  string
 }
 
 // Owner is an object that has members.
@@ -154,8 +160,6 @@ type Module struct {
 	Exports []Name `json:"exports,omitzero"`
 	// Gaps says what an author might expect of the module and will not get.
 	Gaps string `json:"gaps,omitzero"`
-	// Inert are the names that upstream exports besides.
-	Inert []string `json:"-"`
 }
 
 // Fold is a named way to combine the results of an event's handlers.

@@ -120,6 +120,9 @@ func (Type) JSONSchemaAlias() any { return "" }
 // JSONSchemaAlias makes a Signature a string in the generated schemas.
 func (Signature) JSONSchemaAlias() any { return "" }
 
+// MarshalText implements encoding.TextMarshaler.
+func (t *Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
+
 // UnmarshalText implements encoding.TextUnmarshaler. Text that does not parse
 // leaves "any", so that checking can go on.
 func (t *Type) UnmarshalText(text []byte) error {

@@ -3,6 +3,7 @@ version: 1
 name: pi
 doc: The ExtensionAPI of the pi coding agent.
 upstream: 1.10.0
+package: "@earendil-works/pi-coding-agent"
 defaultProfile: desktop
 
 owners:
