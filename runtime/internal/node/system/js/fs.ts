@@ -1,0 +1,94 @@
+import { run } from "native:fs";
+import { withLazy } from "../../core/js/internal/lazy.ts";
+import { type Callback, checkFunction, checkPath } from "../../osio/js/checks.ts";
+import { pathOperations } from "./fs/paths.ts";
+import { callbackForm, type Operation, promised, runLater, runNow, type Steps, syncForm, sys } from "./fs/steps.ts";
+
+const PROMISIFIED = Symbol.for("nodejs.util.promisify.custom");
+
+const descriptors = (): typeof import("./fs/descriptors.ts") => require("./fs/descriptors.ts");
+
+function existsSync(path: unknown): boolean {
+  try {
+    return run("exists", [checkPath(path)]) as boolean;
+  } catch {
+    return false;
+  }
+}
+
+function* probe(path: unknown): Steps<boolean> {
+  try {
+    return yield* sys("exists", checkPath(path));
+  } catch {
+    return false;
+  }
+}
+
+function exists(path: unknown, callback: (found?: boolean) => void): void {
+  checkFunction(callback, "cb");
+  runLater(probe(path), (_, found) => callback(found));
+}
+Object.assign(exists, { [PROMISIFIED]: (path: unknown) => promised(probe(path)) });
+
+async function openAsBlob(path: unknown, options?: { type?: string }): Promise<Blob> {
+  return new Blob([(await promised(pathOperations.readFile(path))) as Buffer<ArrayBuffer>], options);
+}
+
+const fs: Record<string, unknown> = { exists, existsSync, openAsBlob };
+
+function define(name: string, operation: Operation): void {
+  fs[name] = callbackForm(operation);
+  fs[`${name}Sync`] = syncForm(operation);
+}
+
+for (const [name, operation] of Object.entries(pathOperations)) define(name, operation);
+for (const name of ["realpath", "realpathSync"]) Object.assign(fs[name] as object, { native: fs[name] });
+
+for (const name of ["close", "fchmod", "fchown", "fdatasync", "fstat", "fsync", "ftruncate", "futimes"] as const) {
+  define(name, (...args: [never, never, never]) => (descriptors().descriptorOperations[name] as Operation)(...args));
+}
+
+const close = fs.close as (fd: unknown, callback: Callback) => void;
+fs.close = (fd: unknown, callback?: Callback): void =>
+  close(
+    fd,
+    callback ??
+      ((error) => {
+        if (error) throw error;
+      }),
+  );
+
+// These call back with two results, which util.promisify names.
+for (const [name, count, data] of [
+  ["read", "bytesRead", "buffer"],
+  ["write", "bytesWritten", "buffer"],
+  ["readv", "bytesRead", "buffers"],
+  ["writev", "bytesWritten", "buffers"],
+] as const) {
+  const transfer = (...args: unknown[]) => descriptors().transfers[name](...(args as [unknown, unknown]));
+  const withCallback = (...args: unknown[]): void => {
+    const callback = checkFunction(args.pop() as Callback, "cb");
+    runLater(transfer(...args), (error, results) => callback(error, ...(results ?? [0, args[1]])));
+  };
+  const withPromise = (...args: unknown[]) => promised(transfer(...args)).then((results) => ({ [count]: results[0], [data]: results[1] }));
+  fs[name] = Object.assign(withCallback, { [PROMISIFIED]: withPromise });
+  fs[`${name}Sync`] = (...args: unknown[]): number => runNow(transfer(...args))[0];
+}
+
+for (const [file, names] of Object.entries({
+  "./fs/streams.ts": ["createReadStream", "createWriteStream"],
+  "./fs/watch.ts": ["watch", "watchFile", "unwatchFile"],
+  "./fs/dir.ts": ["mkdtempDisposableSync"],
+})) {
+  for (const name of names) fs[name] = (...args: unknown[]): unknown => require(file)[name](...args);
+}
+
+export default withLazy(fs, {
+  promises: () => require("node:fs/promises"),
+  constants: () => require("./fs/constants.ts").constants,
+  Stats: () => require("./fs/stats.ts").Stats,
+  Dirent: () => require("./fs/stats.ts").Dirent,
+  Dir: () => require("./fs/dir.ts").Dir,
+  ReadStream: () => require("./fs/streams.ts").ReadStream,
+  WriteStream: () => require("./fs/streams.ts").WriteStream,
+});

@@ -1,0 +1,195 @@
+import { finished, Readable, type ReadableOptions, Writable, type WritableOptions } from "node:stream";
+import { type Callback, checkInteger, checkPath, type Failure, outOfRange } from "../../../osio/js/checks.ts";
+import { type Options, toDescriptor, toOptions } from "./arguments.ts";
+import type { FileHandle } from "./handle.ts";
+import { pathOperations } from "./paths.ts";
+import { runLater, type Steps, sys, wait } from "./steps.ts";
+
+interface StreamOptions extends Options {
+  flags?: string | number;
+  fd?: number | FileHandle | null;
+  autoClose?: boolean;
+  start?: number;
+  end?: number;
+  highWaterMark?: number;
+}
+
+type Done = (error?: Error | null) => void;
+
+/** The file under a stream. It does one thing at a time, so it never closes under a read or write. */
+class Source {
+  position: number;
+  #stream: ReadStream | WriteStream;
+  #options: StreamOptions;
+  #busy = false;
+  #whenIdle?: () => void;
+
+  constructor(stream: ReadStream | WriteStream, path: unknown, options: StreamOptions, defaultFlags: string) {
+    this.#stream = stream;
+    this.#options = options;
+    this.position = options.start === undefined ? -1 : checkInteger(options.start, "start");
+    const { fd } = options;
+    if (fd === undefined || fd === null) {
+      const text = checkPath(path);
+      Object.assign(stream, { fd: null, path: path instanceof Uint8Array ? path : text });
+      Object.assign(stream, { flags: options.flags ?? defaultFlags, mode: options.mode ?? 0o666 });
+    } else if (typeof fd === "object") {
+      stream.fd = fd.fd;
+      fd.once("close", () => stream.destroy());
+    } else {
+      stream.fd = toDescriptor(fd);
+    }
+    stream.start = options.start;
+  }
+
+  open(done: Done): void {
+    const stream = this.#stream;
+    const opened = (error: Failure | null, fd?: number): void => {
+      if (!error) stream.fd = fd as number;
+      done(error);
+      if (error) return;
+      stream.emit("open", fd);
+      stream.emit("ready");
+    };
+    if (stream.fd === null) runLater(pathOperations.open(stream.path, stream.flags, stream.mode), opened);
+    else done();
+  }
+
+  use<T>(steps: Steps<T>, done: (error: Failure | null, result?: T) => void): void {
+    this.#busy = true;
+    runLater(steps, (error, result) => {
+      this.#busy = false;
+      done(error, result);
+      if (!this.#busy) this.#whenIdle?.();
+    });
+  }
+
+  advance(count: number): void {
+    if (this.position >= 0) this.position += count;
+  }
+
+  close(cause: Error | null, done: Done): void {
+    if (this.#busy) this.#whenIdle = () => this.close(cause, done);
+    else runLater(this.#release(), (error) => done(cause ?? error));
+  }
+
+  *#release(): Steps {
+    const { fd } = this.#stream;
+    const { fd: given, flush } = this.#options;
+    if (fd === null) return;
+    this.#stream.fd = null;
+    try {
+      if (flush) yield* sys("fsync", fd);
+    } finally {
+      yield* typeof given === "object" && given ? wait(given.close()) : sys("close", fd);
+    }
+  }
+}
+
+export class ReadStream extends Readable {
+  declare fd: number | null;
+  declare path?: string;
+  declare flags?: string | number;
+  declare mode?: string | number;
+  declare start?: number;
+  end: number;
+  bytesRead = 0;
+  #source: Source;
+
+  constructor(path: unknown, given?: unknown) {
+    const options = toOptions<StreamOptions>(given);
+    super({ ...options, highWaterMark: options.highWaterMark ?? 64 * 1024, autoDestroy: options.autoClose ?? true } as ReadableOptions);
+    this.#source = new Source(this, path, options, "r");
+    this.end = options.end === undefined || options.end === Number.POSITIVE_INFINITY ? Number.POSITIVE_INFINITY : checkInteger(options.end, "end");
+    if ((this.start ?? 0) > this.end) throw outOfRange("start", `<= "end" (here: ${this.end})`, this.start);
+  }
+
+  get pending(): boolean {
+    return this.fd === null;
+  }
+
+  _construct(done: Done): void {
+    if (#source in this) this.#source.open(done); // it is missing if the constructor threw
+  }
+
+  _read(size: number): void {
+    const length = Math.min(size, this.end + 1 - (this.start ?? 0) - this.bytesRead);
+    if (length <= 0) {
+      this.push(null);
+      return;
+    }
+    this.#source.use(sys("read", this.fd as number, length, this.#source.position), (error, bytes) => {
+      if (!bytes) this.destroy(error as Error);
+      else if (!this.destroyed) {
+        this.bytesRead += bytes.byteLength;
+        this.#source.advance(bytes.byteLength);
+        this.push(bytes.byteLength > 0 ? Buffer.from(bytes) : null);
+      }
+    });
+  }
+
+  _destroy(cause: Error | null, done: Done): void {
+    this.#source.close(cause, done);
+  }
+
+  close(callback?: Callback): void {
+    if (typeof callback === "function") finished(this, callback);
+    this.destroy();
+  }
+}
+
+export class WriteStream extends Writable {
+  declare fd: number | null;
+  declare path?: string;
+  declare flags?: string | number;
+  declare mode?: string | number;
+  declare start?: number;
+  bytesWritten = 0;
+  #source: Source;
+
+  constructor(path: unknown, given?: unknown) {
+    const options = toOptions<StreamOptions>(given);
+    super({ ...options, decodeStrings: true, autoDestroy: options.autoClose ?? true } as WritableOptions);
+    this.#source = new Source(this, path, options, "w");
+    if (options.encoding) this.setDefaultEncoding(options.encoding as BufferEncoding);
+  }
+
+  get pending(): boolean {
+    return this.fd === null;
+  }
+
+  _construct(done: Done): void {
+    if (#source in this) this.#source.open(done); // it is missing if the constructor threw
+  }
+
+  _write(chunk: Buffer, _: unknown, done: Done): void {
+    this.#source.use(sys("write", this.fd as number, chunk, this.#source.position), (error, count = 0) => {
+      this.bytesWritten += count;
+      this.#source.advance(count);
+      done(error);
+    });
+  }
+
+  _writev(entries: { chunk: Buffer }[], done: Done): void {
+    this._write(Buffer.concat(entries.map((entry) => entry.chunk)), undefined, done);
+  }
+
+  _destroy(cause: Error | null, done: Done): void {
+    this.#source.close(cause, done);
+  }
+
+  close(callback?: () => void): void {
+    if (callback && this.closed) process.nextTick(callback);
+    else if (callback) this.once("close", callback);
+    this.once("finish", () => this.destroy());
+    if (this.writableFinished) this.destroy();
+    else this.end();
+  }
+
+  destroySoon(): void {
+    this.end();
+  }
+}
+
+export const createReadStream = (path: unknown, options?: unknown): ReadStream => new ReadStream(path, options);
+export const createWriteStream = (path: unknown, options?: unknown): WriteStream => new WriteStream(path, options);
