@@ -14,9 +14,6 @@ func adapterFile(s *spec.Spec) ([]byte, error) {
 	var accessors, cases []jen.Code
 	for _, owner := range s.Owners {
 		members := slices.DeleteFunc(slices.Clone(owner.Value.Members), func(m specMember) bool { return !adapted(s, m.Value) })
-		if len(members) == 0 {
-			continue
-		}
 		doc(f.Group, owner.Key, owner.Value.Doc)
 		f.Type().Id(owner.Key).InterfaceFunc(func(g *jen.Group) {
 			for _, m := range members {
@@ -25,7 +22,9 @@ func adapterFile(s *spec.Spec) ([]byte, error) {
 				cases = append(cases, dispatchCase(s, owner.Key, m.Value))
 			}
 		})
-		accessors = append(accessors, jen.Id(owner.Key).Params().Id(owner.Key))
+		if len(members) > 0 {
+			accessors = append(accessors, jen.Id(owner.Key).Params().Id(owner.Key))
+		}
 	}
 	f.Comment("Adapter is a runtime's side of the API, for one extension. It has a method for")
 	f.Comment("every member that a built-in profile supports; the others are inert stubs.")

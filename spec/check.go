@@ -38,7 +38,9 @@ func (s *Spec) check(problems *strict.Problems) {
 		checkNames([]Name{policy.Value.Default}, "value", policy.Value.Values.Keys(), problems)
 	}
 	for _, module := range s.Modules {
-		checkNames(module.Value.Exports, "export", strict.Texts(module.Value.Exports), problems)
+		names := inFileOrder(slices.Concat(module.Value.Exports, module.Value.Inert))
+		checkNames(names, "export", Texts(names), problems)
+		checkNames(module.Value.Own, "export", Texts(module.Value.Exports), problems)
 	}
 }
 
@@ -132,6 +134,12 @@ func (c checker) event(e *Event) {
 	c.fields(e.Payload)
 	c.typeAt(e.Pos, e.Result)
 	c.typeAt(e.Pos, e.Folded)
+	var fields []string
+	for _, f := range e.Payload {
+		name, _ := FieldName(f.Key)
+		fields = append(fields, name)
+	}
+	checkNames(e.OwnFields, "payload field", fields, c.problems)
 	if reason := c.fieldsMisfit(e.Example, e.Payload, false); reason != "" {
 		c.problems.Add(e.Pos, "the example does not fit the payload: %s", reason)
 	}

@@ -113,14 +113,16 @@ func (s *Spec) Inventory(release string) (*Inventory, error) {
 	return inventory, nil
 }
 
-// InertExports lists the names that a module has in the inventory and that the spec does not declare real.
+// InertExports lists the names of a module that do not really work: those that
+// it declares inert, and those that only the inventory has.
 func (s *Spec) InertExports(module string, inventory *Inventory) []string {
-	names := slices.Sorted(maps.Keys(inventory.Modules[module]))
+	names := slices.Collect(maps.Keys(inventory.Modules[module]))
 	if declared, ok := s.Modules.Get(module); ok {
-		real := Texts(declared.Exports)
-		names = slices.DeleteFunc(names, func(name string) bool { return slices.Contains(real, name) })
+		working := Texts(declared.Exports)
+		names = slices.DeleteFunc(append(names, Texts(declared.Inert)...), func(name string) bool { return slices.Contains(working, name) })
 	}
-	return names
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // IsRelease reports whether text is a version such as 1.10.0.

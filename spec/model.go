@@ -39,6 +39,8 @@ type Spec struct {
 	// Package is that program's name on npm. With it, the folder's upstream/ holds inventories.
 	Package        string `json:"package,omitzero"`
 	DefaultProfile Name   `json:"defaultProfile,omitzero"`
+	// Omitted names upstream's kinds of context that have no owner here, each with the reason.
+	Omitted Map[string] `json:"omitted,omitzero"`
 
 	Owners      Map[*Owner]      `json:"owners,omitzero"`
 	Events      Map[*Event]      `json:"events,omitzero"`
@@ -121,6 +123,8 @@ type Event struct {
 	Example *api.Object `json:"example,omitzero"`
 	Since   string      `json:"since,omitzero"`
 	Own     bool        `json:"own,omitzero"`
+	// OwnFields are the payload fields that only other hosts than upstream send.
+	OwnFields []Name `json:"ownFields,omitzero"`
 }
 
 // Definition is a named type: a record of Fields, or an alias when Is is set.
@@ -158,6 +162,11 @@ type Module struct {
 	Aliases []string `json:"aliases,omitzero"`
 	// Exports are the names that really work.
 	Exports []Name `json:"exports,omitzero"`
+	// Own are those of them that the pinned upstream release does not have.
+	Own []Name `json:"own,omitzero"`
+	// Inert are names that exist only so that importing them succeeds. What the
+	// pinned inventory has beyond Exports is inert without being listed.
+	Inert []Name `json:"inert,omitzero"`
 	// Gaps says what an author might expect of the module and will not get.
 	Gaps string `json:"gaps,omitzero"`
 }

@@ -235,6 +235,29 @@ type DialogOptions struct {
 	Timeout *float64 `json:"timeout,omitzero"`
 }
 
+// Theme: The terminal's colours and styles.
+type Theme struct {
+	Fg                     api.Func `json:"fg"`
+	Bg                     api.Func `json:"bg"`
+	Style                  api.Func `json:"style"`
+	Bold                   api.Func `json:"bold"`
+	Italic                 api.Func `json:"italic"`
+	Underline              api.Func `json:"underline"`
+	Inverse                api.Func `json:"inverse"`
+	Strikethrough          api.Func `json:"strikethrough"`
+	GetFgAnsi              api.Func `json:"getFgAnsi"`
+	GetBgAnsi              api.Func `json:"getBgAnsi"`
+	GetColorMode           api.Func `json:"getColorMode"`
+	GetThinkingBorderColor api.Func `json:"getThinkingBorderColor"`
+	GetBashModeBorderColor api.Func `json:"getBashModeBorderColor"`
+}
+
+// ThemeChange: Whether the theme was switched.
+type ThemeChange struct {
+	Success bool   `json:"success"`
+	Error   string `json:"error,omitzero"`
+}
+
 // TrustDecision: An answer to project_trust.
 type TrustDecision struct {
 	// Trusted: 'yes' | 'no' | 'undecided'
@@ -275,6 +298,12 @@ type TreeVeto struct {
 // ContextChange: The messages to send instead.
 type ContextChange struct {
 	Messages []*api.Object `json:"messages,omitzero"`
+}
+
+// StartChange: One handler's answer to before_agent_start.
+type StartChange struct {
+	SystemPrompt string         `json:"systemPrompt,omitzero"`
+	Message      *CustomMessage `json:"message,omitzero"`
 }
 
 // StartChanges: All handlers' answers to before_agent_start.
