@@ -1,0 +1,98 @@
+package api_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+func ExampleObjectOf() {
+	// Keys keep their order, and undefined (nil) is not null.
+	fmt.Println(api.ObjectOf("z", 1, "missing", nil, "a", api.Null, "list", []any{nil, math.NaN()}))
+	// Output: {"z":1,"a":null,"list":[null,null]}
+}
+
+func ExampleDecode() {
+	var details struct {
+		Words int `json:"words"`
+	}
+	fmt.Println(api.Decode(api.ObjectOf("words", 3), &details), details.Words)
+	// Output: <nil> 3
+}
+
+// encoding/json is the reference, but for our limit on depth.
+func FuzzParseJSON(f *testing.F) {
+	for _, seed := range []string{`{"b":[1,2.5e3,-0],"a":null,"b":true}`, `"\ud83d\ude00 \ud800 <"`, `[1,]`, `{"a" 1}`, `[}`, `1 2`, ``, `1e999`, `{"__proto__":{}}`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var want, again any
+		value, err := api.ParseJSON(data)
+		if wantErr := json.Unmarshal(data, &want); (err == nil) != (wantErr == nil) && !errors.Is(err, api.ErrTooDeep) {
+			t.Fatalf("we say %v, and encoding/json %v", err, wantErr)
+		} else if err != nil {
+			return
+		}
+		written, err := api.MarshalJSON(value)
+		if err == nil {
+			err = json.Unmarshal(written, &again)
+		}
+		if diff := cmp.Diff(want, api.Plain(value)) + cmp.Diff(want, again); err != nil || diff != "" {
+			t.Errorf("%v\n%s", err, diff)
+		}
+	})
+}
+
+func TestJSONPastTheLimitsIsRefused(t *testing.T) {
+	nested := func(depth int) []byte { return []byte(strings.Repeat("[", depth) + strings.Repeat("]", depth)) }
+	if _, err := api.ParseJSON(nested(api.MaxDepth)); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := api.ParseJSON(nested(1_000_000)); !errors.Is(err, api.ErrTooDeep) {
+		t.Errorf("a deep value gave %v", err)
+	}
+	cycle := &api.Object{}
+	if _, err := api.MarshalJSON(cycle.Set("self", cycle)); !errors.Is(err, api.ErrTooDeep) {
+		t.Errorf("a cycle gave %v", err)
+	}
+}
+
+// The keys are many enough to cross the size at which an object builds an index, in both directions.
+func TestAnObjectIsAnOrderedMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	object, order, values := &api.Object{}, []string{}, map[string]api.Value{}
+	for step := range 5000 {
+		key := fmt.Sprint("key", random.IntN(32))
+		switch random.IntN(5) {
+		case 0, 1:
+			if object.Set(key, float64(step)); values[key] == nil {
+				order = append(order, key)
+			}
+			values[key] = float64(step)
+		case 2, 3:
+			object.Delete(key)
+			delete(values, key)
+			order = slices.DeleteFunc(order, func(other string) bool { return other == key })
+		default:
+			original := object
+			object = object.Clone()
+			original.Set(key, "not in the clone")
+		}
+		keys := []string{}
+		for key := range object.All() {
+			keys = append(keys, key)
+		}
+		if !slices.Equal(keys, order) || object.Get(key) != values[key] {
+			t.Fatalf("step %d: got %v, want %v in the order %v", step, object, values, order)
+		}
+	}
+}
