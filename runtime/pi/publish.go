@@ -21,11 +21,19 @@ const (
 func (s *Session) Catalog() wire.Catalog {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	g := s.current
+	g := s.current.listed()
 	return wire.Catalog{
-		Reports: g.reports(), Tools: s.toolList(g), Commands: s.commandList(g), Diagnostics: g.diagnostics.List(),
+		Reports: g.reports(), Tools: s.toolList(g), Commands: s.commandList(g), Diagnostics: s.current.diagnostics.List(),
 		Flags: gather(g, func(x *extension) []wire.Flag { return x.flags }), Shortcuts: g.shortcutList(), Agents: g.agentList(),
 	}
+}
+
+// listed returns the generation whose registrations the host should see: an empty one once g has ended.
+func (g *generation) listed() *generation {
+	if g.phase == ended {
+		return &generation{}
+	}
+	return g
 }
 
 func (g *generation) reports() []wire.Report {
@@ -68,7 +76,7 @@ func (s *Session) publish(g *generation) {
 	commands := wire.PublishCommandsParams{SessionID: s.id}
 	tools := wire.PublishToolsParams{SessionID: s.id}
 	diagnostics := wire.PublishDiagnosticsParams{SessionID: s.id, Diagnostics: g.diagnostics.List()}
-	if lists&publishCommands != 0 {
+	if g = g.listed(); lists&publishCommands != 0 {
 		commands.Commands = s.commandList(g)
 	}
 	if lists&publishTools != 0 {
@@ -92,7 +100,6 @@ func (s *Session) publish(g *generation) {
 
 // publishFarewell takes an ended generation's commands and tools off the host's lists.
 func (s *Session) publishFarewell(g *generation) {
-	s.locked(func() { g.extensions, g.listeners = nil, nil })
 	s.outbox.Force(func() {
 		s.locked(func() { g.unsent |= publishCommands | publishTools })
 		s.publish(g)

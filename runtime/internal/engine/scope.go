@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,7 +38,7 @@ type Scope struct {
 	ctx        context.Context
 	cancel     context.CancelCauseFunc
 	controller atomic.Pointer[goja.Object]
-	signalled  atomic.Bool
+	signalled  sync.Once
 	timer      atomic.Pointer[time.Timer]
 }
 
@@ -65,8 +66,8 @@ func (s *Scope) Retire(cause error) {
 	if timer := s.timer.Swap(nil); timer != nil {
 		timer.Stop()
 	}
-	if controller := s.controller.Load(); controller != nil && s.aborts() && !s.signalled.Swap(true) {
-		s.engine.post(task{frame{scope: s}, func() { s.abort(controller) }})
+	if controller := s.controller.Load(); controller != nil && s.aborts() {
+		s.signalled.Do(func() { s.engine.post(task{frame{scope: s}, func() { s.abort(controller) }}) })
 	}
 }
 

@@ -38,7 +38,7 @@ const faults = {
   deepJSON: () => JSON.parse(`${"[".repeat(2e7)}${"]".repeat(2e7)}`),
   hugeString: () => "x".repeat(2 ** 33).length,
   growth() {
-    for (const kept = []; ; ) kept.push("x".repeat(1 << 20));
+    for (const kept = []; ; ) kept.push(new ArrayBuffer(1 << 20));
   },
   nativeLoop: () => Array.prototype.lastIndexOf.call({ length: 2 ** 50 }, 1),
 };

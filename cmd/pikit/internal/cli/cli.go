@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/guard"
 )
 
@@ -97,7 +98,10 @@ func execute(ctx context.Context) int {
 func report(command *cobra.Command, err error) int {
 	fmt.Fprintln(os.Stderr, "pikit:", printable(err.Error()))
 	if wantsJSON(command) {
-		_ = printJSON(command, map[string]string{"error": err.Error()}) // the exit code says it too
+		_ = printJSON(command, struct {
+			Error string   `json:"error"`
+			Code  api.Code `json:"code,omitzero"`
+		}{err.Error(), api.CodeOf(err)}) // the exit code says it too
 	}
 	return exitFinding
 }
