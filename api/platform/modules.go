@@ -545,5 +545,19 @@ func Modules() map[string]api.Module {
 				"performance",
 			},
 		},
+		"node:module": {
+			Aliases: []string{
+				"module",
+			},
+			Exports: []string{
+				"Module",
+				"builtinModules",
+				"constants",
+				"createRequire",
+				"enableCompileCache",
+				"isBuiltin",
+				"syncBuiltinESMExports",
+			},
+		},
 	}
 }

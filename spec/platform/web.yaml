@@ -10,3 +10,8 @@ modules:
     aliases: [perf_hooks]
     exports: [Performance, PerformanceEntry, PerformanceMark, PerformanceMeasure, PerformanceObserver, PerformanceObserverEntryList, performance]
     gaps: No histograms, and no figures on the event loop or the garbage collector.
+  node:module:
+    doc: require for ES modules, and the names of Node's modules.
+    aliases: [module]
+    exports: [Module, builtinModules, constants, createRequire, enableCompileCache, isBuiltin, syncBuiltinESMExports]
+    gaps: No hooks into loading (register, registerHooks, Module._load, require.extensions).

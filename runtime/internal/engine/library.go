@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/dop251/goja"
-	esbuild "github.com/evanw/esbuild/pkg/api"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/lower"
@@ -133,49 +132,50 @@ func (e *Engine) evaluate(library *Library, file string) *goja.Object {
 	id := library.Name + "/" + file
 	module, started := e.modules[id].(*goja.Object)
 	if !started {
-		program, err := compile(library.Files, file, id)
+		unit, err := compile(library.Files, file, id)
 		e.Check(err)
-		body, err := e.vm.RunProgram(program)
+		wrapper, err := e.vm.RunProgram(unit.Program)
 		e.Check(err)
 		module = e.ToJS(api.ObjectOf("exports", &api.Object{})).(*goja.Object)
 		e.modules[id], e.modules["loading "+id] = module, module
 		defer delete(e.modules, "loading "+id)
-		e.Call(body, module, e.vm.ToValue(func(specifier string) goja.Value {
+		require := e.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+			specifier := call.Argument(0).String()
 			if name, isNative := strings.CutPrefix(specifier, "native:"); isNative {
 				return e.native(name)
 			} else if strings.HasPrefix(specifier, ".") {
 				return e.evaluate(library, path.Join(path.Dir(file), specifier))
 			}
 			return e.Require(specifier)
+		})
+		bridge := e.NewBridge(true)
+		e.Check(bridge.Set("require", require))
+		e.Check(bridge.Set("import", func(call goja.FunctionCall) goja.Value {
+			promise, resolve, _ := e.vm.NewPromise()
+			e.Check(resolve(e.Namespace(e.Call(require, call.Argument(0)), true)))
+			return e.vm.ToValue(promise)
 		}))
+		e.Call(e.Call(wrapper, module.Get("exports"), require, module, goja.Undefined(), goja.Undefined(), bridge))
 	}
 	return module.Get("exports").(*goja.Object)
 }
 
-// programs holds compiled library files by id. All engines share them.
-var programs sync.Map
+// units holds compiled library files by id. All engines share them.
+var units sync.Map
 
-func compile(files fs.FS, file, id string) (*goja.Program, error) {
-	if program, ok := programs.Load(id); ok {
-		return program.(*goja.Program), nil
+func compile(files fs.FS, file, id string) (*lower.Unit, error) {
+	if unit, ok := units.Load(id); ok {
+		return unit.(*lower.Unit), nil
 	}
 	source, err := fs.ReadFile(files, file)
 	if err != nil {
 		return nil, err
 	}
-	result := esbuild.Transform(string(source), esbuild.TransformOptions{
-		Loader: esbuild.LoaderTS, Sourcefile: id, Format: esbuild.FormatCommonJS,
-		Target: lower.Target, Supported: lower.Supported(),
-		Banner: "(function (module, require) {", Footer: "})",
-	})
-	if err := lower.Failure(result.Errors); err != nil {
-		return nil, err
-	}
-	program, err := goja.Compile("pikit:"+id, string(lower.Mend(result.Code)), true)
+	unit, err := lower.Compile(lower.File{Name: "pikit:" + id, Text: source})
 	if err == nil {
-		programs.Store(id, program)
+		units.Store(id, unit)
 	}
-	return program, err
+	return unit, err
 }
 
 func (e *Engine) installLibraries() error {

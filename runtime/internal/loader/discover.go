@@ -1,17 +1,18 @@
 package loader
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/collate"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/language"
 )
 
@@ -60,13 +61,26 @@ func discover(path string) []Entry {
 		entries = []Entry{{Path: path, Label: stem(path)}}
 	default:
 		if entries = packageEntries(path); entries == nil {
-			entries, err = folderEntries(path)
+			entries, err = looseEntries(path)
 		}
 	}
 	if err != nil {
 		return []Entry{{Path: path, Label: stem(path), Err: err}}
 	}
 	return entries
+}
+
+// looseEntries serves a folder that declares nothing. If it has a folder named
+// extensions, it is a package laid out by convention, and its other files are no extensions.
+func looseEntries(dir string) ([]Entry, error) {
+	if conventional := filepath.Join(dir, "extensions"); isDir(conventional) {
+		if entries := packageEntries(conventional); entries != nil {
+			return entries, nil
+		} else if entries, err := folderEntries(conventional, packageEntries); err == nil {
+			return entries, nil
+		}
+	}
+	return folderEntries(dir, packageEntries)
 }
 
 // IsExtensionFile reports whether a file's name is one that can hold an extension.
@@ -77,56 +91,83 @@ func IsExtensionFile(name string) bool {
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-type manifest struct {
-	Name string
-	Pi   struct{ Extensions []string }
-}
-
-func readManifest(file string) (m manifest, err error) {
-	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return m, nil
-	} else if err == nil {
-		data, err = unicode.UTF8BOM.NewDecoder().Bytes(data)
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &m)
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return m, fmt.Errorf("%s:%d: %w", file, 1+strings.Count(string(data[:syntax.Offset]), "\n"), err)
-	} else if err != nil {
-		return m, fmt.Errorf("%s: %w", file, err)
-	}
-	return m, nil
-}
-
 // packageEntries returns what dir's package.json declares, or else its index, or else nil.
 func packageEntries(dir string) []Entry {
-	m, err := readManifest(filepath.Join(dir, "package.json"))
-	if m.Name == "" {
-		m.Name = filepath.Base(dir)
-	}
+	m, err := readManifest(dir)
+	m = cmp.Or(m, &manifest{})
+	name := cmp.Or(m.Name, filepath.Base(dir))
 	if err != nil {
-		return []Entry{{Path: dir, Label: m.Name, Err: err}}
+		return []Entry{{Path: dir, Label: name, Err: err}}
 	}
-	var entries []Entry
-	for _, declared := range m.Pi.Extensions {
-		path := filepath.Join(dir, declared)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			entries = append(entries, Entry{Path: path})
-		} else if index := indexOf(path); index != "" {
-			entries = append(entries, Entry{Path: index})
-		} else if err == nil && path != dir {
-			inside, _ := folderEntries(path) // an empty folder is skipped like a missing one
-			entries = append(entries, inside...)
-		}
-	}
+	entries := declaredEntries(dir, m.Pi.Extensions)
 	if index := indexOf(dir); entries == nil && index != "" {
 		entries = []Entry{{Path: index}}
 	}
-	for i := range entries {
-		if entries[i].Label = m.Name; len(entries) > 1 {
-			entries[i].Label += "/" + stem(entries[i].Path)
+	for i, entry := range entries {
+		own := stem(entry.Path)
+		if own == "index" && filepath.Dir(entry.Path) != dir {
+			own = filepath.Base(filepath.Dir(entry.Path))
+		}
+		if entries[i].Label = name; len(entries) > 1 {
+			entries[i].Label += "/" + own
+		}
+	}
+	return entries
+}
+
+// declaredEntries expands pi.extensions: files, folders and globs, less each
+// !GLOB unless a +PATH keeps it, and less each -PATH. What is missing is skipped.
+func declaredEntries(dir string, declared []string) []Entry {
+	var entries []Entry
+	rules := map[byte][]string{}
+	for _, item := range declared {
+		if item != "" && strings.Contains("!+-", item[:1]) {
+			rules[item[0]] = append(rules[item[0]], path.Clean(item[1:]))
+			continue
+		}
+		paths := []string{absolute(dir, item)}
+		if strings.ContainsAny(item, "*?") {
+			paths, _ = doublestar.Glob(os.DirFS(dir), path.Clean(item), doublestar.WithNoHidden()) // a bad glob matches nothing
+			slices.Sort(paths)
+		}
+		for _, found := range paths {
+			entries = append(entries, entriesAt(absolute(dir, found))...)
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry Entry) bool {
+		relative, _ := filepath.Rel(dir, entry.Path) // one that has none matches no rule
+		relative = filepath.ToSlash(relative)
+		excluded := slices.ContainsFunc(rules['!'], func(glob string) bool {
+			return doublestar.MatchUnvalidated(glob, relative) || doublestar.MatchUnvalidated(glob, path.Base(relative))
+		})
+		return excluded && !slices.Contains(rules['+'], relative) || slices.Contains(rules['-'], relative)
+	})
+}
+
+// entriesAt returns the extensions of one path that a package declares.
+func entriesAt(declared string) []Entry {
+	if isFile(declared) {
+		return []Entry{{Path: declared}}
+	} else if index := indexOf(declared); index != "" {
+		return []Entry{{Path: index}}
+	}
+	// Packages in it may declare only files, so that two which declare each other cannot loop.
+	inside, _ := folderEntries(declared, func(dir string) []Entry { // an empty folder is skipped like a missing one
+		if m, _ := readManifest(dir); m != nil && declaredFiles(m) != nil {
+			return declaredFiles(m)
+		} else if index := indexOf(dir); index != "" {
+			return []Entry{{Path: index}}
+		}
+		return nil
+	})
+	return inside
+}
+
+func declaredFiles(m *manifest) []Entry {
+	var entries []Entry
+	for _, item := range m.Pi.Extensions {
+		if file := absolute(m.dir, item); isFile(file) {
+			entries = append(entries, Entry{Path: file})
 		}
 	}
 	return entries
@@ -134,15 +175,15 @@ func packageEntries(dir string) []Entry {
 
 func indexOf(dir string) string {
 	for _, name := range []string{"index.ts", "index.js"} {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && !info.IsDir() {
+		if isFile(filepath.Join(dir, name)) {
 			return filepath.Join(dir, name)
 		}
 	}
 	return ""
 }
 
-// folderEntries returns the extension files and packages directly in dir.
-func folderEntries(dir string) ([]Entry, error) {
+// folderEntries returns the .ts and .js files directly in dir, and what inside finds in each of its folders.
+func folderEntries(dir string, inside func(dir string) []Entry) ([]Entry, error) {
 	children, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -151,11 +192,15 @@ func folderEntries(dir string) ([]Entry, error) {
 	slices.SortStableFunc(children, func(a, b fs.DirEntry) int { return order.CompareString(a.Name(), b.Name()) })
 	var entries []Entry
 	for _, child := range children {
-		path := filepath.Join(dir, child.Name())
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			entries = append(entries, packageEntries(path)...)
-		} else if IsExtensionFile(path) {
-			entries = append(entries, Entry{Path: path, Label: stem(path), Err: err})
+		name := child.Name()
+		file := filepath.Join(dir, name)
+		info, err := os.Stat(file)
+		switch {
+		case strings.HasPrefix(name, ".") || name == packagesFolder:
+		case err == nil && info.IsDir():
+			entries = append(entries, inside(file)...)
+		case IsExtensionFile(name) && (filepath.Ext(name) == ".ts" || filepath.Ext(name) == ".js"):
+			entries = append(entries, Entry{Path: file, Label: stem(file), Err: err})
 		}
 	}
 	if entries == nil {

@@ -1,41 +1,140 @@
-// Package lower holds the esbuild settings that turn current JavaScript and
-// TypeScript into what goja can run.
+// Package lower turns one file of current JavaScript or TypeScript into a
+// program that goja can run, and keeps the translation on disk.
 package lower
 
 import (
-	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"weak"
 
-	esbuild "github.com/evanw/esbuild/pkg/api"
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+
+	"github.com/pikit-dev/pikit/api"
 )
 
-// Target is the newest edition of the language that goja mostly has.
-const Target = esbuild.ES2022
+// Bridge names the object through which a program reaches its loader. It has:
+//
+//   - require and import, which stand for the calls of those names;
+//   - meta, which stands for import.meta;
+//   - link and module, which are the program's own require and module;
+//   - __export, __reExport, __toESM and __toCommonJS, for esbuild's helpers.
+//
+// The plain require of a program is called by its import statements alone.
+const Bridge = "__pikit"
 
-// Supported turns off what goja lacks of [Target].
-func Supported() map[string]bool {
-	return map[string]bool{
-		"async-generator": false, "for-await": false, "using": false,
-		"dynamic-import": false, "decorators": false,
-	}
+// File is a module's source.
+type File struct {
+	// Name shows in errors and stacks. Its extension gives the language.
+	Name string
+	Text []byte
+	// Secret keeps the translation off the disk.
+	Secret bool
 }
 
-// Mend corrects esbuild's async generator helper, which otherwise drops a
-// finally block at its first await after a break.
-func Mend(code []byte) []byte {
-	return bytes.Replace(code, []byte(`k === "return" ? k`), []byte(`k === "return" && v[1] ? k`), 1)
+// Shape is what a loader must know of a module before it runs.
+type Shape struct {
+	// Imports are the specifiers of the import statements, in order.
+	Imports []string
+	// Requires are the specifiers that top-level declarations seem to require.
+	Requires []string
+	// ESM is false for CommonJS.
+	ESM bool
+	// Async means that the module awaits at its top level.
+	Async bool
 }
 
-// Failure joins esbuild's messages into one error, each with its file and line.
-func Failure(messages []esbuild.Message) error {
-	var failures []error
-	for _, m := range messages {
-		if at := m.Location; at != nil {
-			failures = append(failures, fmt.Errorf("%s:%d:%d: %s", at.File, at.Line, at.Column+1, m.Text))
-		} else {
-			failures = append(failures, errors.New(m.Text))
+// Unit is a compiled module, which any number of VMs can share.
+type Unit struct {
+	Shape
+	// Program gives a function of exports, require, module, __filename,
+	// __dirname and the [Bridge]. That gives the module's body, a function
+	// which leaves the exports in module.exports.
+	Program *goja.Program
+}
+
+// translation is what the cache holds. It does not depend on the file's folder.
+type translation struct {
+	Shape
+	// Lines is the mappings field of a source map.
+	Lines string
+	code  string
+}
+
+type unitKey struct {
+	name string
+	sum  [sha256.Size]byte
+}
+
+// units holds, for as long as anything else does, each unit by its [unitKey].
+var units sync.Map
+
+// Compile gives the unit for a file. A syntax error names the file and line.
+func Compile(file File) (unit *Unit, err error) {
+	key := unitKey{file.Name, keyOf(file)}
+	if held, ok := units.Load(key); ok {
+		if unit := held.(weak.Pointer[Unit]).Value(); unit != nil {
+			return unit, nil
 		}
 	}
-	return errors.Join(failures...)
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			unit, err = nil, fmt.Errorf("%s: the compiler failed: %v", file.Name, panicked)
+		}
+	}()
+	var store cache
+	if !file.Secret {
+		store = openCache()
+	}
+	t, found := store.get(key.sum)
+	if !found {
+		if t, err = translate(file); err != nil {
+			return nil, err
+		}
+		store.put(key.sum, t)
+	}
+	if unit, err = t.compile(file.Name); err != nil {
+		return nil, err
+	}
+	held := weak.Make(unit)
+	units.Store(key, held)
+	runtime.AddCleanup(unit, func(key unitKey) { units.CompareAndDelete(key, held) }, key)
+	return unit, nil
 }
+
+// wrapperLines is how many lines come before a module's code.
+const wrapperLines = 1
+
+func (t translation) compile(name string) (*Unit, error) {
+	// Two functions, so that the module may declare a __dirname of its own.
+	head := "(function (exports, require, module, __filename, __dirname, " + Bridge + ") { return "
+	if t.Async {
+		head += "async "
+	}
+	lines := lineMap(name, t.Lines)
+	parsed, err := goja.Parse(name, head+"function () {\n"+t.code+"\n} })", parser.WithDisableSourceMaps)
+	var program *goja.Program
+	if err == nil {
+		parsed.File.SetSourceMap(lines)
+		program, err = goja.CompileAST(parsed, t.ESM)
+	}
+	if syntax, ok := errors.AsType[*goja.CompilerSyntaxError](err); ok && syntax.File != nil {
+		syntax.File.SetSourceMap(lines)
+		return nil, syntaxError("%s:%d: %s", name, syntax.File.Position(syntax.Offset).Line, syntax.Message)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return &Unit{t.Shape, program}, nil
+}
+
+func syntaxError(format string, args ...any) error {
+	return &api.Error{Name: "SyntaxError", Message: fmt.Sprintf(format, args...)}
+}
+
+// stem is the part of a file's name that esbuild builds identifiers from.
+func stem(name string) string { return strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)) }

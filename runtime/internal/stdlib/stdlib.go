@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/loader"
 	"github.com/pikit-dev/pikit/runtime/internal/node/core"
 	"github.com/pikit-dev/pikit/runtime/internal/node/network"
 	"github.com/pikit-dev/pikit/runtime/internal/node/system"
@@ -20,6 +21,7 @@ var Libraries = sync.OnceValue(func() []*engine.Library {
 		system.Library(),
 		network.Library(),
 		web.Library(),
+		loader.Library(),
 		typebox.Library(),
 	}
 })

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/dop251/goja"
+)
+
+// All of this file is loop only.
+
+// interop joins ES modules, which run as CommonJS, to each other and to real CommonJS.
+type interop struct {
+	engine *Engine
+	// mark is the key under which a namespace lists the namespaces that export * from it.
+	mark *goja.Symbol
+	// helpers holds the prototype of a bridge for each way to read a default export.
+	helpers map[bool]*goja.Object
+}
+
+func (e *Engine) interop() *interop {
+	return Local(e, func(e *Engine) *interop { return &interop{e, goja.NewSymbol("namespace"), map[bool]*goja.Object{}} })
+}
+
+// NewBridge starts the object that lower.Bridge describes, with its helpers.
+// For asNode, see [Engine.Namespace].
+func (e *Engine) NewBridge(asNode bool) *goja.Object {
+	x := e.interop()
+	if x.helpers[asNode] == nil {
+		x.helpers[asNode] = e.vm.NewObject()
+		for name, helper := range map[string]func(goja.FunctionCall) goja.Value{
+			"__export":     x.export,
+			"__reExport":   x.reExport,
+			"__toCommonJS": func(call goja.FunctionCall) goja.Value { return e.MarkNamespace(call.Argument(0).ToObject(e.vm)) },
+			"__toESM": func(call goja.FunctionCall) goja.Value {
+				return e.Namespace(call.Argument(0), asNode || call.Argument(1).ToBoolean())
+			},
+		} {
+			e.Check(x.helpers[asNode].Set(name, helper))
+		}
+	}
+	return e.vm.CreateObject(x.helpers[asNode])
+}
+
+// MarkNamespace makes object count as the namespace of an ES module.
+func (e *Engine) MarkNamespace(object *goja.Object) *goja.Object {
+	const no = goja.FLAG_FALSE
+	if !e.IsNamespace(object) {
+		e.Check(object.DefineDataPropertySymbol(e.interop().mark, e.vm.NewArray(), no, no, no))
+		e.Check(object.DefineDataPropertySymbol(goja.SymToStringTag, e.vm.ToValue("Module"), no, no, no))
+		_ = object.DefineDataProperty("__esModule", e.vm.ToValue(true), no, no, no) // a module may export its own
+	}
+	return object
+}
+
+// IsNamespace reports whether object is the namespace of an ES module.
+func (e *Engine) IsNamespace(object *goja.Object) bool {
+	return object.GetSymbol(e.interop().mark) != nil
+}
+
+// Namespace gives what import * sees of a module's exports. The default export
+// of CommonJS is the exports themselves. Unless asNode is set, pi's additions
+// hold: a function that was a default export before it was compiled to CommonJS
+// still is, and a module with no default export is its own.
+func (e *Engine) Namespace(exports goja.Value, asNode bool) *goja.Object {
+	object, isObject := exports.(*goja.Object)
+	if isObject && e.IsNamespace(object) {
+		if !asNode && !slices.Contains(object.GetOwnPropertyNames(), "default") {
+			_ = object.DefineDataProperty("default", object, goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE) // it may be frozen
+		}
+		return object
+	}
+	namespace := e.vm.NewObject()
+	keepsDefault := false
+	if isObject {
+		e.Check(namespace.SetPrototype(object.Prototype()))
+		if !asNode && truthy(object.Get("__esModule")) {
+			_, keepsDefault = goja.AssertFunction(object.Get("default"))
+		}
+		enumerable := setOf(object.Keys())
+		for _, name := range object.GetOwnPropertyNames() {
+			if name != "default" || keepsDefault {
+				e.interop().forward(namespace, object, name, enumerable[name])
+			}
+		}
+	}
+	if !keepsDefault {
+		e.Check(namespace.DefineDataProperty("default", exports, goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	}
+	return e.MarkNamespace(namespace)
+}
+
+func truthy(value goja.Value) bool { return value != nil && value.ToBoolean() }
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+func (x *interop) forward(to, from *goja.Object, name string, enumerable bool) {
+	get := x.engine.vm.ToValue(func(goja.FunctionCall) goja.Value {
+		if value := from.Get(name); value != nil {
+			return value
+		}
+		return goja.Undefined()
+	})
+	x.engine.Check(to.DefineAccessorProperty(name, get, nil, goja.FLAG_FALSE, goja.ToFlag(enumerable)))
+}
+
+// export takes a namespace and an object of getters.
+func (x *interop) export(call goja.FunctionCall) goja.Value {
+	e := x.engine
+	namespace, getters := call.Argument(0).ToObject(e.vm), call.Argument(1).ToObject(e.vm)
+	for _, name := range getters.Keys() {
+		e.Check(namespace.DefineAccessorProperty(name, getters.Get(name), nil, goja.FLAG_FALSE, goja.FLAG_TRUE))
+	}
+	return goja.Undefined()
+}
+
+// reExport takes a namespace and the module that it has export * from.
+func (x *interop) reExport(call goja.FunctionCall) goja.Value {
+	e := x.engine
+	to := call.Argument(0).ToObject(e.vm)
+	if from, ok := call.Argument(1).(*goja.Object); ok {
+		x.spread(to, from, from.Keys())
+		if e.IsNamespace(from) {
+			e.CallMethod(from.GetSymbol(x.mark).ToObject(e.vm), "push", to)
+		}
+	}
+	return goja.Undefined()
+}
+
+// spread adds names to a namespace and to its followers, who in an import cycle came too early for them.
+func (x *interop) spread(to, from *goja.Object, names []string) {
+	taken := setOf(to.GetOwnPropertyNames())
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "default" || taken[name] })
+	for _, name := range names {
+		x.forward(to, from, name, true)
+	}
+	if followers := to.GetSymbol(x.mark); followers != nil && len(names) > 0 {
+		x.engine.vm.ForOf(followers, func(follower goja.Value) bool {
+			x.spread(follower.(*goja.Object), from, names)
+			return true
+		})
+	}
+}

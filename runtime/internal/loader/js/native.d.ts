@@ -1,0 +1,7 @@
+declare module "native:loader" {
+  /** The modules of Node, whether they are available here or not. */
+  export const builtinModules: string[];
+  export function isBuiltin(specifier: string): boolean;
+  /** Takes a file URL or an absolute path. */
+  export function createRequire(location: string): NodeJS.Require;
+}
