@@ -154,6 +154,63 @@ func Modules() map[string]api.Module {
 				"scheduler",
 			},
 		},
+		"node:stream": {
+			Aliases: []string{
+				"stream",
+			},
+			Exports: []string{
+				"Stream",
+				"Readable",
+				"Writable",
+				"Duplex",
+				"Transform",
+				"PassThrough",
+				"duplexPair",
+				"pipeline",
+				"compose",
+				"finished",
+				"addAbortSignal",
+				"destroy",
+				"isDestroyed",
+				"isDisturbed",
+				"isErrored",
+				"isReadable",
+				"isWritable",
+				"getDefaultHighWaterMark",
+				"setDefaultHighWaterMark",
+				"promises",
+			},
+		},
+		"node:stream/consumers": {
+			Aliases: []string{
+				"stream/consumers",
+			},
+			Exports: []string{
+				"arrayBuffer",
+				"blob",
+				"buffer",
+				"bytes",
+				"json",
+				"text",
+			},
+		},
+		"node:stream/promises": {
+			Aliases: []string{
+				"stream/promises",
+			},
+			Exports: []string{
+				"finished",
+				"pipeline",
+			},
+		},
+		"node:string_decoder": {
+			Aliases: []string{
+				"string_decoder",
+			},
+			Exports: []string{
+				"StringDecoder",
+			},
+		},
 		"node:constants": {
 			Aliases: []string{
 				"constants",

@@ -42,3 +42,21 @@ modules:
     doc: Timers as promises.
     aliases: [timers/promises]
     exports: [setTimeout, setImmediate, setInterval, scheduler]
+  node:stream:
+    doc: Readable, writable and transforming streams.
+    aliases: [stream]
+    exports: [Stream, Readable, Writable, Duplex, Transform, PassThrough, duplexPair, pipeline, compose, finished, addAbortSignal, destroy,
+      isDestroyed, isDisturbed, isErrored, isReadable, isWritable, getDefaultHighWaterMark, setDefaultHighWaterMark, promises]
+    gaps: Of the functions, only pipeline and compose take web streams.
+  node:stream/consumers:
+    doc: Reading a whole stream.
+    aliases: [stream/consumers]
+    exports: [arrayBuffer, blob, buffer, bytes, json, text]
+  node:stream/promises:
+    doc: The end of a stream or pipeline as a promise.
+    aliases: [stream/promises]
+    exports: [finished, pipeline]
+  node:string_decoder:
+    doc: Decoding text that arrives in pieces.
+    aliases: [string_decoder]
+    exports: [StringDecoder]

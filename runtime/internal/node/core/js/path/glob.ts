@@ -3,7 +3,7 @@ import { invalidValue } from "../internal/errors.ts";
 const maxAlternatives = 10_000;
 
 /** Spells out `{a,b}` and `{1..3}`, innermost first. */
-function expandBraces(pattern: string): string[] {
+export function expandBraces(pattern: string): string[] {
   const expanded: string[] = [];
   const pending = [pattern];
   for (let steps = 0; pending.length > 0; steps++) {

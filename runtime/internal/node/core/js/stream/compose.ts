@@ -1,0 +1,72 @@
+// Duplex.from and compose: one duplex in front of other streams.
+import { invalidType, invalidValue, missingArguments } from "../internal/errors.ts";
+import type { Any, Callback } from "../internal/types.ts";
+import { Duplex, PassThrough } from "./duplex.ts";
+import { destroy, finished, hasReadableSide, hasWritableSide, isNodeStream } from "./finished.ts";
+import { badReturn, connect, fromWeb, isIterable } from "./pipeline.ts";
+import { Readable } from "./readable.ts";
+
+/** Writes go to input and reads come from output; either may be absent. Writing has not finished before `settled` has. */
+export function join(input: Any, output: Any, options?: object, settled?: Promise<unknown>): Duplex {
+  const joined = new Duplex({
+    writableObjectMode: Boolean(input?.writableObjectMode),
+    readableObjectMode: Boolean(output?.readableObjectMode),
+    ...options,
+    writable: Boolean(input),
+    readable: Boolean(output),
+    read: () => output.resume(),
+    write: (chunk: unknown, encoding: string, callback: Callback) => input.write(chunk, encoding, callback),
+    final: (callback: Callback) =>
+      finished(input.end(), { readable: false }, (error) => (settled && !error ? settled.then(() => callback(), callback) : callback(error))),
+    destroy(error: Error | null, callback: Callback) {
+      for (const stream of [input, output]) destroy(stream, error ?? undefined);
+      callback(error);
+    },
+  });
+  const failed: Callback = (error) => error && joined.destroy(error);
+  settled?.catch(failed);
+  if (input) finished(input, { readable: false }, failed);
+  if (output) {
+    output.pause().on("data", (chunk: unknown) => joined.push(chunk) || output.pause());
+    finished(output, { writable: false }, (error) => (error ? failed(error) : joined.push(null)));
+  }
+  return joined;
+}
+
+function fromFunction(body: (source: unknown, context: object) => Any): Duplex {
+  const input = new PassThrough({ objectMode: true });
+  const controller = new AbortController();
+  const made = body(input, { signal: controller.signal });
+  const isSink = typeof made?.then === "function";
+  if (!isSink && !isIterable(made)) throw badReturn(made);
+  return (isSink ? join(input, undefined, {}, made) : join(input, Readable.from(made))).on("close", () => controller.abort());
+}
+
+export function duplexFrom(given: Any): Duplex {
+  const source = fromWeb(given);
+  if (hasReadableSide(source) && hasWritableSide(source)) return source;
+  if (isNodeStream(source)) return hasReadableSide(source) ? join(undefined, source) : join(source, undefined);
+  if (typeof source === "function") return fromFunction(source);
+  if (isIterable(source)) return join(undefined, Readable.from(source));
+  if (typeof source?.stream === "function") return duplexFrom(source.stream());
+  if (typeof source?.then === "function") return join(undefined, (Readable.from([source.then((value: unknown) => [value])]) as Any).flatMap(present));
+  if (typeof source?.readable === "object" || typeof source?.writable === "object") {
+    return join(source.writable && duplexFrom(source.writable), source.readable && duplexFrom(source.readable));
+  }
+  throw invalidType("body", "Blob, Stream, Iterable, Function, Promise or { readable, writable } pair", given);
+}
+
+const present = (values: unknown[]) => values.filter((value) => value !== undefined && value !== null);
+
+export function compose(...given: unknown[]): Duplex {
+  if (given.length === 0) throw missingArguments('The "streams" argument');
+  if (given.length === 1) return duplexFrom(given[0]);
+  const stages = given.map((stage) => (isNodeStream(stage) ? stage : duplexFrom(stage)));
+  stages.forEach((stage, index) => {
+    if (index < stages.length - 1 && !hasReadableSide(stage)) throw invalidValue(`streams[${index}]`, stage, "must be readable");
+    if (index > 0 && !hasWritableSide(stage)) throw invalidValue(`streams[${index}]`, stage, "must be writable");
+  });
+  const [first, last] = [stages[0], stages.at(-1)];
+  const piped = new Promise((resolve, reject) => connect(stages, {}, (error) => (error ? reject(error) : resolve(undefined))));
+  return join(hasWritableSide(first) ? first : undefined, hasReadableSide(last) ? last : undefined, {}, piped);
+}
