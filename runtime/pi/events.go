@@ -223,6 +223,9 @@ func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply
 		if thrown == nil && want.result {
 			r.result, r.err = api.Detach(result)
 		}
+		if r.object().List(want.field) != nil {
+			return r, nil // a returned list replaces the one that may have been edited, so that needs no copy
+		}
 		var err error
 		if r.edited, err = api.Detach(watched); r.err == nil && err != nil {
 			r = reply{err: err}

@@ -53,17 +53,18 @@ type Engine struct {
 	wake  chan struct{}
 
 	// The rest belongs to the loop.
-	vm         *goja.Runtime
-	helpers    helpers
-	enterTask  goja.Value
-	running    func()
-	frame      frame
-	ticks      []task
-	afterTask  []func()
-	rejections []rejection
-	timers     timers
-	modules    map[string]goja.Value
-	locals     map[any]any
+	vm              *goja.Runtime
+	helpers         helpers
+	objectPrototype *goja.Object
+	enterTask       goja.Value
+	running         func()
+	frame           frame
+	ticks           []task
+	afterTask       []func()
+	rejections      []rejection
+	timers          timers
+	modules         map[string]goja.Value
+	locals          map[any]any
 }
 
 // helpers are the functions of js/prelude.js.
@@ -96,7 +97,7 @@ func New(options Options) (*Engine, error) {
 		return call
 	}
 	e.helpers = helpers{helper("enter"), helper("settle"), helper("makeError"), helper("emptyStream")}
-	e.enterTask = e.vm.ToValue(e.runWithTicks)
+	e.enterTask, e.objectPrototype = e.vm.ToValue(e.runWithTicks), e.vm.NewObject().Prototype()
 	e.watchdog.start(e)
 	e.workers.Go(e.loop)
 	if err := e.Do(e.ctx, e.installLibraries); err != nil {

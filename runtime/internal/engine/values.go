@@ -32,10 +32,12 @@ func (e *Engine) toJS(v api.Value, depth int) goja.Value {
 		if v == nil {
 			return goja.Null()
 		}
-		object := e.vm.NewObject()
+		// With no prototype yet, Set meets no setter such as __proto__, and costs less than defining.
+		object := e.vm.CreateObject(nil)
 		for key, value := range v.All() {
-			e.Check(object.DefineDataProperty(key, e.toJS(value, depth+1), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+			e.Check(object.Set(key, e.toJS(value, depth+1)))
 		}
+		e.Check(object.SetPrototype(e.objectPrototype))
 		return object
 	case api.Live:
 		return e.liveToJS(v)
