@@ -36,6 +36,8 @@ type Profile struct {
 
 	// Resolved is the profile with all that it inherits filled in.
 	Resolved *api.Profile `json:"-"`
+	// Unlisted are the members and events that are inert only because they came after Upstream.
+	Unlisted []string `json:"-"`
 }
 
 // MemberClasses lists member IDs under their classes.
@@ -84,6 +86,15 @@ func Milliseconds(budgets Map[Duration]) map[string]int {
 // Profile returns a built-in profile by name, the default one for "", or the
 // profile in a YAML file.
 func (s *Spec) Profile(nameOrFile string) (*api.Profile, error) {
+	p, err := s.ReadProfile(nameOrFile)
+	if err != nil {
+		return nil, err
+	}
+	return p.Resolved, nil
+}
+
+// ReadProfile is [Spec.Profile] with the file's own contents kept.
+func (s *Spec) ReadProfile(nameOrFile string) (*Profile, error) {
 	var problems strict.Problems
 	p := s.anyParent(Name{Text: cmp.Or(nameOrFile, s.DefaultProfile.Text), Pos: Pos{File: "profile"}}, "", &problems)
 	if p != nil {
@@ -92,7 +103,7 @@ func (s *Spec) Profile(nameOrFile string) (*api.Profile, error) {
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	return p.Resolved, nil
+	return p, nil
 }
 
 // finder returns the profile that name refers to from a file in dir, or
@@ -250,7 +261,9 @@ func (s *Spec) checkCoverage(p *Profile, problems *strict.Problems) {
 	for _, m := range s.Members() {
 		if _, ok := p.Resolved.Members[m.ID]; !ok {
 			p.Resolved.Members[m.ID] = api.Unsupported
-			if !newer(m.Since, p.Upstream) {
+			if newer(m.Since, p.Upstream) {
+				p.Unlisted = append(p.Unlisted, m.ID)
+			} else {
 				problems.Add(cmp.Or(p.Members.Pos, p.Pos), "%s (%s) has no class; list it under members.unsupported until it works", m.ID, m.Pos)
 			}
 		}
@@ -258,7 +271,9 @@ func (s *Spec) checkCoverage(p *Profile, problems *strict.Problems) {
 	for _, e := range s.Events {
 		if _, ok := p.Resolved.Events[e.Key]; !ok {
 			p.Resolved.Events[e.Key] = api.EventRule{Capability: api.DeferredEvent}
-			if !newer(e.Value.Since, p.Upstream) {
+			if newer(e.Value.Since, p.Upstream) {
+				p.Unlisted = append(p.Unlisted, e.Key)
+			} else {
 				problems.Add(cmp.Or(p.Events.Pos, p.Pos), "the event %s (%s) has no capability; list it under events.deferred until it fires", e.Key, e.Pos)
 			}
 		}

@@ -5,6 +5,8 @@ doc: The ExtensionAPI of the pi coding agent.
 upstream: 1.10.0
 package: "@earendil-works/pi-coding-agent"
 defaultProfile: desktop
+omitted:
+  ReplacedSessionContext: A withSession callback gets a CommandContext here, without upstream's sendMessage and sendUserMessage.
 
 owners:
   API:
@@ -512,10 +514,12 @@ owners:
         doc: Lists the entries of the branch that the last compaction left in the model's context.
         signature: "() => Entry[]"
         neutral: []
+        since: 0.80.10
       buildSessionProjection:
         doc: Gives the messages that those entries become, with the model and thinking level in force.
         signature: "() => object"
         neutral: {entries: [], messages: [], thinkingLevel: "off", model: null}
+        since: 0.87.1
 
   ModelRegistry:
     doc: The models that a session can use.
@@ -551,37 +555,46 @@ owners:
         doc: Asks a model for one whole answer, with the host's credentials.
         signature: "(model: Model, context: object, options?: ref) => Promise<Message>"
         neutral: &noAnswer {role: assistant, content: [], stopReason: error, errorMessage: This host does not lend its models.}
+        since: 0.84.2
       stream:
         doc: Asks a model for an answer as a stream of events.
         signature: "(model: Model, context: object, options?: ref) => stream"
         neutral: {$stream: *noAnswer}
+        since: 0.87.1
       streamSimple:
         doc: Like stream, with options that every provider understands.
         signature: "(model: Model, context: object, options?: ref) => stream"
         neutral: {$stream: *noAnswer}
+        since: 0.87.1
       classify:
         doc: Asks a classifier model.
         signature: "(model: Model, context: object, options?: ref) => Promise<object>"
         neutral: {stopReason: error, errorMessage: This host does not lend its models.}
+        since: 1.0.3
       generateImages:
         doc: Asks an image model.
         signature: "(model: Model, context: object, options?: ref) => Promise<object>"
         neutral: {output: [], stopReason: error, errorMessage: This host does not lend its models.}
+        since: 1.0.3
 
       findOfType:
         doc: Finds a chat, image or classifier model.
         signature: "(kind: string, provider: string, modelId: string) => Model | undefined"
+        since: 1.0.3
       getModelOfType:
         doc: Another name for findOfType.
         signature: "(kind: string, provider: string, modelId: string) => Model | undefined"
+        since: 1.0.3
       getModelsOfType:
         doc: Lists the chat, image or classifier models.
         signature: "(kind: string, provider?: string) => Model[]"
         neutral: []
+        since: 1.0.3
       getAvailableOfType:
         doc: Lists those of them whose provider has credentials.
         signature: "(kind: string, provider?: string, options?: ref) => Promise<Model[]>"
         neutral: []
+        since: 1.0.3
       refresh:
         doc: Reads the model catalogs again.
         signature: "(options?: ref) => Promise<object>"
@@ -600,6 +613,7 @@ owners:
       getProviderAuth:
         doc: Gives a provider's credentials.
         signature: "(provider: string) => Promise<object | undefined>"
+        since: 0.84.2
       isUsingOAuth:
         doc: Whether a model's provider was signed in to with OAuth.
         signature: "(model: Model) => boolean"
@@ -608,6 +622,7 @@ owners:
       getProvider:
         doc: Gives the implementation of a provider.
         signature: "(provider: string) => ref | undefined"
+        since: 0.84.2
       registerProvider:
         doc: Adds a provider, as pi.registerProvider does.
         signature: "(provider: string | ref, config?: ref) => void"
@@ -617,16 +632,21 @@ owners:
       registerVirtualModel:
         doc: Adds a virtual model.
         signature: "(definition: ref) => void"
+        since: 1.0.3
       unregisterVirtualModel:
         doc: Removes a virtual model.
         signature: "(provider: string, id: string) => void"
+        since: 1.0.3
       getRegisteredProviderIds:
         doc: Names the providers that extensions added.
         signature: "() => string[]"
         neutral: []
+        since: 0.80.10
       getRegisteredProviderConfig:
         doc: Gives the configuration with which a provider was added by name.
         signature: "(name: string) => object | undefined"
+        since: 0.80.10
       getRegisteredNativeProvider:
         doc: Gives a provider that was added as one object.
         signature: "(name: string) => ref | undefined"
+        since: 0.84.2

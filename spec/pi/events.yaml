@@ -57,6 +57,7 @@ events:
       willRetry?: boolean
       retentionMode?: string // desktop hosts only
       signal: AbortSignal
+    ownFields: [retentionMode]
     result: CompactionVeto
   session_compact:
     doc: Older messages were replaced by a summary.
@@ -66,6 +67,7 @@ events:
       fromExtension?: boolean
       willRetry?: boolean
       aborted?: boolean // desktop hosts only
+    ownFields: [aborted]
   session_compact_failed:
     doc: A compaction failed or was stopped.
     payload:
@@ -215,6 +217,7 @@ events:
       headers: Record<string>
       response?: object // desktop hosts only
       model?: Model // desktop hosts only
+    ownFields: [response, model]
   provider_stream_event:
     doc: One raw event arrived from the provider.
     payload:

@@ -1,7 +1,12 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+	"io"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +17,9 @@ import (
 
 func init() { commands = append(commands, specCommand) }
 
+// specFolder is where a checkout of pikit keeps pi's spec.
+const specFolder = "spec/pi"
+
 func specCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "spec",
@@ -20,15 +28,91 @@ func specCommand() *cobra.Command {
 
 A RELEASE is a version, "latest", an npm tarball, a folder that is or holds pi's
 package, or an inventory file. The versions that "pikit spec releases" lists need
-neither Node nor a network.`,
+neither Node nor a network.
+
+Inside a checkout of pikit these commands use its spec, and elsewhere the built-in one.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(specInventoryCommand())
+	command.PersistentFlags().String("root", "", "the project's folder (default: the checkout around the working directory)")
+	command.AddCommand(specReleasesCommand(), specInventoryCommand(), specDiffCommand(), specVerifyCommand())
 	return command
 }
 
-func builtinSpec() (*spec.Spec, error) { return spec.Builtin(contract.Dialect().Name) }
+func holdsSpec(dir string) bool { return len(spec.Dialects(os.DirFS(dir), "spec")) > 0 }
+
+// chosenSpec returns the spec to work on, and the project's folder or "".
+func chosenSpec(command *cobra.Command) (s *spec.Spec, root string, err error) {
+	root = command.Flag("root").Value.String()
+	if _, err := os.ReadDir(cmp.Or(root, ".")); err != nil {
+		return nil, "", err
+	}
+	for dir, err := os.Getwd(); root == "" && err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if holdsSpec(dir) {
+			root = dir
+		}
+	}
+	if root != "" && holdsSpec(root) {
+		s, err = spec.Load(os.DirFS(root), specFolder)
+	} else {
+		s, err = spec.Builtin(contract.Dialect().Name)
+	}
+	return s, root, err
+}
+
+// addFormatFlags adds --format, and --json and --markdown as its short forms.
+func addFormatFlags(command *cobra.Command) {
+	addJSONFlag(command)
+	command.Flags().Bool("markdown", false, "print Markdown for a pull request")
+	command.Flags().String("format", "text", "text, markdown or json")
+	command.MarkFlagsMutuallyExclusive("json", "markdown", "format")
+	command.PreRunE = func(command *cobra.Command, _ []string) error {
+		switch format := command.Flag("format").Value.String(); format {
+		case "text":
+			return nil
+		case "json", "markdown":
+			return command.Flag(format).Value.Set("true")
+		default:
+			return fmt.Errorf("--format is text, markdown or json, not %q", format)
+		}
+	}
+}
+
+type document interface {
+	Text() string
+	Markdown() string
+}
+
+func printDocument(command *cobra.Command, r document) error {
+	return finish(command, r, false, func(out io.Writer) {
+		if markdown, _ := command.Flags().GetBool("markdown"); markdown {
+			fmt.Fprint(out, printable(r.Markdown()))
+		} else {
+			fmt.Fprint(out, printable(r.Text()))
+		}
+	})
+}
+
+func specReleasesCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "releases",
+		Short: "List the releases whose inventories are at hand",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			s, _, err := chosenSpec(command)
+			if err != nil {
+				return err
+			}
+			return finish(command, map[string]any{"releases": s.Releases(), "pinned": s.Upstream}, false, func(out io.Writer) {
+				for _, release := range s.Releases() {
+					fmt.Fprintln(out, release+map[bool]string{true: " (pinned)"}[release == s.Upstream])
+				}
+			})
+		},
+	}
+	addJSONFlag(command)
+	return command
+}
 
 func specInventoryCommand() *cobra.Command {
 	return &cobra.Command{
@@ -36,11 +120,11 @@ func specInventoryCommand() *cobra.Command {
 		Short: "Read a release with the TypeScript compiler, and print its inventory as JSON",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			s, err := builtinSpec()
+			s, _, err := chosenSpec(command)
 			if err != nil {
 				return err
 			}
-			inventory, err := upstream.Read(command.Context(), s, args[0], os.Stderr)
+			inventory, err := upstream.Read(command.Context(), s, args[0], command.ErrOrStderr())
 			if err != nil {
 				return err
 			}
@@ -51,4 +135,76 @@ func specInventoryCommand() *cobra.Command {
 			return err
 		},
 	}
+}
+
+func specDiffCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "diff OLD NEW",
+		Short:   "Show what was added, removed and changed between two releases",
+		Example: "  pikit spec diff 0.87.1 1.10.0\n  pikit spec diff 1.10.0 latest --profile headless --markdown",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			s, _, err := chosenSpec(command)
+			if err != nil {
+				return err
+			}
+			profile, err := s.Profile(command.Flag("profile").Value.String())
+			if err != nil {
+				return err
+			}
+			var releases [2]*spec.Inventory
+			for i, source := range args {
+				if releases[i], err = upstream.Open(command.Context(), s, source, command.ErrOrStderr()); err != nil {
+					return err
+				}
+			}
+			return printDocument(command, upstream.Diff(s, profile, releases[0], releases[1]))
+		},
+	}
+	addProfileFlag(command)
+	addFormatFlags(command)
+	return command
+}
+
+func specVerifyCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "verify [RELEASE]",
+		Short:   "Check the spec, a profile and the pins against the pinned release, or against RELEASE",
+		Example: "  pikit spec verify\n  pikit spec verify --profile my-host.yaml --root .",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			s, root, err := chosenSpec(command)
+			if err != nil {
+				return err
+			}
+			profile, err := s.ReadProfile(command.Flag("profile").Value.String())
+			if err != nil {
+				return err
+			}
+			release, err := upstream.Open(command.Context(), s, append(args, s.Upstream)[0], command.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			findings := upstream.Verify(s, release, profile)
+			if root != "" {
+				pins, err := upstream.VerifyPins(os.DirFS(root), s, release.Version)
+				if err != nil {
+					return err
+				}
+				findings = slices.Concat(findings, pins)
+			}
+			return finish(command, map[string]any{"release": release.Version, "findings": findings}, len(findings) > 0, func(out io.Writer) {
+				for _, finding := range findings {
+					fmt.Fprintln(out, oneLine(finding.String()))
+				}
+				if len(findings) == 0 {
+					fmt.Fprintf(out, "The spec and the %s profile agree with pi %s: %d members, %d events, %d modules.\n",
+						oneLine(profile.Name), release.Version, len(s.Members()), len(s.Events), len(s.Modules))
+				}
+			})
+		},
+	}
+	addProfileFlag(command)
+	addJSONFlag(command)
+	return command
 }
