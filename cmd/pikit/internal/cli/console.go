@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -21,9 +19,8 @@ import (
 // notices, and answers dialogs from --answer or from the person at the terminal.
 type consoleHost struct {
 	notices io.Writer
-	screen  io.Writer
-	// typed gives the lines that the person types. It is nil without a terminal.
-	typed func() <-chan string
+	// terminal is nil when nobody sits at one.
+	terminal *terminal
 
 	mu           sync.Mutex
 	answers      []string
@@ -31,26 +28,11 @@ type consoleHost struct {
 }
 
 func newConsoleHost(command *cobra.Command, answers []string) *consoleHost {
-	h := &consoleHost{notices: command.OutOrStdout(), screen: command.ErrOrStderr(), answers: answers}
+	h := &consoleHost{notices: command.OutOrStdout(), terminal: openTerminal(command), answers: answers}
 	if wantsJSON(command) {
 		h.notices = io.Discard
 	}
-	if isTerminal(command.InOrStdin()) && isTerminal(h.screen) {
-		h.typed = sync.OnceValue(func() <-chan string { return readLines(command.InOrStdin()) })
-	}
 	return h
-}
-
-// readLines reads on a goroutine of its own, so that a withdrawn dialog need not wait for a line.
-func readLines(in io.Reader) <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(in); scanner.Scan(); {
-			lines <- scanner.Text()
-		}
-	}()
-	return lines
 }
 
 func (h *consoleHost) transcript() (ui, requests []*api.Object) {
@@ -110,61 +92,8 @@ func (h *consoleHost) answer(ctx context.Context, p wire.UIParams) (api.Value, e
 		return nil, api.Errorf(api.InvalidArgument, "the dialog %q needs --answer true or false, not %q", p.Request.Title, given[0])
 	case len(given) > 0:
 		return given[0], nil
-	case h.typed == nil:
+	case h.terminal == nil:
 		return nil, api.Errorf(api.NotSupported, "nobody can answer the dialog %q: pass --answer, or run on a terminal", p.Request.Title)
 	}
-	return h.ask(ctx, p), nil
-}
-
-func yesOrNo(text string) (yes, ok bool) {
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "true", "yes", "y":
-		return true, true
-	case "false", "no", "n", "":
-		return false, true
-	}
-	return false, false
-}
-
-// ask puts a dialog to the person, until the answer fits. It returns nil for a dismissal.
-func (h *consoleHost) ask(ctx context.Context, p wire.UIParams) api.Value {
-	request, prompt := p.Request, "> "
-	fmt.Fprintf(h.screen, "\n%s (%s) asks:\n%s\n", oneLine(p.ExtensionLabel), shortPath(p.ExtensionID),
-		printable(strings.TrimSpace(request.Title+"\n"+cmp.Or(request.Message, request.Placeholder, request.Prefill))))
-	for i, option := range request.Options {
-		fmt.Fprintf(h.screen, "  %d) %s\n", i+1, oneLine(option))
-		prompt = "Number, or Enter for none: "
-	}
-	if request.Kind == "confirm" {
-		prompt = "[y/N] "
-	}
-	for {
-		fmt.Fprint(h.screen, prompt)
-		select {
-		case line, more := <-h.typed():
-			if value, fits := interpret(request, line); !more {
-				return nil
-			} else if fits {
-				return value
-			}
-		case <-ctx.Done():
-			fmt.Fprintln(h.screen, "(withdrawn)")
-			return nil
-		}
-	}
-}
-
-func interpret(request wire.UIRequest, line string) (value api.Value, fits bool) {
-	number, _ := strconv.Atoi(strings.TrimSpace(line))
-	switch {
-	case request.Kind == "confirm":
-		return yesOrNo(line)
-	case request.Kind != "select":
-		return line, true
-	case number >= 1 && number <= len(request.Options):
-		return request.Options[number-1], true
-	case slices.Contains(request.Options, line):
-		return line, true
-	}
-	return nil, strings.TrimSpace(line) == ""
+	return h.terminal.dialog(ctx, p), nil
 }

@@ -36,12 +36,13 @@ func chosenProfile(command *cobra.Command) (*api.Profile, error) {
 }
 
 // openEngine opens an engine under the command's --profile. What extensions print goes to stderr.
-func openEngine(command *cobra.Command) (engine *pi.Engine, closeEngine func(), err error) {
+func openEngine(command *cobra.Command, audit ...slog.Handler) (engine *pi.Engine, closeEngine func(), err error) {
 	profile, err := chosenProfile(command)
 	if err != nil {
 		return nil, nil, err
 	}
-	logger := slog.New(slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	warnings := slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})
+	logger := slog.New(slog.NewMultiHandler(append(audit, warnings)...))
 	engine, err = pi.Open(pi.Options{Profile: profile, Output: printableWriter{command.ErrOrStderr()}, Logger: logger})
 	return engine, func() {
 		ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)

@@ -1,0 +1,82 @@
+package npm
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// proxy is npm's only way to the network. npm fetches a dependency's URL while
+// it resolves, which is before there is a lockfile to check.
+type proxy struct {
+	registry string // host and port
+	url      string
+	// refused is the last other host that npm asked for.
+	refused atomic.Pointer[string]
+	forward httputil.ReverseProxy
+}
+
+func hostPort(u *url.URL) string {
+	port := "443"
+	if u.Scheme == "http" {
+		port = "80"
+	}
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), port))
+}
+
+// startProxy listens on loopback until ctx ends.
+func startProxy(ctx context.Context, registry *url.URL) (*proxy, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	p := &proxy{registry: hostPort(registry), url: "http://" + listener.Addr().String()}
+	p.forward = httputil.ReverseProxy{
+		Rewrite: func(*httputil.ProxyRequest) {}, Transport: &http.Transport{DisableKeepAlives: true},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
+	}
+	server := &http.Server{Handler: p, ReadHeaderTimeout: time.Minute, BaseContext: func(net.Listener) context.Context { return ctx }}
+	context.AfterFunc(ctx, func() { _ = server.Close() })
+	go func() { _ = server.Serve(listener) }() // it ends with ErrServerClosed
+	return p, nil
+}
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch target := hostPort(r.URL); {
+	case target != p.registry:
+		p.refused.Store(&target)
+		http.Error(w, "only the registry may be reached", http.StatusForbidden)
+	case r.Method == http.MethodConnect:
+		p.tunnel(w, r)
+	default:
+		p.forward.ServeHTTP(w, r)
+	}
+}
+
+func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
+	registry, err := (&net.Dialer{}).DialContext(r.Context(), "tcp", p.registry)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+		return
+	}
+	defer registry.Close()
+	client, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer client.Close()
+	// A broken connection is npm's to report, so errors only end the copying.
+	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(registry, buffered)
+		_ = registry.Close()
+	}()
+	_, _ = io.Copy(client, registry)
+}

@@ -1,0 +1,135 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	dependencyFolder = "node_modules"
+	maxEntries       = 20_000
+	maxBytes         = 512 << 20
+)
+
+// privateNames match, in lower case and at any depth, what is never copied.
+var privateNames = []string{
+	".git", ".hg", ".svn", ".bzr", ".jj",
+	".ssh", ".aws", ".gnupg", ".kube", ".docker",
+	".env*", ".npmrc", ".yarnrc", ".yarnrc.yml", ".netrc", "_netrc", ".pypirc", ".pgpass", ".git-credentials",
+	"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*",
+	"*.pem", "*.key", "*.p8", "*.ppk", "*.p12", "*.pfx", "*.keystore", "*.jks", "*.crt", "*.cer", "*.der",
+}
+
+func isPrivateName(name string) bool {
+	return slices.ContainsFunc(privateNames, func(pattern string) bool {
+		matched, _ := path.Match(pattern, strings.ToLower(name)) // the patterns are valid
+		return matched
+	})
+}
+
+// isPrivateKey recognises a key under any name, by its first line.
+func isPrivateKey(file string) (bool, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return false, err
+	}
+	defer f.Close()
+	head, err := io.ReadAll(io.LimitReader(f, 64))
+	return bytes.HasPrefix(head, []byte("-----BEGIN ")) && bytes.Contains(head, []byte("PRIVATE KEY")), err
+}
+
+// list notes what will be copied, and refuses what cannot be.
+func (p *Package) list() error {
+	var size int64
+	return filepath.WalkDir(p.Path, func(file string, entry fs.DirEntry, err error) error {
+		if err != nil || file == p.Root {
+			return err
+		}
+		relative, err := filepath.Rel(p.Root, file)
+		if err != nil {
+			return err
+		}
+		relative = filepath.ToSlash(relative)
+		private := isPrivateName(entry.Name())
+		if !private && entry.Type().IsRegular() {
+			if private, err = isPrivateKey(file); err != nil {
+				return err
+			}
+		}
+		if private {
+			p.Withheld = append(p.Withheld, relative)
+		}
+		switch skipped := private || entry.Name() == dependencyFolder; {
+		case skipped && entry.IsDir():
+			return fs.SkipDir
+		case skipped:
+		case entry.IsDir():
+			p.folders = append(p.folders, relative)
+		case entry.Type()&fs.ModeSymlink != 0:
+			return refuse("%s is a symbolic link, which an import does not take; replace it with a copy", file)
+		case !entry.Type().IsRegular():
+			return refuse("%s is neither a file nor a folder", file)
+		default:
+			info, err := entry.Info()
+			if err != nil {
+				return err
+			}
+			p.files, size = append(p.files, relative), size+info.Size()
+		}
+		if len(p.files)+len(p.folders) > maxEntries || size > maxBytes {
+			return refuse("%s is too large: an import takes at most %d files and folders, and %d MiB", p.Path, maxEntries, maxBytes>>20)
+		}
+		return nil
+	})
+}
+
+// CopyTo copies the package into a new folder.
+func (p *Package) CopyTo(ctx context.Context, destination string) error {
+	// Through a root, a link that was made since the listing cannot lead outside.
+	root, err := os.OpenRoot(p.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, folder := range append([]string{"."}, p.folders...) {
+		if err := os.MkdirAll(filepath.Join(destination, folder), 0o755); err != nil {
+			return err
+		}
+	}
+	for _, file := range p.files {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err := copyFile(root, file, filepath.Join(destination, file)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func copyFile(root *os.Root, file, destination string) error {
+	info, err := root.Lstat(file)
+	if err != nil {
+		return err
+	} else if !info.Mode().IsRegular() {
+		return refuse("%s changed during the import, and is no longer a file", file)
+	}
+	from, err := root.Open(file)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	to, err := os.OpenFile(destination, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644|info.Mode()&0o111)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
+}

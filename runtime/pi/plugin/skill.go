@@ -1,0 +1,60 @@
+package plugin
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
+)
+
+const (
+	maxSkillBytes      = 256 << 10
+	longestDescription = 1024
+)
+
+// Skill is a document that the model is told of, and reads when it needs it.
+type Skill struct {
+	Name, Description string
+	// Path is absolute.
+	Path string
+}
+
+func (a *Activation) addSkills(p Plugin) {
+	for _, file := range p.Manifest.Contributes.Skills {
+		if skill, err := ReadSkill(resolve(p.Dir, file.Path)); err != nil {
+			a.Notices = append(a.Notices, fmt.Sprintf("a skill of the plugin %s is left out: %v", p.ID, err))
+		} else {
+			a.Skills = append(a.Skills, skill)
+		}
+	}
+}
+
+// ReadSkill reads the name and description in a Markdown file's front matter.
+// Without them, the name is the file's or a SKILL.md's folder's, and the
+// description is the first line.
+func ReadSkill(path string) (Skill, error) {
+	data, err := jsonfile.ReadText(path, maxSkillBytes)
+	if err != nil {
+		return Skill{}, err
+	}
+	var front struct{ Name, Description string }
+	body := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	if rest, opens := strings.CutPrefix(body, "---"); opens {
+		var matter string
+		matter, body, _ = strings.Cut(rest, "\n---")
+		if err := yaml.Unmarshal([]byte(matter), &front); err != nil {
+			return Skill{}, fmt.Errorf("%s: the front matter is not valid: %s", path, yaml.FormatError(err, false, false))
+		}
+	}
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if name == "SKILL" {
+		name = filepath.Base(filepath.Dir(path))
+	}
+	firstLine, _, _ := strings.Cut(strings.TrimLeft(body, "# \n"), "\n")
+	description := strings.Join(strings.Fields(cmp.Or(front.Description, firstLine)), " ")
+	return Skill{Name: cmp.Or(front.Name, name), Description: fmt.Sprintf("%.*s", longestDescription, description), Path: path}, nil
+}
