@@ -60,3 +60,24 @@ modules:
     doc: Decoding text that arrives in pieces.
     aliases: [string_decoder]
     exports: [StringDecoder]
+  node:console:
+    doc: The console. The global one writes to the host's log, never to its standard output.
+    aliases: [console]
+    exports: [Console, log, info, debug, warn, error, trace, assert, dir, dirxml, table, group, groupCollapsed, groupEnd, count, countReset,
+      time, timeLog, timeEnd, clear, profile, profileEnd, timeStamp]
+  node:util:
+    doc: Formatting, promises from callbacks, comparison and argument parsing.
+    aliases: [util]
+    exports: [promisify, callbackify, inherits, deprecate, debuglog, debug, aborted, getSystemErrorName, isArray, _extend, toUSVString,
+      inspect, types, isDeepStrictEqual, format, formatWithOptions, styleText, stripVTControlCharacters, parseArgs, parseEnv, TextEncoder,
+      TextDecoder]
+    gaps: inspect stops at 100 levels and does not look into iterators or proxies. Deep comparison throws past 300 levels.
+  node:util/types:
+    doc: Tests for the built-in kinds of value.
+    aliases: [util/types]
+    exports: [isAnyArrayBuffer, isArgumentsObject, isArrayBuffer, isArrayBufferView, isAsyncFunction, isBigInt64Array, isBigIntObject,
+      isBigUint64Array, isBooleanObject, isBoxedPrimitive, isCryptoKey, isDataView, isDate, isExternal, isFloat16Array, isFloat32Array,
+      isFloat64Array, isGeneratorFunction, isGeneratorObject, isInt16Array, isInt32Array, isInt8Array, isKeyObject, isMap, isMapIterator,
+      isModuleNamespaceObject, isNativeError, isNumberObject, isPromise, isProxy, isRegExp, isSet, isSetIterator, isSharedArrayBuffer,
+      isStringObject, isSymbolObject, isTypedArray, isUint16Array, isUint32Array, isUint8Array, isUint8ClampedArray, isWeakMap, isWeakSet]
+    gaps: An async generator and its function count as a plain object and a plain function.

@@ -18,7 +18,9 @@ import (
 func bytesModule(e *engine.Engine) any {
 	vm := e.VM()
 	return map[string]any{
-		"encode":      func(text goja.Value, encoding string) goja.ArrayBuffer { return vm.NewArrayBuffer(encode(text, encoding)) },
+		"encode": func(text goja.Value, encoding string) goja.ArrayBuffer {
+			return vm.NewArrayBuffer(encode(text, encoding))
+		},
 		"decode":      decode,
 		"utf8Length":  func(text string) int { return len(text) },
 		"compare":     bytes.Compare,

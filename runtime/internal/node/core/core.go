@@ -18,11 +18,13 @@ func Library() *engine.Library {
 	return &engine.Library{
 		Name: "node", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),
 		Natives: map[string]func(*engine.Engine) any{
-			"core/bytes": bytesModule,
-			"core/host":  hostModule,
+			"core/bytes":  bytesModule,
+			"core/host":   hostModule,
+			"core/values": valuesModule,
 		},
 		Globals: map[string]string{
 			"Buffer":         "js/buffer/buffer.ts#Buffer",
+			"console":        "js/console.ts#default",
 			"setTimeout":     "js/timers.ts#setTimeout",
 			"setInterval":    "js/timers.ts#setInterval",
 			"setImmediate":   "js/timers.ts#setImmediate",

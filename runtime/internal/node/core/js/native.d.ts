@@ -17,3 +17,14 @@ declare module "native:core/host" {
   /** Writes to the engine's output, which is never the wire. */
   export function print(text: string): void;
 }
+
+/** What JavaScript cannot find out about a value. */
+declare module "native:core/values" {
+  /** The engine's own name for the kind of an object, such as "Error" or "Arguments"; empty for a primitive. */
+  export function classOf(value: unknown): string;
+  export function isProxy(value: unknown): boolean;
+  /** Null for anything but a promise. */
+  export function promiseState(value: unknown): { state: "pending" | "fulfilled" | "rejected"; result: unknown } | null;
+  /** The columns that text takes on a terminal. */
+  export function width(text: string): number;
+}
