@@ -69,13 +69,14 @@ func (t Tool) Start(call Call) api.Task[*api.Object] {
 			turn.Wait(ctx)
 		}
 		if ctx.Err() != nil && t.Name != "bash" {
-			return nil, errAborted
+			return nil, ErrInterrupted
 		}
 		return t.run(ctx, call)
 	}
 }
 
-var errAborted = &api.Error{Message: "Operation aborted"}
+// ErrInterrupted is the end of a call on files whose context ended.
+var ErrInterrupted = &api.Error{Message: "Operation aborted"}
 
 // number reads a numeric argument, less its fraction.
 func (c Call) number(name string, fallback int) int {

@@ -94,7 +94,7 @@ func edit(ctx context.Context, call Call) (*api.Object, error) {
 	if after == before {
 		return nil, api.Errorf("", "%s was left as it is: the new text is the same as the old", name)
 	} else if ctx.Err() != nil {
-		return nil, errAborted
+		return nil, ErrInterrupted
 	}
 	mark := string(data[:len(data)-len(body)])
 	if err := call.Files.Write(ctx, path, mark+apply(body, withLineEndings(body, splices))); err != nil {

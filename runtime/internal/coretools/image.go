@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	imageHeaderSize = 32
+	// ImageHeaderSize is how many bytes [ImageType] needs.
+	ImageHeaderSize = 32
 	// What every provider accepts inline: pixels on a side, and bytes of base64.
 	maxImageSide = 2000
 	maxImageSize = 4608 << 10

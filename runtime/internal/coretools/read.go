@@ -42,7 +42,7 @@ func read(ctx context.Context, call Call) (*api.Object, error) {
 	}
 	defer file.Close()
 	source := bufio.NewReader(file)
-	if start, _ := source.Peek(imageHeaderSize); ImageType(start) != "" { // a failure to read comes up again below
+	if start, _ := source.Peek(ImageHeaderSize); ImageType(start) != "" { // a failure to read comes up again below
 		data, err := readWhole(source, call.Input.Text("path"))
 		if err != nil {
 			return nil, err
@@ -87,7 +87,7 @@ func readLines(ctx context.Context, file io.Reader, first, count int) (*excerpt,
 			return nil, err
 		}
 	}
-	return nil, errAborted
+	return nil, ErrInterrupted
 }
 
 func (x *excerpt) add(piece []byte, index int, isLast bool) {

@@ -88,7 +88,7 @@ func walk(ctx context.Context, root string, visit func(relative string, entry fs
 		return true
 	}
 	if descend(root, "", rulesAbove(root)); ctx.Err() != nil {
-		return errAborted
+		return ErrInterrupted
 	}
 	return nil
 }

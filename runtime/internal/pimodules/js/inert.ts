@@ -1,0 +1,47 @@
+// Stand-ins for the exports that need a terminal or pi's own internals.
+import { reportInert } from "native:pi-exports";
+
+const isQuestion = (name: string): boolean => /^(is|has|should|can)[A-Z]/.test(name);
+
+/** What a member of a stand-in, or of anything that came from one, reads as. */
+function member(key: string | symbol): unknown {
+  if (key === Symbol.toPrimitive) return () => "";
+  if (key === Symbol.iterator || key === Symbol.asyncIterator) return () => [].values();
+  // With a then, awaiting it would never end.
+  if (typeof key === "symbol" || key === "then" || key === "toJSON") return undefined;
+  if (key === "length" || key === "size") return 0;
+  if (key === "render") return () => [];
+  return isQuestion(key) ? () => false : nothing;
+}
+
+const anyMember: ProxyHandler<object> = {
+  get: (target, key, receiver) => (key in target ? Reflect.get(target, key, receiver) : member(key)),
+};
+
+/** The result of any call. It can be called, constructed, read, awaited and iterated, and as text it is empty. */
+const nothing: object = new Proxy(Object.bind(null), {
+  get: (_, key) => member(key),
+  set: () => true,
+  apply: () => nothing,
+  construct: () => nothing,
+});
+
+/** Makes an export that can be called, constructed and subclassed. Only those uses are diagnosed. */
+export function standIn(name: string, module: string): object {
+  function inert(): unknown {
+    reportInert(name, module);
+    if (new.target) return undefined;
+    return isQuestion(name) ? false : nothing;
+  }
+  Object.defineProperty(inert, "name", { value: name });
+  Object.setPrototypeOf(inert.prototype, new Proxy({}, anyMember));
+  // A static member, such as SessionManager.inMemory, is diagnosed under its class's name.
+  const statics: ProxyHandler<object> = {
+    get(target, key, receiver) {
+      if (key in target) return Reflect.get(target, key, receiver);
+      const value = member(key);
+      return value === nothing ? standIn(name, module) : value;
+    },
+  };
+  return Object.setPrototypeOf(inert, new Proxy(Object.create(Function.prototype), statics));
+}

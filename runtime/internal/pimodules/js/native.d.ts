@@ -1,0 +1,66 @@
+declare module "native:pi-exports" {
+  /** The release of pi that the spec describes. */
+  export const version: string;
+  /** Makes a module of the exports of other files, each loaded at its first use. Names are separated by spaces. */
+  export function gather(load: (file: string) => unknown, namesByFile: Record<string, string>): object;
+  /** Gives the running extension a diagnostic. */
+  export function reportInert(name: string, module: string): void;
+}
+
+declare module "native:pi-text" {
+  export function width(text: string): number;
+  export function strip(text: string): string;
+  export function truncate(text: string, width: number, ellipsis: string): string;
+  export function slice(line: string, start: number, length: number, strict?: boolean): string;
+  export function wrap(text: string, width: number): string[];
+  export const maxLines: number;
+  export const maxBytes: number;
+  export const maxLineLength: number;
+  export function head(text: string, lines: number, bytes: number): object;
+  export function tail(text: string, lines: number, bytes: number): object;
+  export function formatSize(bytes: number): string;
+  export function shortenLine(line: string, limit: number): { text: string; wasTruncated: boolean };
+  export const diffContext: number;
+  export function listing(before: string, after: string, context: number): { diff: string; firstChangedLine?: number };
+  export function patch(path: string, before: string, after: string, context: number): string;
+  export function parseYAML(source: string): unknown;
+}
+
+declare module "native:pi-tools" {
+  /** How a command ended: an exit code, or the reason for having none. */
+  export type Ending = number | "aborted" | "timeout" | "unknown";
+  export type Sink = (bytes: Uint8Array) => void;
+  /** What a tool uses in place of this machine. It needs only those of its own kind. */
+  export type Remote = {
+    read?(sink: Sink, path: string): Promise<void>;
+    write?(sink: Sink, path: string, content: string): Promise<void>;
+    list?(sink: Sink, path: string): Promise<string[]>;
+    glob?(sink: Sink, dir: string, pattern: string, limit: number): Promise<string[]>;
+    exec?(sink: Sink): Promise<Ending>;
+  };
+  export function shell(): string;
+  export function describe(name: string): Record<string, unknown>;
+  export function run(
+    name: string,
+    request: { cwd: string; input: object; model?: object; keepImages: boolean },
+    signal?: AbortSignal,
+    update?: (partial: object) => void,
+    remote?: Remote,
+  ): Promise<object>;
+  export function exec(
+    request: { command: string; cwd: string; shell?: string; env: string[]; timeout?: number },
+    signal: AbortSignal | undefined,
+    onData: (chunk: ArrayBuffer) => void,
+  ): Promise<Ending>;
+  /** Waits for a turn on a file, and gives the function that ends it. */
+  export function enqueue(path: string): Promise<() => void>;
+  export function imageType(path: string): Promise<string>;
+}
+
+declare module "native:pi-ai" {
+  /** The host's models, or undefined where there is no session. */
+  export function models(): { id: string; provider: string }[] | undefined;
+  export function complete(model: object, context: object, options?: object): Promise<unknown>;
+  export function randomHex(digits: number): string;
+  export function validate(schema: object, value: unknown): { value: unknown; problems: string[] };
+}

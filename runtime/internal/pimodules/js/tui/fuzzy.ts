@@ -1,0 +1,49 @@
+type Match = { matches: boolean; score: number };
+
+// A lower score is a better match.
+const WEIGHTS = { run: -5, gap: 2, wordStart: -10, position: 0.1, whole: -100, swapped: 5 };
+
+/** Scores the query's characters at their first places in text from start on. */
+function scoreFrom(query: string, text: string, start: number): number | undefined {
+  let [score, run, previous] = [0, 0, -1];
+  for (const character of query.split("")) {
+    const at = text.indexOf(character, Math.max(previous + 1, start));
+    if (at < 0) return undefined;
+    run = at === previous + 1 ? run + 1 : 0;
+    score += run > 0 ? run * WEIGHTS.run : previous < 0 ? 0 : (at - previous - 1) * WEIGHTS.gap;
+    if (at === 0 || /[\s\-_./:]/.test(text[at - 1])) score += WEIGHTS.wordStart;
+    score += at * WEIGHTS.position;
+    previous = at;
+  }
+  return query === text ? score + WEIGHTS.whole : score;
+}
+
+function bestScore(query: string, text: string): number | undefined {
+  let best: number | undefined;
+  for (let start = text.indexOf(query[0]); start >= 0; start = text.indexOf(query[0], start + 1)) {
+    const score = scoreFrom(query, text, start);
+    if (score === undefined) break;
+    best = Math.min(best ?? score, score);
+  }
+  return best;
+}
+
+export function fuzzyMatch(query: string, text: string): Match {
+  const [wanted, searched] = [query.toLowerCase(), text.toLowerCase()];
+  const score = wanted === "" ? 0 : bestScore(wanted, searched);
+  if (score !== undefined) return { matches: true, score };
+  // People type gpt4 for 4-gpt, and the reverse.
+  const swapped = bestScore(wanted.replace(/^([a-z]+)(\d+)$|^(\d+)([a-z]+)$/, "$2$1$4$3"), searched);
+  return swapped === undefined ? { matches: false, score: 0 } : { matches: true, score: swapped + WEIGHTS.swapped };
+}
+
+export function fuzzyFilter<T>(items: T[], query: string, textOf: (item: T) => string, penaltyOf?: (item: T) => number): T[] {
+  const words = query.split(/[\s/]+/).filter(Boolean);
+  if (words.length === 0) return items;
+  return items
+    .map((item) => ({ item, found: words.map((word) => fuzzyMatch(word, textOf(item))) }))
+    .filter(({ found }) => found.every((match) => match.matches))
+    .map(({ item, found }) => ({ item, score: found.reduce((sum, match) => sum + match.score, 0) + (penaltyOf?.(item) ?? 0) }))
+    .sort((a, b) => a.score - b.score)
+    .map(({ item }) => item);
+}
