@@ -87,7 +87,7 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 	diagnose, err := contract.LoadError, entry.Err
 	if err == nil {
 		var m *module
-		if m, err = s.engine.machine.importModule(op.ctx, g.js, entry.Path, s.profile.Budget(contract.BudgetLoad)); m != nil {
+		if m, err = s.engine.machine.importModule(op.ctx, g.js, entry.Path, s.cwd, s.profile.Budget(contract.BudgetLoad)); m != nil {
 			s.locked(func() { x.module = m })
 			m.attach(x)
 		}

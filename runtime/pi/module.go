@@ -17,6 +17,7 @@ type module struct {
 	ready   chan struct{}
 	factory api.Func
 	err     error
+	cwd     string // of the session that imported it first
 
 	// What top-level code causes is owed to every session, later ones too.
 	mu          sync.Mutex
@@ -26,13 +27,13 @@ type module struct {
 
 // importModule waits for the module at path. The import itself belongs to no
 // session, so one that closes meanwhile does not spoil it for the others.
-func (vm *machine) importModule(ctx context.Context, js *engine.Engine, path string, budget time.Duration) (*module, error) {
+func (vm *machine) importModule(ctx context.Context, js *engine.Engine, path, cwd string, budget time.Duration) (*module, error) {
 	vm.mu.Lock()
 	m, refusal := vm.modules[path], context.Cause(js.Context())
 	if reason := vm.aside[path]; reason != nil {
 		refusal = fmt.Errorf("set aside because %w", reason)
 	} else if m == nil && refusal == nil {
-		m = &module{ready: make(chan struct{}), users: map[*extension]bool{}}
+		m = &module{ready: make(chan struct{}), cwd: cwd, users: map[*extension]bool{}}
 		vm.modules[path] = m
 		go vm.evaluate(js, m, path, budget)
 	}
@@ -60,6 +61,9 @@ func (vm *machine) evaluate(js *engine.Engine, m *module, path string, budget ti
 		}
 	}
 }
+
+// WorkingDirectory implements system.Workplace.
+func (m *module) WorkingDirectory() string { return m.cwd }
 
 // Report implements engine.Owner.
 func (m *module) Report(d api.Diagnostic) {

@@ -169,6 +169,9 @@ func (inv *invocation) context(owner string) api.Value {
 // Report implements engine.Owner.
 func (inv *invocation) Report(d api.Diagnostic) { inv.extension.report(d) }
 
+// WorkingDirectory implements system.Workplace.
+func (inv *invocation) WorkingDirectory() string { return inv.extension.session.cwd }
+
 // stopped reports whether the invocation, or the request that it served, was cut short.
 func (inv *invocation) stopped() bool {
 	cause := context.Cause(inv.operation.ctx)
