@@ -49,6 +49,18 @@ func ModulesIn(files fs.FS, declared map[string]api.Module) map[string]string {
 	return modules
 }
 
+// GlobalsIn makes [Library.Globals] from the globals that each js/FILE.ts
+// exports. A name such as "Array.fromAsync" is exported by its last part.
+func GlobalsIn(byFile map[string][]string) map[string]string {
+	globals := map[string]string{}
+	for file, names := range byFile {
+		for _, name := range names {
+			globals[name] = "js/" + file + ".ts#" + name[strings.LastIndex(name, ".")+1:]
+		}
+	}
+	return globals
+}
+
 // Provides reports whether specifier names a built-in module.
 func (e *Engine) Provides(specifier string) bool { return e.libraryOf(specifier) != nil }
 

@@ -12,10 +12,9 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/lower"
 )
 
-// bridge makes the object that [lower.Bridge] describes.
+// bridge makes the object that lower.Bridge describes.
 func (g *graph) bridge(m *module, t target, link goja.Value) *goja.Object {
 	e := g.engine
 	asNode := g.runsAsNode(t.path)
@@ -55,19 +54,19 @@ func (g *graph) importLater(specifier, importer string, asNode bool) goja.Value 
 
 func (g *graph) meta(t target) goja.Value {
 	e := g.engine
-	meta := e.ToJS(api.ObjectOf("dirname", filepath.Dir(t.path), "filename", t.path, "main", false, "url", lower.FileURL(t.path)+t.query)).(*goja.Object)
+	meta := e.ToJS(api.ObjectOf("dirname", filepath.Dir(t.path), "filename", t.path, "main", false, "url", fileURL(t.path)+t.query)).(*goja.Object)
 	e.Check(meta.Set("resolve", func(specifier string) string {
 		found, err := g.resolve(specifier, t.path, byImport)
 		switch {
 		case err != nil && strings.HasPrefix(specifier, "."): // a URL need not exist
-			return lower.FileURL(filepath.Join(filepath.Dir(t.path), specifier))
+			return fileURL(filepath.Join(filepath.Dir(t.path), specifier))
 		case isNodeBuiltin(found.builtin):
 			return "node:" + strings.TrimPrefix(found.builtin, "node:")
 		case found.builtin != "": // only an installed copy has a URL
 			found, err = g.resolveOnDisk(specifier, t.path, byImport)
 		}
 		e.Check(err)
-		return lower.FileURL(found.path) + found.query
+		return fileURL(found.path) + found.query
 	}))
 	return meta
 }

@@ -81,7 +81,7 @@ func defaultExport(exported api.Value) (api.Value, error) {
 // is none. Loop only.
 func RequireInstalled(e *engine.Engine, specifier string) goja.Value {
 	for _, frame := range e.VM().CaptureCallStack(0, nil) {
-		file := frame.SrcName()
+		file := frame.Position().Filename
 		if g := owners(e).byFile[file]; g != nil {
 			if t, err := g.resolveOnDisk(specifier, file, byImport); err == nil {
 				return g.require(t, file)

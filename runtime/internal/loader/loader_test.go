@@ -34,7 +34,7 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		"no factory":     {"-- main.ts --\nexport default 1", []string{"default export is not a function"}},
 		"empty":          {"-- main.ts --\n", []string{"default export is not a function"}},
 		"addon":          {"-- main.ts --\nimport 'p'\n-- node_modules/p/index.js --\nrequire('./x')\n-- node_modules/p/x.node --\n", []string{"native addon", "p/x.node", "p/index.js"}},
-		"stack":          {"-- main.ts --\nimport {f} from './b'\ninterface I {\n}\nexport default () => {\n  f()\n}\n-- b.ts --\ntype T = 1\n\nexport function f() {\n\n  throw new Error('x')\n}", []string{"b.ts:5:", "main.ts:5:"}},
+		"stack":          {"-- main.ts --\nimport {f} from './b'\ninterface I {\n}\nexport default () => {\n  f()\n}\n-- b.ts --\ntype T = 1\n\nexport function f() {\n\n  throw new Error('x')\n}", []string{"my extensión/b.ts:5:3", "main.ts:5:"}},
 		"stack in await": {"-- main.ts --\nimport 'node:url'\ntype T = 1\nawait 1\n\nthrow new Error('x')", []string{"main.ts:5:"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -104,6 +104,10 @@ func (r *resolver) atURL(dir, specifier string) (found target, err error) {
 	return found, err
 }
 
+func fileURL(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}
+
 func pathOf(address *url.URL) string {
 	if withDrive := strings.TrimPrefix(address.Path, "/"); filepath.VolumeName(withDrive) != "" {
 		return filepath.FromSlash(withDrive)

@@ -2,8 +2,6 @@ package lower
 
 import (
 	"encoding/json"
-	"net/url"
-	"path/filepath"
 	"strings"
 
 	"github.com/go-sourcemap/sourcemap"
@@ -13,7 +11,7 @@ import (
 // statement or so. goja reads a whole map at each load, and this one is a tenth
 // of the size. Only sources whose name has the suffix count.
 func condense(full []byte, code, suffix string) string {
-	mappings := []byte(strings.Repeat(";", wrapperLines))
+	mappings := []byte("AAAA" + strings.Repeat(";", wrapperLines)) // what has no line of its own gets the first
 	// A file that holds only types or comments has no mappings, which the reader refuses.
 	if original, err := sourcemap.Parse("", full); err == nil {
 		number, lastLine, lastColumn := 0, 1, 0
@@ -44,16 +42,7 @@ func appendVLQ(data []byte, n int) []byte {
 
 // lineMap reads what [condense] wrote.
 func lineMap(name, mappings string) *sourcemap.Consumer {
-	// goja escapes the name as a URL, so one that needs escaping had better be a URL.
-	if address := FileURL(name); filepath.IsAbs(name) && address != "file://"+name {
-		name = address
-	}
 	data, _ := json.Marshal(map[string]any{"version": 3, "sources": []string{name}, "mappings": mappings}) // all plain data
 	lines, _ := sourcemap.Parse("", data)                                                                  // condense wrote it
 	return lines
-}
-
-// FileURL gives the file: URL of an absolute path.
-func FileURL(path string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }

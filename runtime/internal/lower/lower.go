@@ -10,8 +10,10 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"time"
 	"weak"
 
+	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/parser"
 
@@ -110,14 +112,19 @@ func Compile(file File) (unit *Unit, err error) {
 // wrapperLines is how many lines come before a module's code.
 const wrapperLines = 1
 
+// notAURL starts each program's own name. goja percent-escapes the paths in a
+// source map, unless the program's name does not parse as a URL.
+const notAURL = "%/"
+
 func (t translation) compile(name string) (*Unit, error) {
 	// Two functions, so that the module may declare a __dirname of its own.
 	head := "(function (exports, require, module, __filename, __dirname, " + Bridge + ") { return "
 	if t.Async {
 		head += "async "
 	}
+	limitRegExps()
 	lines := lineMap(name, t.Lines)
-	parsed, err := goja.Parse(name, head+"function () {\n"+t.code+"\n} })", parser.WithDisableSourceMaps)
+	parsed, err := goja.Parse(notAURL+name, head+"function () {\n"+t.code+"\n} })", parser.WithDisableSourceMaps)
 	var program *goja.Program
 	if err == nil {
 		parsed.File.SetSourceMap(lines)
@@ -131,6 +138,19 @@ func (t translation) compile(name string) (*Unit, error) {
 	}
 	return &Unit{t.Shape, program}, nil
 }
+
+// The limits of one match. Past either, the match throws.
+const (
+	maxBacktracking = 64 << 20 // slots, of which a repeated group takes a few for each character
+	maxMatchTime    = 10 * time.Second
+)
+
+// limitRegExps sets the limits of the regular expressions that are compiled
+// from now on. regexp2 has them only for the whole process.
+var limitRegExps = sync.OnceFunc(func() {
+	regexp2.DefaultOptimizationOptions.MaxBacktrackingStackSize = maxBacktracking
+	regexp2.DefaultMatchTimeout = maxMatchTime
+})
 
 func syntaxError(format string, args ...any) error {
 	return &api.Error{Name: "SyntaxError", Message: fmt.Sprintf(format, args...)}

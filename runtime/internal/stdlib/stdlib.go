@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/intl"
+	"github.com/pikit-dev/pikit/runtime/internal/language"
 	"github.com/pikit-dev/pikit/runtime/internal/loader"
 	"github.com/pikit-dev/pikit/runtime/internal/node/core"
 	"github.com/pikit-dev/pikit/runtime/internal/node/network"
@@ -22,6 +24,8 @@ var Libraries = sync.OnceValue(func() []*engine.Library {
 		network.Library(),
 		web.Library(),
 		loader.Library(),
+		language.Library(),
+		intl.Library(),
 		typebox.Library(),
 	}
 })

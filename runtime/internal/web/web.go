@@ -17,8 +17,7 @@ var files embed.FS
 
 // Library returns the globals and modules.
 func Library() *engine.Library {
-	globals := map[string]string{}
-	for file, names := range map[string][]string{
+	globals := engine.GlobalsIn(map[string][]string{
 		"abort":         {"AbortController", "AbortSignal"},
 		"clone":         {"structuredClone"},
 		"crypto":        {"crypto", "Crypto"},
@@ -31,11 +30,7 @@ func Library() *engine.Library {
 		"target":        {"EventTarget"},
 		"timeline":      {"PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList"},
 		"whatwg-url":    {"URL"},
-	} {
-		for _, name := range names {
-			globals[name] = "js/" + file + ".ts#" + name
-		}
-	}
+	})
 	return &engine.Library{
 		Name: "web", Files: files, Modules: engine.ModulesIn(files, platform.Modules()), Globals: globals,
 		Natives: map[string]func(*engine.Engine) any{
