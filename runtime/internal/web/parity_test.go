@@ -1,9 +1,17 @@
 package web_test
 
 import (
+	"net/http/httptest"
 	"testing"
 
 	"github.com/pikit-dev/pikit/runtime/internal/parity"
 )
 
-func TestWebMatchesNode(t *testing.T) { parity.Run(t) }
+func TestWebMatchesNode(t *testing.T) {
+	closed := httptest.NewServer(nil)
+	t.Setenv("TEST_SERVER", serve(t).URL)
+	t.Setenv("TEST_OTHER_SERVER", serve(t).URL)
+	t.Setenv("TEST_CLOSED_SERVER", closed.URL)
+	closed.Close()
+	parity.Run(t)
+}

@@ -18,23 +18,35 @@ var files embed.FS
 // Library returns the globals and modules.
 func Library() *engine.Library {
 	globals := engine.GlobalsIn(map[string][]string{
-		"abort":         {"AbortController", "AbortSignal"},
-		"clone":         {"structuredClone"},
-		"crypto":        {"crypto", "Crypto"},
-		"encoding":      {"TextEncoder", "TextDecoder", "atob", "btoa"},
-		"event":         {"Event", "CustomEvent"},
-		"exception":     {"DOMException"},
-		"microtask":     {"queueMicrotask"},
-		"performance":   {"performance", "Performance"},
-		"search-params": {"URLSearchParams"},
-		"target":        {"EventTarget"},
-		"timeline":      {"PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList"},
-		"whatwg-url":    {"URL"},
+		"abort":             {"AbortController", "AbortSignal"},
+		"blob":              {"Blob", "File"},
+		"fetch/fetch":       {"fetch"},
+		"fetch/form-data":   {"FormData"},
+		"fetch/headers":     {"Headers"},
+		"fetch/request":     {"Request"},
+		"fetch/response":    {"Response"},
+		"streams/codecs":    {"TextEncoderStream", "TextDecoderStream", "CompressionStream", "DecompressionStream"},
+		"streams/queue":     {"CountQueuingStrategy", "ByteLengthQueuingStrategy"},
+		"streams/readable":  {"ReadableStream", "ReadableStreamDefaultReader", "ReadableStreamBYOBReader"},
+		"streams/source":    {"ReadableStreamDefaultController", "ReadableByteStreamController"},
+		"streams/transform": {"TransformStream", "TransformStreamDefaultController"},
+		"streams/writable":  {"WritableStream", "WritableStreamDefaultController", "WritableStreamDefaultWriter"},
+		"clone":             {"structuredClone"},
+		"crypto":            {"crypto", "Crypto"},
+		"encoding":          {"TextEncoder", "TextDecoder", "atob", "btoa"},
+		"event":             {"Event", "CustomEvent"},
+		"exception":         {"DOMException"},
+		"microtask":         {"queueMicrotask"},
+		"performance":       {"performance", "Performance"},
+		"search-params":     {"URLSearchParams"},
+		"target":            {"EventTarget"},
+		"timeline":          {"PerformanceEntry", "PerformanceMark", "PerformanceMeasure", "PerformanceObserver", "PerformanceObserverEntryList"},
+		"whatwg-url":        {"URL"},
 	})
 	return &engine.Library{
 		Name: "web", Files: files, Modules: engine.ModulesIn(files, platform.Modules()), Globals: globals,
 		Natives: map[string]func(*engine.Engine) any{
-			"web/host": hostModule, "web/text": textModule, "web/url": urlModule,
+			"web/host": hostModule, "web/text": textModule, "web/url": urlModule, "web/fetch": fetchModule,
 		},
 	}
 }

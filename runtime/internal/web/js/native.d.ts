@@ -28,3 +28,19 @@ declare module "native:web/url" {
   export function escapeForm(text: string): string;
   export function toUnicode(domain: string): string;
 }
+
+declare module "native:web/fetch" {
+  export type Head = { status: number; statusText: string; headers: [name: string, value: string][] };
+  export type Exchange = {
+    head(): Promise<Head>;
+    /** Gives undefined at the end of the body. */
+    read(): Promise<ArrayBuffer | undefined>;
+    /** Gives false once the server wants no more. */
+    write(chunk: Uint8Array): Promise<boolean>;
+    end(): void;
+    cancel(): void;
+  };
+  /** A streamed body is given by write and end. */
+  export function send(method: string, url: string, headers: string[][], body: Uint8Array, streamed: boolean): Exchange;
+  export function parseMultipart(body: Uint8Array, contentType: string): [name: string, filename: string | null, type: string, data: ArrayBuffer][];
+}
