@@ -4,18 +4,181 @@ package pikobot
 
 import "github.com/pikit-dev/pikit/api"
 
-// API: The object that an extension's default export receives.
+// API: The object that a module's default export receives.
 type API interface {
 	// Type: TypeBox's schema builders.
 	Type() (api.Value, error)
-	// RegisterTool: Offers a tool to the model. An invalid tool throws.
+	// InputEpoch: A number that every erasure advances. Read it before preparing an input, and
+	// pass it to ingest.
+	InputEpoch() (int, error)
+	// RegisterTool: Offers a tool to the model. An invalid tool, or a name that is reserved or
+	// taken, throws.
 	RegisterTool(tool ToolDefinition) error
+	// ReplaceTools: Replaces all of the module's tools. If one is invalid it throws, and the
+	// earlier ones stay.
+	ReplaceTools(tools []ToolDefinition) error
+	// RegisterRPC: Adds an operation that the owner can call, named extensions.MODULE.METHOD.
+	RegisterRPC(route RouteDefinition) error
+	// RegisterSetup: Declares the module's one form of settings and secrets.
+	RegisterSetup(setup SetupDefinition) error
+	// RegisterChannel: Attaches a transport and starts it. One that fails to start is detached
+	// again.
+	RegisterChannel(channel ChannelAdapter) (api.Task[api.Value], error)
+	// Ingest: Queues a message that arrived on one of the module's channels. Repeating a
+	// request gives the first run.
+	Ingest(channel string, input Input, sender Sender, mode string, epoch *int) (*AcceptedRun, error)
+	// Agenda: Collects what the agenda hooks contribute. The context must be that of a run in
+	// progress.
+	Agenda(rangeValue AgendaRange, context api.Ref, signal api.Ref) (api.Task[Agenda], error)
+	// SetStatus: Sets one entry of the terminal's footer, or clears it when the text is left
+	// out. A bad key is ignored.
+	SetStatus(key string, text string) error
+	// On: Adds a hook. An unknown name throws.
+	On(hook string, handler api.Func) error
+}
+
+// Storage: JSON values by key, private to one module. A call returns once its change is on
+// disk.
+type Storage interface {
+	// Get: The value of a key, or undefined.
+	Get(key string) (api.Value, error)
+	// List: The records whose keys start with the prefix, in the order of their keys.
+	List(prefix string) ([]StorageRow, error)
+	// Set: Saves a value with the sources that it was made from, in place of the earlier ones.
+	// Erasing any of them erases it.
+	Set(key string, value api.Value, sourceIDs []string) error
+	// Delete: Removes a key.
+	Delete(key string) error
+}
+
+// Credentials: The owner's vault. Providers' credentials are shared by all modules, and
+// secrets are not.
+type Credentials interface {
+	// Read: A provider's API key or OAuth tokens.
+	Read(provider string) (api.Task[*api.Object], error)
+	// Modify: Passes the present credential to change and saves what that returns, one call at
+	// a time. Undefined keeps it.
+	Modify(provider string, change api.Func, options ModifyOptions) (api.Task[*api.Object], error)
+	// Delete: Removes a provider's credential.
+	Delete(provider string) (api.Task[api.Value], error)
+	// Secret: A secret that the module's setup declares, as extensions.MODULE.NAME, or one of
+	// the assistant's own. Any other name rejects.
+	Secret(name string) (api.Task[*string], error)
+}
+
+// Context: The frozen last argument of a tool or route. Its functions expire when that
+// returns.
+type Context interface {
+	// OwnerID: Whose assistant this is.
+	OwnerID() (string, error)
+	// InstanceID: Which instance this is.
+	InstanceID() (string, error)
+	// ConversationID: The conversation of the run.
+	ConversationID() (string, error)
+	// RunID: The run that made the call.
+	RunID() (string, error)
+	// Source: Who started the run, and on which channel.
+	Source() (Source, error)
+	// Mode: What kind of work the run is.
+	Mode() (string, error)
+	// WritesAllowed: True only in the trusted owner's foreground work, and not while citations
+	// are being repaired.
+	WritesAllowed() (bool, error)
+	// CallTool: Calls another tool with the authority and the budgets of this run.
+	CallTool(name string, args api.Value) (api.Task[*api.Object], error)
+}
+
+// Services: The services that the runtime itself provides.
+type Services interface {
+	// Complete: Asks the conversation's model for one answer, which is an assistant message. It
+	// spends a turn.
+	Complete(request CompletionRequest) (api.Task[*api.Object], error)
+}
+
+// Builds: The builds of the present run. They need writesAllowed.
+type Builds interface {
+	// Begin: Records a build and gives its id. The first one doubles the run's time limit.
+	Begin(specification string) (string, error)
+	// Update: Records how a build that has not been staged is going.
+	Update(buildID string, status string, diagnostic string) error
+	// Stage: Checks a module's syntax and activates it at once. If it fails to initialize, it
+	// is disabled and the result says why.
+	Stage(buildID string, module *api.Object) (api.Task[*Staged], error)
+}
+
+// Documents: The assistant's documents, notes and lists.
+type Documents interface {
+	// Documents: Reads or changes a document, note or list.
+	Documents(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Calendar: The assistant's local appointments.
+type Calendar interface {
+	// Calendar: Reads or changes appointments.
+	Calendar(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Family: Lists and reminders that are shared with other owners.
+type Family interface {
+	// Family: Acts on a shared list or reminder. It needs writesAllowed.
+	Family(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Web: Searching and reading the public web.
+type Web interface {
+	// Web: Searches, fetches, reads or saves a page.
+	Web(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Research: Delegation to a child that only reads.
+type Research interface {
+	// Research: Hands over a task, with optional context. A run may do so once.
+	Research(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Images: Showing and making images.
+type Images interface {
+	// ShowImage: Shows one kept image, named by attachmentId or by documentId.
+	ShowImage(request *api.Object) (api.Task[api.Value], error)
+	// GenerateImage: Makes an image from a prompt. It needs writesAllowed, spends a turn, and a
+	// run may try once.
+	GenerateImage(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Skills: Versioned packages of instructions and scripts.
+type Skills interface {
+	// ReadSkill: Reads part of a package or, given an id and a version, an older kind of
+	// procedure.
+	ReadSkill(request api.Value, version *int) (api.Task[api.Value], error)
+	// Skills: Lists or manages packages.
+	Skills(request *api.Object) (api.Task[api.Value], error)
+	// RunSkill: Runs a package's script. It needs writesAllowed.
+	RunSkill(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Schedules: Reminders and recurring work.
+type Schedules interface {
+	// CreateSchedule: Saves a schedule. It needs writesAllowed.
+	CreateSchedule(definition *api.Object) (api.Task[api.Value], error)
 }
 
 // Adapter is a runtime's side of the API, for one extension. It has a method for
 // every member that a built-in profile supports; the others are inert stubs.
 type Adapter interface {
 	API() API
+	Storage() Storage
+	Credentials() Credentials
+	Context() Context
+	Services() Services
+	Builds() Builds
+	Documents() Documents
+	Calendar() Calendar
+	Family() Family
+	Web() Web
+	Research() Research
+	Images() Images
+	Skills() Skills
+	Schedules() Schedules
 }
 
 // Dispatch decodes the arguments of the member with that ID, and calls the adapter.
@@ -23,12 +186,257 @@ func Dispatch(adapter Adapter, member string, arguments []api.Value) (api.Value,
 	switch member {
 	case "pikobot.Type":
 		return api.Reply(adapter.API().Type())
+	case "pikobot.inputEpoch":
+		return api.Reply(adapter.API().InputEpoch())
 	case "pikobot.registerTool":
 		var tool ToolDefinition
 		if err := api.DecodeArguments(member, arguments, api.Param{Name: "tool", Target: &tool}); err != nil {
 			return nil, err
 		}
 		return nil, adapter.API().RegisterTool(tool)
+	case "pikobot.replaceTools":
+		var tools []ToolDefinition
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "tools", Target: &tools}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.API().ReplaceTools(tools)
+	case "pikobot.registerRpc":
+		var route RouteDefinition
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "route", Target: &route}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.API().RegisterRPC(route)
+	case "pikobot.registerSetup":
+		var setup SetupDefinition
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "setup", Target: &setup}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.API().RegisterSetup(setup)
+	case "pikobot.registerChannel":
+		var channel ChannelAdapter
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "channel", Target: &channel}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.API().RegisterChannel(channel)
+		return api.ReplyLater(task, err, api.Reply)
+	case "pikobot.ingest":
+		var channel string
+		var input Input
+		var sender Sender
+		var mode string
+		var epoch *int
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "channel", Target: &channel}, api.Param{Name: "input", Target: &input}, api.Param{Name: "sender", Target: &sender}, api.Param{Name: "mode", Target: &mode}, api.Param{Name: "epoch", Target: &epoch}); err != nil {
+			return nil, err
+		}
+		return api.ReplyOptional(adapter.API().Ingest(channel, input, sender, mode, epoch))
+	case "pikobot.agenda":
+		var rangeValue AgendaRange
+		var context api.Ref
+		var signal api.Ref
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "range", Target: &rangeValue}, api.Param{Name: "context", Target: &context}, api.Param{Name: "signal", Target: &signal}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.API().Agenda(rangeValue, context, signal)
+		return api.ReplyLater(task, err, api.Reply)
+	case "pikobot.setStatus":
+		var key string
+		var text string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "key", Target: &key}, api.Param{Name: "text", Target: &text}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.API().SetStatus(key, text)
+	case "pikobot.on":
+		var hook string
+		var handler api.Func
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "hook", Target: &hook}, api.Param{Name: "handler", Target: &handler}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.API().On(hook, handler)
+	case "pikobot.storage.get":
+		var key string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "key", Target: &key}); err != nil {
+			return nil, err
+		}
+		return api.Reply(adapter.Storage().Get(key))
+	case "pikobot.storage.list":
+		var prefix string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "prefix", Target: &prefix}); err != nil {
+			return nil, err
+		}
+		return api.Reply(adapter.Storage().List(prefix))
+	case "pikobot.storage.set":
+		var key string
+		var value api.Value
+		var sourceIDs []string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "key", Target: &key}, api.Param{Name: "value", Target: &value}, api.Param{Name: "sourceIds", Target: &sourceIDs}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.Storage().Set(key, value, sourceIDs)
+	case "pikobot.storage.delete":
+		var key string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "key", Target: &key}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.Storage().Delete(key)
+	case "pikobot.credentials.read":
+		var provider string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "provider", Target: &provider}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Credentials().Read(provider)
+		return api.ReplyLater(task, err, api.ReplyOptional)
+	case "pikobot.credentials.modify":
+		var provider string
+		var change api.Func
+		var options ModifyOptions
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "provider", Target: &provider}, api.Param{Name: "change", Target: &change}, api.Param{Name: "options", Target: &options}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Credentials().Modify(provider, change, options)
+		return api.ReplyLater(task, err, api.ReplyOptional)
+	case "pikobot.credentials.delete":
+		var provider string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "provider", Target: &provider}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Credentials().Delete(provider)
+		return api.ReplyLater(task, err, api.Reply)
+	case "pikobot.credentials.secret":
+		var name string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "name", Target: &name}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Credentials().Secret(name)
+		return api.ReplyLater(task, err, api.ReplyOptional)
+	case "ctx.ownerId":
+		return api.Reply(adapter.Context().OwnerID())
+	case "ctx.instanceId":
+		return api.Reply(adapter.Context().InstanceID())
+	case "ctx.conversationId":
+		return api.Reply(adapter.Context().ConversationID())
+	case "ctx.runId":
+		return api.Reply(adapter.Context().RunID())
+	case "ctx.source":
+		return api.Reply(adapter.Context().Source())
+	case "ctx.mode":
+		return api.Reply(adapter.Context().Mode())
+	case "ctx.writesAllowed":
+		return api.Reply(adapter.Context().WritesAllowed())
+	case "ctx.callTool":
+		var name string
+		var args api.Value
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "name", Target: &name}, api.Param{Name: "args", Target: &args}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Context().CallTool(name, args)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.complete":
+		var request CompletionRequest
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Services().Complete(request)
+		return api.ReplyLater(task, err, api.ReplyOptional)
+	case "ctx.services.builds.begin":
+		var specification string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "specification", Target: &specification}); err != nil {
+			return nil, err
+		}
+		return api.Reply(adapter.Builds().Begin(specification))
+	case "ctx.services.builds.update":
+		var buildID string
+		var status string
+		var diagnostic string
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "buildId", Target: &buildID}, api.Param{Name: "status", Target: &status}, api.Param{Name: "diagnostic", Target: &diagnostic}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.Builds().Update(buildID, status, diagnostic)
+	case "ctx.services.builds.stage":
+		var buildID string
+		var module *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "buildId", Target: &buildID}, api.Param{Name: "module", Target: &module}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Builds().Stage(buildID, module)
+		return api.ReplyLater(task, err, api.ReplyOptional)
+	case "ctx.services.documents":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Documents().Documents(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.calendar":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Calendar().Calendar(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.family":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Family().Family(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.web":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Web().Web(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.research":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Research().Research(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.showImage":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Images().ShowImage(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.generateImage":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Images().GenerateImage(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.readSkill":
+		var request api.Value
+		var version *int
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}, api.Param{Name: "version", Target: &version}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Skills().ReadSkill(request, version)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.skills":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Skills().Skills(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.runSkill":
+		var request *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "request", Target: &request}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Skills().RunSkill(request)
+		return api.ReplyLater(task, err, api.Reply)
+	case "ctx.services.createSchedule":
+		var definition *api.Object
+		if err := api.DecodeArguments(member, arguments, api.Param{Name: "definition", Target: &definition}); err != nil {
+			return nil, err
+		}
+		task, err := adapter.Schedules().CreateSchedule(definition)
+		return api.ReplyLater(task, err, api.Reply)
 	}
 	return nil, api.Errorf(api.NotSupported, "%s is inert in every built-in profile", member)
 }

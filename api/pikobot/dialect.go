@@ -19,15 +19,106 @@ func Dialect() *api.Dialect {
 var dialect = sync.OnceValue(func() *api.Dialect {
 	ofAPI := []*api.Member{
 		{ID: "pikobot.Type", Name: "Type", Label: "Type", Adapted: true, Property: true, Neutral: api.ObjectOf()},
+		{ID: "pikobot.credentials", Name: "credentials", Label: "credentials", Property: true, Object: "Credentials"},
+		{ID: "pikobot.inputEpoch", Name: "inputEpoch", Label: "inputEpoch", Adapted: true, Property: true, Neutral: 0.0},
+		{ID: "pikobot.storage", Name: "storage", Label: "storage", Property: true, Object: "Storage"},
 		{ID: "pikobot.registerTool", Name: "registerTool", Label: "registerTool", Adapted: true},
+		{ID: "pikobot.replaceTools", Name: "replaceTools", Label: "replaceTools", Adapted: true},
+		{ID: "pikobot.registerRpc", Name: "registerRpc", Label: "registerRpc", Adapted: true},
+		{ID: "pikobot.registerSetup", Name: "registerSetup", Label: "registerSetup", Adapted: true},
+		{ID: "pikobot.registerChannel", Name: "registerChannel", Label: "registerChannel", Adapted: true, Async: true},
+		{ID: "pikobot.ingest", Name: "ingest", Label: "ingest", Adapted: true},
+		{ID: "pikobot.agenda", Name: "agenda", Label: "agenda", Adapted: true, Async: true, Neutral: api.ObjectOf("items", []api.Value{}, "truncated", true, "warnings", []api.Value{})},
+		{ID: "pikobot.setStatus", Name: "setStatus", Label: "setStatus", Adapted: true},
+		{ID: "pikobot.on", Name: "on", Label: "on", Adapted: true},
+	}
+	ofStorage := []*api.Member{
+		{ID: "pikobot.storage.get", Name: "get", Label: "storage.get", Adapted: true},
+		{ID: "pikobot.storage.list", Name: "list", Label: "storage.list", Adapted: true, Neutral: []api.Value{}},
+		{ID: "pikobot.storage.set", Name: "set", Label: "storage.set", Adapted: true},
+		{ID: "pikobot.storage.delete", Name: "delete", Label: "storage.delete", Adapted: true},
+	}
+	ofCredentials := []*api.Member{
+		{ID: "pikobot.credentials.read", Name: "read", Label: "credentials.read", Adapted: true, Async: true},
+		{ID: "pikobot.credentials.modify", Name: "modify", Label: "credentials.modify", Adapted: true, Async: true},
+		{ID: "pikobot.credentials.delete", Name: "delete", Label: "credentials.delete", Adapted: true, Async: true},
+		{ID: "pikobot.credentials.secret", Name: "secret", Label: "credentials.secret", Adapted: true, Async: true},
+	}
+	ofContext := []*api.Member{
+		{ID: "ctx.ownerId", Name: "ownerId", Label: "context.ownerId", Adapted: true, Property: true, Neutral: ""},
+		{ID: "ctx.instanceId", Name: "instanceId", Label: "context.instanceId", Adapted: true, Property: true, Neutral: ""},
+		{ID: "ctx.conversationId", Name: "conversationId", Label: "context.conversationId", Adapted: true, Property: true, Neutral: ""},
+		{ID: "ctx.runId", Name: "runId", Label: "context.runId", Adapted: true, Property: true, Neutral: ""},
+		{ID: "ctx.source", Name: "source", Label: "context.source", Adapted: true, Property: true, Neutral: api.ObjectOf("channel", "", "identity", "", "trustedOwner", false)},
+		{ID: "ctx.mode", Name: "mode", Label: "context.mode", Adapted: true, Property: true, Neutral: "ephemeral"},
+		{ID: "ctx.writesAllowed", Name: "writesAllowed", Label: "context.writesAllowed", Adapted: true, Property: true, Neutral: false},
+		{ID: "ctx.services", Name: "services", Label: "context.services", Property: true, Object: "Services"},
+		{ID: "ctx.callTool", Name: "callTool", Label: "context.callTool", Adapted: true, Async: true, Neutral: api.ObjectOf("content", []api.Value{})},
+	}
+	ofServices := []*api.Member{
+		{ID: "ctx.services.complete", Name: "complete", Label: "services.complete", Adapted: true, Async: true},
+		{ID: "ctx.services.builds", Name: "builds", Label: "services.builds", Property: true, Object: "Builds"},
+	}
+	ofBuilds := []*api.Member{
+		{ID: "ctx.services.builds.begin", Name: "begin", Label: "services.builds.begin", Adapted: true, Neutral: ""},
+		{ID: "ctx.services.builds.update", Name: "update", Label: "services.builds.update", Adapted: true},
+		{ID: "ctx.services.builds.stage", Name: "stage", Label: "services.builds.stage", Adapted: true, Async: true},
+	}
+	ofDocuments := []*api.Member{
+		{ID: "ctx.services.documents", Name: "documents", Label: "services.documents", Adapted: true, Async: true},
+	}
+	ofCalendar := []*api.Member{
+		{ID: "ctx.services.calendar", Name: "calendar", Label: "services.calendar", Adapted: true, Async: true},
+	}
+	ofFamily := []*api.Member{
+		{ID: "ctx.services.family", Name: "family", Label: "services.family", Adapted: true, Async: true},
+	}
+	ofWeb := []*api.Member{
+		{ID: "ctx.services.web", Name: "web", Label: "services.web", Adapted: true, Async: true},
+	}
+	ofResearch := []*api.Member{
+		{ID: "ctx.services.research", Name: "research", Label: "services.research", Adapted: true, Async: true},
+	}
+	ofImages := []*api.Member{
+		{ID: "ctx.services.showImage", Name: "showImage", Label: "services.showImage", Adapted: true, Async: true},
+		{ID: "ctx.services.generateImage", Name: "generateImage", Label: "services.generateImage", Adapted: true, Async: true},
+	}
+	ofSkills := []*api.Member{
+		{ID: "ctx.services.readSkill", Name: "readSkill", Label: "services.readSkill", Adapted: true, Async: true},
+		{ID: "ctx.services.skills", Name: "skills", Label: "services.skills", Adapted: true, Async: true},
+		{ID: "ctx.services.runSkill", Name: "runSkill", Label: "services.runSkill", Adapted: true, Async: true},
+	}
+	ofSchedules := []*api.Member{
+		{ID: "ctx.services.createSchedule", Name: "createSchedule", Label: "services.createSchedule", Adapted: true, Async: true},
 	}
 	return &api.Dialect{
 		Name:     "pikobot",
 		Upstream: "",
 		Owners: map[string][]*api.Member{
-			"API": ofAPI,
+			"API":         ofAPI,
+			"Storage":     ofStorage,
+			"Credentials": ofCredentials,
+			"Context":     ofContext,
+			"Services":    ofServices,
+			"Builds":      ofBuilds,
+			"Documents":   ofDocuments,
+			"Calendar":    ofCalendar,
+			"Family":      ofFamily,
+			"Web":         ofWeb,
+			"Research":    ofResearch,
+			"Images":      ofImages,
+			"Skills":      ofSkills,
+			"Schedules":   ofSchedules,
 		},
-		Events:   map[string]api.Event{},
+		Events: map[string]api.Event{
+			"instructions": {},
+			"start":        {},
+			"shutdown":     {},
+			"background":   {Signal: "signal"},
+			"settled":      {},
+			"busy":         {},
+			"agenda":       {Signal: "signal"},
+		},
 		Modules:  map[string]api.Module{},
 		Policies: map[string][]string{},
 		Profiles: map[string]*api.Profile{
@@ -35,13 +126,74 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 				Name:    "daemon",
 				Dialect: "pikobot",
 				Members: map[string]api.Class{
-					"pikobot.Type":         "supported",
-					"pikobot.registerTool": "supported",
+					"ctx.callTool":                "supported",
+					"ctx.conversationId":          "supported",
+					"ctx.instanceId":              "supported",
+					"ctx.mode":                    "supported",
+					"ctx.ownerId":                 "supported",
+					"ctx.runId":                   "supported",
+					"ctx.services":                "supported",
+					"ctx.services.builds":         "supported",
+					"ctx.services.builds.begin":   "supported",
+					"ctx.services.builds.stage":   "supported",
+					"ctx.services.builds.update":  "supported",
+					"ctx.services.calendar":       "supported",
+					"ctx.services.complete":       "supported",
+					"ctx.services.createSchedule": "supported",
+					"ctx.services.documents":      "supported",
+					"ctx.services.family":         "supported",
+					"ctx.services.generateImage":  "supported",
+					"ctx.services.readSkill":      "supported",
+					"ctx.services.research":       "supported",
+					"ctx.services.runSkill":       "supported",
+					"ctx.services.showImage":      "supported",
+					"ctx.services.skills":         "supported",
+					"ctx.services.web":            "supported",
+					"ctx.source":                  "supported",
+					"ctx.writesAllowed":           "supported",
+					"pikobot.Type":                "supported",
+					"pikobot.agenda":              "supported",
+					"pikobot.credentials":         "supported",
+					"pikobot.credentials.delete":  "supported",
+					"pikobot.credentials.modify":  "supported",
+					"pikobot.credentials.read":    "supported",
+					"pikobot.credentials.secret":  "supported",
+					"pikobot.ingest":              "supported",
+					"pikobot.inputEpoch":          "supported",
+					"pikobot.on":                  "supported",
+					"pikobot.registerChannel":     "supported",
+					"pikobot.registerRpc":         "supported",
+					"pikobot.registerSetup":       "supported",
+					"pikobot.registerTool":        "supported",
+					"pikobot.replaceTools":        "supported",
+					"pikobot.setStatus":           "supported",
+					"pikobot.storage":             "supported",
+					"pikobot.storage.delete":      "supported",
+					"pikobot.storage.get":         "supported",
+					"pikobot.storage.list":        "supported",
+					"pikobot.storage.set":         "supported",
 				},
-				Events:   map[string]api.EventRule{},
+				Events: map[string]api.EventRule{
+					"agenda":       {Capability: "result", Fold: "mergedAgenda"},
+					"background":   {Capability: "notification"},
+					"busy":         {Capability: "result", Fold: "anyTrue"},
+					"instructions": {Capability: "result", Fold: "joinedLines"},
+					"settled":      {Capability: "notification"},
+					"shutdown":     {Capability: "notification"},
+					"start":        {Capability: "notification"},
+				},
 				Policies: map[string]string{},
 				Budgets: map[string]int{
-					"load": 30000,
+					"approval":       86400000,
+					"background":     20000,
+					"channelStart":   10000,
+					"credential":     120000,
+					"hook":           30000,
+					"load":           30000,
+					"longBackground": 120000,
+					"rpc":            300000,
+					"shutdown":       10000,
+					"syntax":         5000,
 				},
 			},
 		},

@@ -2,5 +2,60 @@
 
 package pikobot
 
-// BudgetLoad: Importing one module and running its factory.
+import "github.com/pikit-dev/pikit/api"
+
+// BudgetLoad: Importing one module, and running its factory.
 const BudgetLoad = "load"
+
+// BudgetHook: One call of a hook other than background and shutdown, of a channel's
+// onOutput or of a delivery.
+const BudgetHook = "hook"
+
+// BudgetChannelStart: A channel's start.
+const BudgetChannelStart = "channelStart"
+
+// BudgetShutdown: All shutdown hooks and channels' close together.
+const BudgetShutdown = "shutdown"
+
+// BudgetBackground: A background tick of phase 1 or 2.
+const BudgetBackground = "background"
+
+// BudgetLongBackground: A background tick of phase 0.
+const BudgetLongBackground = "longBackground"
+
+// BudgetCredential: The function that is passed to credentials.modify.
+const BudgetCredential = "credential"
+
+// BudgetRPC: One operation of the owner.
+const BudgetRPC = "rpc"
+
+// BudgetSyntax: Checking a generated module.
+const BudgetSyntax = "syntax"
+
+// BudgetApproval: The time from validating a generated module to approving it.
+const BudgetApproval = "approval"
+
+// Folds has one method for each way to combine handlers' results. D is the runtime's
+// own record of a dispatch.
+type Folds[D any] interface {
+	// JoinedLines: The texts that are not empty are joined with newlines.
+	JoinedLines(dispatch D) api.Outcome
+	// AnyTrue: The first true is the answer, and otherwise it is false.
+	AnyTrue(dispatch D) api.Outcome
+	// MergedAgenda: Items and warnings are collected, and the whole is truncated if any part
+	// is.
+	MergedAgenda(dispatch D) api.Outcome
+}
+
+// Fold returns the method for the fold of that name, or nil.
+func Fold[D any](folds Folds[D], name string) func(D) api.Outcome {
+	switch name {
+	case "joinedLines":
+		return folds.JoinedLines
+	case "anyTrue":
+		return folds.AnyTrue
+	case "mergedAgenda":
+		return folds.MergedAgenda
+	}
+	return nil
+}

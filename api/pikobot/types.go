@@ -4,12 +4,198 @@ package pikobot
 
 import "github.com/pikit-dev/pikit/api"
 
+// Source: Who started a run.
+type Source struct {
+	Channel      string `json:"channel"`
+	Identity     string `json:"identity"`
+	TrustedOwner bool   `json:"trustedOwner"`
+	// EventAt: when the sender sent it, as the channel gave it
+	EventAt api.Value `json:"eventAt,omitzero"`
+}
+
+// Envelope: The identity of a run. Nothing that a tool is passed can change it.
+type Envelope struct {
+	OwnerID        string `json:"ownerId"`
+	InstanceID     string `json:"instanceId"`
+	ConversationID string `json:"conversationId"`
+	RunID          string `json:"runId"`
+	Source         Source `json:"source"`
+	// Mode: 'foreground' | 'scheduled' | 'review' | 'ephemeral'
+	Mode string `json:"mode"`
+}
+
 // ToolDefinition: A tool, as registerTool takes it.
 type ToolDefinition struct {
+	// Name: a lower-case letter, then up to 63 of those, digits and _
 	Name        string `json:"name"`
 	Label       string `json:"label"`
 	Description string `json:"description"`
 	// Parameters: a JSON Schema of an object, with additionalProperties false
 	Parameters *api.Object `json:"parameters"`
 	Execute    api.Func    `json:"execute"`
+	// History: read or effect, or one of those for each value of the argument "action"
+	History api.Value `json:"history,omitzero"`
+	// TrustedOnly: keeps a bundled tool to the trusted owner's foreground work, as all others
+	// are
+	TrustedOnly *bool `json:"trustedOnly,omitzero"`
+}
+
+// RouteDefinition: An operation for the owner. Its context is a tool's, with a signal
+// besides.
+type RouteDefinition struct {
+	Name string `json:"name"`
+	// Parameters: a JSON Schema of an object, with additionalProperties false
+	Parameters *api.Object `json:"parameters"`
+	Execute    api.Func    `json:"execute"`
+}
+
+// SetupDefinition: A module's settings, which it keeps itself, and its secrets, which the
+// vault keeps.
+type SetupDefinition struct {
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	// Parameters: a JSON Schema of the settings, with additionalProperties false
+	Parameters *api.Object   `json:"parameters"`
+	Read       api.Func      `json:"read"`
+	Save       api.Func      `json:"save"`
+	Secrets    []SecretField `json:"secrets"`
+	// PrepareSecret: checks or changes a secret before it is saved; not async
+	PrepareSecret api.Func `json:"prepareSecret,omitzero"`
+}
+
+// SecretField: A secret that the owner can set and never read back.
+type SecretField struct {
+	// Name: 1 to 64 letters, digits, - and .
+	Name  string `json:"name"`
+	Label string `json:"label"`
+}
+
+// ModifyOptions: The options of credentials.modify.
+type ModifyOptions struct {
+	Signal api.Ref `json:"signal,omitzero"`
+}
+
+// StorageRow: One record of a module.
+type StorageRow struct {
+	// Key: 1 to 200 characters
+	Key string `json:"key"`
+	// Value: up to 1,000,000 characters of JSON
+	Value api.Value `json:"value"`
+}
+
+// ChannelAdapter: A transport for messages.
+type ChannelAdapter struct {
+	ID string `json:"id"`
+	// Deliveries: a Map or object from ID or ID:TARGET to send(text, id, signal), which gives
+	// {remoteId}
+	Deliveries api.Ref  `json:"deliveries,omitzero"`
+	Start      api.Func `json:"start"`
+	// OnOutput: gets the channel's own events and those of no channel, in order
+	OnOutput api.Func `json:"onOutput,omitzero"`
+	Close    api.Func `json:"close"`
+}
+
+// Input: A message from a channel.
+type Input struct {
+	// RequestID: up to 200 characters, unique for the sender
+	RequestID string `json:"requestId"`
+	// ConversationID: it must exist
+	ConversationID string `json:"conversationId"`
+	// Text: 1 to 32,000 characters
+	Text string `json:"text"`
+	// Attachments: up to 10 ids
+	Attachments []string `json:"attachments,omitzero"`
+}
+
+// Sender: Who sent a message, as the channel has established it.
+type Sender struct {
+	Identity     string    `json:"identity"`
+	TrustedOwner bool      `json:"trustedOwner"`
+	EventAt      api.Value `json:"eventAt,omitzero"`
+}
+
+// AcceptedRun: The run that will answer a message.
+type AcceptedRun struct {
+	ID             string `json:"id"`
+	ConversationID string `json:"conversationId"`
+	// Mode: 'foreground' | 'scheduled' | 'review' | 'ephemeral'
+	Mode string `json:"mode"`
+	// Status: 'queued' | 'running' | 'completed' | 'failed' | 'interrupted'
+	Status string `json:"status"`
+	// SourceID: the message, for storage.set; an ephemeral one has none
+	SourceID string `json:"sourceId,omitzero"`
+	// Receipt: 'durable' | 'volatile'
+	Receipt string `json:"receipt"`
+}
+
+// AgendaRange: A stretch of time.
+type AgendaRange struct {
+	From     api.Value `json:"from"`
+	To       api.Value `json:"to"`
+	Timezone string    `json:"timezone"`
+}
+
+// Agenda: What happens in a stretch of time. One handler may give 1,000 items and 100
+// warnings.
+type Agenda struct {
+	Items     []AgendaItem `json:"items"`
+	Truncated bool         `json:"truncated"`
+	Warnings  []string     `json:"warnings"`
+}
+
+// AgendaItem: One entry of an agenda. An instant is an RFC 3339 time, a date, or
+// milliseconds since 1970.
+type AgendaItem struct {
+	ID    string    `json:"id"`
+	Title string    `json:"title"`
+	At    api.Value `json:"at"`
+	// End: after at
+	End      api.Value `json:"end,omitzero"`
+	AllDay   *bool     `json:"allDay,omitzero"`
+	Origin   string    `json:"origin"`
+	URL      string    `json:"url,omitzero"`
+	Location string    `json:"location,omitzero"`
+}
+
+// CompletionRequest: What to ask the model. It cannot choose a provider or credentials.
+type CompletionRequest struct {
+	SystemPrompt string `json:"systemPrompt,omitzero"`
+	// Messages: 1 to 8, each with the role user
+	Messages []*api.Object `json:"messages"`
+	// MaxTokens: 256 to 16,384
+	MaxTokens *int `json:"maxTokens,omitzero"`
+}
+
+// Artifact: A generated module. Its hash is the SHA-256 of its JSON.stringify form, with
+// the keys in this order.
+type Artifact struct {
+	// Sdk: 2
+	Sdk int    `json:"sdk"`
+	ID  string `json:"id"`
+	// Version: three dotted integers
+	Version string `json:"version"`
+	// Description: 1 to 4,000 characters
+	Description string `json:"description"`
+	// Source: 1 to 100,000 characters of TypeScript that imports only Node's modules
+	Source string `json:"source"`
+}
+
+// SyntaxReport: What checking a generated module established, and what it did not.
+type SyntaxReport struct {
+	SyntaxChecked bool   `json:"syntaxChecked"`
+	Executed      bool   `json:"executed"`
+	TestsRun      bool   `json:"testsRun"`
+	ExecutionMode string `json:"executionMode"`
+	Isolation     string `json:"isolation"`
+}
+
+// Staged: How activating a generated module went.
+type Staged struct {
+	// Activated: its factory and start hooks have run
+	Activated bool         `json:"activated"`
+	Tools     []string     `json:"tools"`
+	Error     string       `json:"error,omitzero"`
+	Hash      string       `json:"hash"`
+	Module    Artifact     `json:"module"`
+	Report    SyntaxReport `json:"report"`
 }

@@ -13,6 +13,11 @@ const Version = 1
 
 // The names of the methods.
 const (
+	MethodOwnerRPC           = "pikobot.rpc"
+	MethodBeginRun           = "pikobot.run.begin"
+	MethodNextRequest        = "pikobot.run.next"
+	MethodCallInRun          = "pikobot.run.call"
+	MethodEndRun             = "pikobot.run.end"
 	MethodInitialize         = "initialize"
 	MethodOpenSession        = "session.open"
 	MethodDescribeSession    = "session.describe"
@@ -30,6 +35,8 @@ const (
 	MethodSuggest            = "extensions.autocomplete.suggest"
 	MethodRunShortcut        = "extensions.shortcuts.run"
 	MethodTransformMarkdown  = "extensions.markdown.transform"
+	MethodService            = "pikobot.service"
+	MethodPublishEvent       = "pikobot.event.publish"
 	MethodPublishCommands    = "extensions.commands.publish"
 	MethodPublishTools       = "extensions.tools.publish"
 	MethodPublishDiagnostics = "extensions.diagnostics.publish"
@@ -53,6 +60,53 @@ const (
 	MethodRequestReload      = "session.requestReload"
 	MethodRequestShutdown    = "session.requestShutdown"
 )
+
+// OwnerRPCParams are the params of pikobot.rpc.
+type OwnerRPCParams struct {
+	SessionID string    `json:"sessionId"`
+	Op        string    `json:"op"`
+	Args      api.Value `json:"args,omitzero"`
+	CallID    string    `json:"callId,omitzero"`
+}
+
+// BeginRunParams are the params of pikobot.run.begin.
+type BeginRunParams struct {
+	SessionID string `json:"sessionId"`
+	RunID     string `json:"runId"`
+	// ConversationID: main if left out
+	ConversationID string `json:"conversationId,omitzero"`
+	// Mode: foreground if left out
+	Mode string `json:"mode,omitzero"`
+	// Source: channel, identity and trustedOwner; the owner's terminal if left out
+	Source         *api.Object `json:"source,omitzero"`
+	CitationRepair *bool       `json:"citationRepair,omitzero"`
+}
+
+// NextRequestParams are the params of pikobot.run.next.
+type NextRequestParams struct {
+	SessionID string `json:"sessionId"`
+	RunID     string `json:"runId"`
+}
+
+// CallInRunParams are the params of pikobot.run.call.
+type CallInRunParams struct {
+	SessionID  string    `json:"sessionId"`
+	RunID      string    `json:"runId"`
+	ToolCallID string    `json:"toolCallId"`
+	Name       string    `json:"name"`
+	Input      api.Value `json:"input,omitzero"`
+	// ByModel: the tool must be one that the last request offered, and its result is bounded
+	ByModel *bool  `json:"byModel,omitzero"`
+	CallID  string `json:"callId,omitzero"`
+}
+
+// EndRunParams are the params of pikobot.run.end.
+type EndRunParams struct {
+	SessionID string `json:"sessionId"`
+	RunID     string `json:"runId"`
+	Reply     string `json:"reply,omitzero"`
+	Failure   string `json:"failure,omitzero"`
+}
 
 // InitializeParams are the params of initialize.
 type InitializeParams struct {
@@ -202,6 +256,24 @@ type TransformMarkdownParams struct {
 	// Context: with messageType
 	Context *api.Object `json:"context"`
 	CallID  string      `json:"callId,omitzero"`
+}
+
+// ServiceParams are the params of pikobot.service.
+type ServiceParams struct {
+	SessionID string `json:"sessionId"`
+	// Name: a member of context.services
+	Name    string    `json:"name"`
+	Request api.Value `json:"request"`
+	// Version: the second argument of readSkill
+	Version       *int        `json:"version,omitzero"`
+	Envelope      *api.Object `json:"envelope"`
+	WritesAllowed bool        `json:"writesAllowed"`
+}
+
+// PublishEventParams are the params of pikobot.event.publish.
+type PublishEventParams struct {
+	SessionID string      `json:"sessionId"`
+	Event     *api.Object `json:"event"`
 }
 
 // PublishCommandsParams are the params of extensions.commands.publish.
@@ -360,6 +432,18 @@ type RequestShutdownParams struct {
 
 // Runtime: What a runtime does for a host. A nil field is refused as UNSUPPORTED.
 type Runtime struct {
+	// OwnerRPC: Runs one of the owner's operations, or a route of a module.
+	OwnerRPC func(ctx context.Context, params OwnerRPCParams) (api.Value, error)
+	// BeginRun: Begins a run. The id of a queued or interrupted run takes that one up, with the
+	// identity that it has.
+	BeginRun func(ctx context.Context, params BeginRunParams) error
+	// NextRequest: Spends a turn, and gives the instructions and tools of the run's next
+	// request to the model.
+	NextRequest func(ctx context.Context, params NextRequestParams) (*api.Object, error)
+	// CallInRun: Runs a tool in a run. A throw, bad input or a refusal is an error.
+	CallInRun func(ctx context.Context, params CallInRunParams) (*api.Object, error)
+	// EndRun: Ends a run, with the assistant's reply or the reason why it failed.
+	EndRun func(ctx context.Context, params EndRunParams) error
 	// Initialize: Comes first, and chooses the contract. Sent again, it closes every session
 	// and forgets every module.
 	Initialize func(ctx context.Context, params InitializeParams) (Greeting, error)
@@ -406,6 +490,16 @@ type Runtime struct {
 // Serve decodes a request and calls the field that it is for. It is an [api.Caller].
 func (end *Runtime) Serve(ctx context.Context, method string, params api.Value) (api.Value, error) {
 	switch method {
+	case MethodOwnerRPC:
+		return api.ServeTyped(ctx, method, params, end.OwnerRPC)
+	case MethodBeginRun:
+		return api.ServeVoid(ctx, method, params, end.BeginRun)
+	case MethodNextRequest:
+		return api.ServeTyped(ctx, method, params, end.NextRequest)
+	case MethodCallInRun:
+		return api.ServeTyped(ctx, method, params, end.CallInRun)
+	case MethodEndRun:
+		return api.ServeVoid(ctx, method, params, end.EndRun)
 	case MethodInitialize:
 		return api.ServeTyped(ctx, method, params, end.Initialize)
 	case MethodOpenSession:
@@ -447,6 +541,21 @@ func (end *Runtime) Serve(ctx context.Context, method string, params api.Value) 
 // RemoteRuntime returns a Runtime whose every field sends its request through call.
 func RemoteRuntime(call api.Caller) Runtime {
 	return Runtime{
+		OwnerRPC: func(ctx context.Context, params OwnerRPCParams) (api.Value, error) {
+			return api.CallTyped[api.Value](ctx, call, MethodOwnerRPC, params)
+		},
+		BeginRun: func(ctx context.Context, params BeginRunParams) error {
+			return api.CallVoid(ctx, call, MethodBeginRun, params)
+		},
+		NextRequest: func(ctx context.Context, params NextRequestParams) (*api.Object, error) {
+			return api.CallTyped[*api.Object](ctx, call, MethodNextRequest, params)
+		},
+		CallInRun: func(ctx context.Context, params CallInRunParams) (*api.Object, error) {
+			return api.CallTyped[*api.Object](ctx, call, MethodCallInRun, params)
+		},
+		EndRun: func(ctx context.Context, params EndRunParams) error {
+			return api.CallVoid(ctx, call, MethodEndRun, params)
+		},
 		Initialize: func(ctx context.Context, params InitializeParams) (Greeting, error) {
 			return api.CallTyped[Greeting](ctx, call, MethodInitialize, params)
 		},
@@ -503,6 +612,12 @@ func RemoteRuntime(call api.Caller) Runtime {
 
 // Host: What a host does for a runtime. It sets only the fields that it has a part for.
 type Host struct {
+	// Service: Uses one of the assistant's own features. The runtime has checked the mode, the
+	// budgets and that the call has not expired.
+	Service func(ctx context.Context, params ServiceParams) (api.Value, error)
+	// PublishEvent: Passes on one event of the instance, such as a message that a channel had
+	// accepted.
+	PublishEvent func(ctx context.Context, params PublishEventParams) error
 	// PublishCommands: Replaces the session's list of commands.
 	PublishCommands func(ctx context.Context, params PublishCommandsParams) error
 	// PublishTools: Replaces the session's list of extension tools, and names all active tools,
@@ -558,6 +673,10 @@ type Host struct {
 // Serve decodes a request and calls the field that it is for. It is an [api.Caller].
 func (end *Host) Serve(ctx context.Context, method string, params api.Value) (api.Value, error) {
 	switch method {
+	case MethodService:
+		return api.ServeTyped(ctx, method, params, end.Service)
+	case MethodPublishEvent:
+		return api.ServeVoid(ctx, method, params, end.PublishEvent)
 	case MethodPublishCommands:
 		return api.ServeVoid(ctx, method, params, end.PublishCommands)
 	case MethodPublishTools:
@@ -609,6 +728,12 @@ func (end *Host) Serve(ctx context.Context, method string, params api.Value) (ap
 // RemoteHost returns a Host whose every field sends its request through call.
 func RemoteHost(call api.Caller) Host {
 	return Host{
+		Service: func(ctx context.Context, params ServiceParams) (api.Value, error) {
+			return api.CallTyped[api.Value](ctx, call, MethodService, params)
+		},
+		PublishEvent: func(ctx context.Context, params PublishEventParams) error {
+			return api.CallVoid(ctx, call, MethodPublishEvent, params)
+		},
 		PublishCommands: func(ctx context.Context, params PublishCommandsParams) error {
 			return api.CallVoid(ctx, call, MethodPublishCommands, params)
 		},

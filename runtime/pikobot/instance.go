@@ -1,140 +1,213 @@
-// Package pikobot runs extensions written for Pikobot's SDK.
+// Package pikobot runs modules written for Pikobot's extension SDK.
+//
+// An [Instance] is one folder: its modules, its database and its vault. The
+// owner works it through [Instance.RPC], and a model through a [Run]. Package
+// daemon puts an instance behind a socket.
 package pikobot
 
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
+	"errors"
 	"io"
-	"strings"
+	"os"
+	"path/filepath"
 	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/binding"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/loader"
-	"github.com/pikit-dev/pikit/runtime/internal/schema"
-	"github.com/pikit-dev/pikit/runtime/internal/stdlib"
+	"github.com/pikit-dev/pikit/runtime/model"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/vault"
 )
 
-// Options configure an [Instance].
+// Options configure an [Instance]. Only Dir is needed.
 type Options struct {
+	// Dir is the instance's folder. It is made if it does not exist.
+	Dir string
+	// Paths are local modules besides those in Dir/extensions. Bundled are the
+	// program's own modules, which load first and whose tools also run outside
+	// the owner's foreground work. Both are relative to Dir.
+	Paths, Bundled []string
+	// Model answers services.complete, builds and queued messages. Without one
+	// the first two reject, and messages stay queued.
+	Model    model.Client
+	Features Features
 	// Profile is nil for the default.
 	Profile *api.Profile
-	// Paths are the modules to load, relative to Dir.
-	Dir   string
-	Paths []string
-	// Output receives what modules print. Nil discards it.
+	// Output receives what modules print, with secrets masked. Nil discards it.
 	Output io.Writer
+	// StallLimit is how long a module may run without yielding. Zero is 30 seconds.
+	StallLimit time.Duration
 }
 
-// Instance is a set of loaded modules.
+// ErrLocked is what [Open] gives while the folder is open elsewhere.
+var ErrLocked = api.Errorf(api.Busy, "the instance is open in another process")
+
+var errClosed = api.Errorf(api.Closed, "the instance is closed")
+
+// Instance is an open instance folder. It is safe for concurrent use.
 type Instance struct {
-	js          *engine.Engine
-	contract    binding.Contract
+	options  Options
+	contract binding.Contract
+	config   config
+	id       string
+	lock     *flock.Flock
+	store    *store.Store
+	vault    *vault.Vault
+
+	ctx       context.Context
+	stop      context.CancelCauseFunc
+	closeOnce func() error
+
 	diagnostics binding.Ledger
-	tools       sync.Map // by name
+	announced   sync.Map // the diagnostics that have been an event
+	events      hub
+	inbox       inbox
+	activity    gate
+
+	// changing is held while modules are loaded or unloaded, and guards faults.
+	changing chan struct{}
+	faults   map[string]faultRecord
+
+	// mu guards the rest, and the modules' state. Nothing that waits may hold it.
+	mu       sync.Mutex
+	js       *engine.Engine
+	ready    *engine.Engine // js, once it has all its modules
+	modules  []*module
+	tools    []*tool
+	routes   map[string]*route
+	channels map[string]*channel
+	status   map[string]statusEntry
+	runs     map[string]*Run
 }
 
-type tool struct {
-	execute api.Func
-	schema  *schema.Schema
-	module  module
-}
-
-// Open loads modules. One that fails is a diagnostic, and is skipped.
+// Open locks the folder, loads its modules and runs their start hooks. A module
+// that cannot be loaded is a diagnostic, and is skipped. ctx bounds only the opening.
 func Open(ctx context.Context, options Options) (*Instance, error) {
-	dialect := contract.Dialect()
-	in := &Instance{contract: binding.Contract{Dialect: dialect, Profile: cmp.Or(options.Profile, dialect.Profiles[contract.DefaultProfile])}}
-	err := dialect.Check(in.contract.Profile)
+	in := &Instance{
+		options: options, contract: newContract(options.Profile), changing: make(chan struct{}, 1), faults: map[string]faultRecord{},
+		routes: map[string]*route{}, channels: map[string]*channel{}, status: map[string]statusEntry{}, runs: map[string]*Run{},
+	}
+	in.ctx, in.stop = context.WithCancelCause(context.Background())
+	in.closeOnce = sync.OnceValue(in.close)
+	in.tools = coreTools()
+	for _, r := range in.operations() {
+		in.routes[r.name] = r
+	}
+	err := in.contract.Dialect.Check(in.contract.Profile)
 	if err == nil {
-		in.js, err = engine.New(engine.Options{Libraries: stdlib.Libraries(), Output: options.Output})
+		err = in.openFiles()
+	}
+	if err == nil {
+		err = in.change(ctx, func() error { return in.loadAll(ctx, true) })
 	}
 	if err != nil {
-		return nil, err
-	}
-	for _, entry := range loader.Discover(options.Dir, options.Paths) {
-		m := module{in, entry.Path}
-		if err := cmp.Or(entry.Err, m.load(ctx)); err != nil {
-			m.Report(contract.LoadError("", err.Error()))
-		}
+		return nil, errors.Join(err, in.Close())
 	}
 	return in, nil
 }
 
-// Close ends the instance.
-func (in *Instance) Close() { in.js.Close() }
+func (in *Instance) openFiles() (err error) {
+	if in.options.Dir == "" {
+		return api.Errorf(api.InvalidArgument, "an instance needs a folder")
+	} else if in.options.Dir, err = filepath.Abs(in.options.Dir); err != nil {
+		return err
+	} else if err := os.MkdirAll(in.options.Dir, 0o700); err != nil {
+		return err
+	}
+	in.lock = flock.New(in.path("instance.lock"))
+	if locked, err := in.lock.TryLock(); !locked {
+		return cmp.Or(err, error(ErrLocked))
+	}
+	if in.config, err = readConfig(in.path("config.json")); err != nil {
+		return err
+	} else if in.vault, err = vault.Open(in.path("secrets.json")); err != nil {
+		return err
+	} else if in.store, err = store.Open(in.path("pikobot.db")); err != nil {
+		return err
+	}
+	identity, err := in.store.Identity()
+	if in.id = identity.ID; err != nil {
+		return err
+	}
+	return in.inbox.refill(in.store)
+}
 
-// Diagnostics lists what has gone wrong so far.
+func (in *Instance) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(in.options.Dir, name)
+}
+
+// Dir returns the absolute path of the instance's folder.
+func (in *Instance) Dir() string { return in.options.Dir }
+
+// Diagnostics lists what has gone wrong in modules since the instance was opened.
 func (in *Instance) Diagnostics() []api.Diagnostic { return in.diagnostics.List() }
 
-// Invoke validates the input and runs a tool.
-func (in *Instance) Invoke(ctx context.Context, name string, input api.Value) (result *api.Object, err error) {
-	found, ok := in.tools.Load(name)
-	if !ok {
-		return nil, api.Errorf(api.NotFound, "no module has a tool %q", name)
-	}
-	t := found.(tool)
-	if problems := t.schema.Check(input); problems != nil {
-		return nil, api.Errorf(api.InvalidArgument, "the input of %s: %s", name, strings.Join(problems, "; "))
-	}
-	scope := in.js.NewScope(ctx, t.module)
-	returned, err := scope.Run(func() (api.Value, error) { return t.execute.Call(rand.Text(), input, scope.Signal()) }, nil)
-	if err == nil {
-		err = api.Decode(returned, &result)
-	}
-	return result, err
-}
+// Close interrupts the work in progress, runs the shutdown hooks and unlocks the folder.
+func (in *Instance) Close() error { return in.closeOnce() }
 
-// module is one extension, and its side of the API.
-type module struct {
-	*Instance
-	id string
-}
-
-var _ contract.API = module{}
-
-func (m module) load(ctx context.Context) error {
-	if budget := m.contract.Profile.Budget(contract.BudgetLoad); budget > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, budget)
-		defer cancel()
+func (in *Instance) close() (err error) {
+	in.stop(errClosed)
+	in.activity.drain()
+	in.changing <- struct{}{} // for good
+	in.unloadAll()
+	in.events.closeAll()
+	if in.store != nil {
+		err = in.store.Close()
 	}
-	factory, err := loader.Import(m.js, m.js.NewScope(ctx, m), m.id)
-	if err == nil {
-		_, err = m.js.NewScope(ctx, m).Run(func() (api.Value, error) { return factory.Call(m.contract.Object("API", m)) }, nil)
+	if in.lock != nil {
+		err = errors.Join(err, in.lock.Close())
 	}
 	return err
 }
 
-func (m module) Report(d api.Diagnostic) {
-	d.ExtensionID = m.id
-	m.diagnostics.Add(d)
+// within returns a context that also ends with the instance and, unless that is "", with a budget.
+func (in *Instance) within(ctx context.Context, budget string) (context.Context, context.CancelFunc) {
+	ctx, cancel := both(ctx, in.ctx)
+	ctx, stop := in.timed(ctx, budget)
+	return ctx, func() { stop(); cancel() }
 }
 
-func (m module) API() contract.API { return m }
-
-func (m module) Call(member *api.Member, args []api.Value) (api.Value, error) {
-	return contract.Dispatch(m, member.ID, args)
-}
-
-func (m module) Inert(member *api.Member) {
-	profile := m.contract.Profile
-	m.Report(contract.UnsupportedAPI(member.Label, string(profile.Members[member.ID]), profile.Name))
-}
-
-func (m module) Type() (api.Value, error) { return m.js.Export("typebox", "Type"), nil }
-
-func (m module) RegisterTool(d contract.ToolDefinition) error {
-	if d.Execute == nil || d.Parameters.Text("type") != "object" || d.Parameters.Get("additionalProperties") != false {
-		return api.Errorf(api.InvalidArgument, "the tool %q needs execute, and an object schema with additionalProperties false", d.Name)
+func (in *Instance) timed(ctx context.Context, budget string) (context.Context, context.CancelFunc) {
+	limit := in.contract.Profile.Budget(budget)
+	if limit == 0 {
+		return context.WithCancel(ctx)
 	}
-	compiled, err := schema.Compile(d.Parameters)
-	if err != nil {
-		return err
-	} else if _, taken := m.tools.LoadOrStore(d.Name, tool{d.Execute, compiled, m}); taken {
-		return api.Errorf(api.InvalidArgument, "there is a tool %q already", d.Name)
+	return context.WithTimeoutCause(ctx, limit, api.Errorf(api.TimedOut, "it did not finish within %s", limit))
+}
+
+// both returns a context with the values of ctx that ends when either does.
+func both(ctx, other context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	if other.Err() != nil {
+		cancel(context.Cause(other))
 	}
-	return nil
+	stop := context.AfterFunc(other, func() { cancel(context.Cause(other)) })
+	return ctx, func() { stop(); cancel(nil) }
+}
+
+func invalid(format string, args ...any) error {
+	return api.Errorf(api.InvalidArgument, format, args...)
+}
+func denied(format string, args ...any) error  { return api.Errorf(api.Denied, format, args...) }
+func missing(format string, args ...any) error { return api.Errorf(api.NotFound, format, args...) }
+
+// jsonOf is for values that came from JSON or were copied out of JavaScript, which always have that form.
+func jsonOf(v any) string {
+	data, _ := api.MarshalJSON(v)
+	return string(data)
+}
+
+// decoded is for values that have been checked against a shape that fits T.
+func decoded[T any](v api.Value) (target T) {
+	_ = api.Decode(v, &target)
+	return target
 }

@@ -1,4 +1,4 @@
-# The object that a Pikobot extension works with. docs/spec.md explains the notation.
+# The objects that a Pikobot module works with. docs/spec.md explains the notation.
 version: 1
 name: pikobot
 doc: The extension SDK of the Pikobot assistant.
@@ -6,34 +6,126 @@ defaultProfile: daemon
 
 owners:
   API:
-    doc: The object that an extension's default export receives.
+    doc: The object that a module's default export receives.
     path: pikobot
     members:
       Type:
         doc: TypeBox's schema builders.
         type: ref
         neutral: {}
+      credentials:
+        doc: The owner's vault.
+        type: Credentials
+      inputEpoch:
+        doc: A number that every erasure advances. Read it before preparing an input, and pass it to ingest.
+        type: integer
+        neutral: 0
+      storage:
+        doc: The module's own records.
+        type: Storage
       registerTool:
-        doc: Offers a tool to the model. An invalid tool throws.
+        doc: Offers a tool to the model. An invalid tool, or a name that is reserved or taken, throws.
         signature: "(tool: ToolDefinition) => void"
+      replaceTools:
+        doc: Replaces all of the module's tools. If one is invalid it throws, and the earlier ones stay.
+        signature: "(tools: ToolDefinition[]) => void"
+      registerRpc:
+        doc: Adds an operation that the owner can call, named extensions.MODULE.METHOD.
+        signature: "(route: RouteDefinition) => void"
+      registerSetup:
+        doc: Declares the module's one form of settings and secrets.
+        signature: "(setup: SetupDefinition) => void"
+      registerChannel:
+        doc: Attaches a transport and starts it. One that fails to start is detached again.
+        signature: "(channel: ChannelAdapter) => Promise<void>"
+      ingest:
+        doc: Queues a message that arrived on one of the module's channels. Repeating a request gives the first run.
+        signature: "(channel: string, input: Input, sender: Sender, mode?: 'foreground' | 'ephemeral', epoch?: integer) => AcceptedRun | undefined"
+      agenda:
+        doc: Collects what the agenda hooks contribute. The context must be that of a run in progress.
+        signature: "(range: AgendaRange, context: ref, signal?: AbortSignal) => Promise<Agenda>"
+        neutral: {items: [], truncated: true, warnings: []}
+      setStatus:
+        doc: Sets one entry of the terminal's footer, or clears it when the text is left out. A bad key is ignored.
+        signature: "(key: string, text?: string) => void"
+      on:
+        doc: Adds a hook. An unknown name throws.
+        signature: "(hook: string, handler: function) => void"
 
-types:
-  ToolDefinition:
-    doc: A tool, as registerTool takes it.
-    fields:
-      name: string
-      label: string
-      description: string
-      parameters: object // a JSON Schema of an object, with additionalProperties false
-      execute: "(callId: string, params: object, signal: AbortSignal) => Promise<object>"
+  Storage:
+    doc: JSON values by key, private to one module. A call returns once its change is on disk.
+    path: pikobot.storage
+    label: storage.
+    members:
+      get:
+        doc: The value of a key, or undefined.
+        signature: "(key: string) => any"
+      list:
+        doc: The records whose keys start with the prefix, in the order of their keys.
+        signature: "(prefix?: string) => StorageRow[]"
+        neutral: []
+      set:
+        doc: Saves a value with the sources that it was made from, in place of the earlier ones. Erasing any of them erases it.
+        signature: "(key: string, value: any, sourceIds?: string[]) => void"
+      delete:
+        doc: Removes a key.
+        signature: "(key: string) => void"
 
-budgets:
-  load: Importing one module and running its factory.
+  Credentials:
+    doc: The owner's vault. Providers' credentials are shared by all modules, and secrets are not.
+    path: pikobot.credentials
+    label: credentials.
+    members:
+      read:
+        doc: A provider's API key or OAuth tokens.
+        signature: "(provider: string) => Promise<object | undefined>"
+      modify:
+        doc: Passes the present credential to change and saves what that returns, one call at a time. Undefined keeps it.
+        signature: "(provider: string, change: (current: object | undefined) => any, options?: ModifyOptions) => Promise<object | undefined>"
+      delete:
+        doc: Removes a provider's credential.
+        signature: "(provider: string) => Promise<void>"
+      secret:
+        doc: A secret that the module's setup declares, as extensions.MODULE.NAME, or one of the assistant's own. Any other name rejects.
+        signature: "(name: string) => Promise<string | undefined>"
 
-diagnostics:
-  load_error:
-    doc: The module could not be imported, or its factory failed.
-    message: "{cause}"
-  unsupported_api:
-    doc: An inert member was used.
-    message: "{member} is {status} in the {profile} profile and has no effect"
+  Context:
+    doc: The frozen last argument of a tool or route. Its functions expire when that returns.
+    path: ctx
+    label: context.
+    members:
+      ownerId:
+        doc: Whose assistant this is.
+        type: string
+        neutral: ""
+      instanceId:
+        doc: Which instance this is.
+        type: string
+        neutral: ""
+      conversationId:
+        doc: The conversation of the run.
+        type: string
+        neutral: ""
+      runId:
+        doc: The run that made the call.
+        type: string
+        neutral: ""
+      source:
+        doc: Who started the run, and on which channel.
+        type: Source
+        neutral: {channel: "", identity: "", trustedOwner: false}
+      mode:
+        doc: What kind of work the run is.
+        type: Mode
+        neutral: ephemeral
+      writesAllowed:
+        doc: True only in the trusted owner's foreground work, and not while citations are being repaired.
+        type: boolean
+        neutral: false
+      services:
+        doc: What the assistant does for a tool.
+        type: Services
+      callTool:
+        doc: Calls another tool with the authority and the budgets of this run.
+        signature: "(name: string, args?: any) => Promise<object>"
+        neutral: {content: []}

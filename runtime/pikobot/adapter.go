@@ -1,0 +1,87 @@
+package pikobot
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/binding"
+)
+
+// adapter is one module's side of the API. Its methods run on the loop.
+type adapter struct {
+	*module
+	// call is set behind a context.
+	call *invocation
+	// args are those of the member being used, as they came: decoding them drops unknown keys.
+	args []api.Value
+}
+
+var (
+	_ contract.Adapter = adapter{}
+	_ binding.Target   = adapter{}
+)
+
+func (a adapter) API() contract.API                 { return a }
+func (a adapter) Storage() contract.Storage         { return storage{a.module} }
+func (a adapter) Credentials() contract.Credentials { return credentials{a.module} }
+func (a adapter) Context() contract.Context         { return a.call }
+func (a adapter) Services() contract.Services       { return a }
+func (a adapter) Builds() contract.Builds           { return builds{a.call} }
+
+// newContract joins the owners that share the path of the services into one object.
+func newContract(profile *api.Profile) binding.Contract {
+	dialect := *contract.Dialect()
+	dialect.Owners = maps.Clone(dialect.Owners)
+	for _, feature := range featureNames() {
+		dialect.Owners["Services"] = slices.Concat(dialect.Owners["Services"], dialect.Owners[feature])
+	}
+	return binding.Contract{Dialect: &dialect, Profile: cmp.Or(profile, dialect.Profiles[contract.DefaultProfile])}
+}
+
+// Call implements [binding.Target]. An asynchronous member rejects where another throws.
+func (a adapter) Call(member *api.Member, args []api.Value) (api.Value, error) {
+	a.args = args
+	result, err := a.use(member)
+	if err != nil && member.Async {
+		return api.Task[api.Value](func(context.Context) (api.Value, error) { return nil, err }), nil
+	}
+	return result, err
+}
+
+func (a adapter) use(member *api.Member) (api.Value, error) {
+	switch {
+	case member.Property:
+	case !a.is(stateLoading, stateActive, stateStopping), a.call != nil && !a.is(stateActive):
+		return nil, a.errGone()
+	case a.call != nil && a.call.ctx.Err() != nil:
+		return nil, api.Errorf(api.Closed, "%s has expired, because the tool or route that got this context has ended", member.Label)
+	case featureOf(member) != "":
+		return a.useFeature(member)
+	}
+	return contract.Dispatch(a, member.ID, a.args)
+}
+
+// Inert implements [binding.Target].
+func (a adapter) Inert(member *api.Member) {
+	profile := a.in.contract.Profile
+	a.Report(contract.UnsupportedAPI(member.Label, string(profile.Members[member.ID]), profile.Name))
+}
+
+// argument copies an argument as it came.
+func (a adapter) argument(i int) (api.Value, error) {
+	if i >= len(a.args) {
+		return nil, nil
+	}
+	return api.Detach(a.args[i])
+}
+
+func (a adapter) Type() (api.Value, error) { return a.js.Export(typeModule, "Type"), nil }
+
+func (a adapter) InputEpoch() (int, error) {
+	identity, err := a.in.store.Identity()
+	return identity.InputEpoch, err
+}

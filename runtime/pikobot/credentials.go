@@ -1,0 +1,94 @@
+package pikobot
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
+)
+
+const maxSecret = 16_000
+
+// sharedSecrets are the assistant's own, which every module may read.
+var sharedSecrets = []string{
+	"telegram.token", "gmail.clientSecret", "brave.searchKey",
+	"openai.mediaKey", "openai.embeddingKey", "openai.imageKey", "openai.speechKey",
+}
+
+var (
+	apiKeyShape = shape.Of(func() *api.Object { return shape.Record("type", shape.Any(), "key", shape.Text(maxSecret)) })
+	// Providers add fields of their own to OAuth tokens, such as an account's id.
+	oauthShape = shape.Of(func() *api.Object {
+		return shape.Record("access", shape.Text(maxSecret), "refresh", shape.Is("string"), "expires", shape.Is("number")).Set("additionalProperties", true)
+	})
+)
+
+// credentials is a module's view of the vault.
+type credentials struct{ *module }
+
+func checkProvider(provider string) error { return checkLength("a provider's name", provider, maxID) }
+
+func (c credentials) Read(provider string) (api.Task[*api.Object], error) {
+	return api.Done(c.in.vault.Credential(provider)), checkProvider(provider)
+}
+
+func (c credentials) Modify(provider string, change api.Func, options contract.ModifyOptions) (api.Task[*api.Object], error) {
+	if err := checkProvider(provider); err != nil {
+		return nil, err
+	} else if change == nil {
+		return nil, invalid("credentials.modify needs a function that maps the present credential to the next")
+	}
+	ctx, release := c.js.WithSignal(c.js.Context(), options.Signal)
+	modify := c.in.vault.Modify(provider, func(ctx context.Context, current *api.Object) (*api.Object, error) {
+		var present api.Value
+		if current != nil {
+			present = current
+		}
+		next, err := c.ask(ctx, contract.BudgetCredential, calling(change, present))
+		if err != nil || next == nil {
+			return current, err
+		} else if !c.is(stateLoading, stateActive, stateStopping) {
+			return nil, c.errGone()
+		}
+		return credentialOf(next)
+	})
+	return func(context.Context) (*api.Object, error) {
+		defer release()
+		return modify(ctx)
+	}, nil
+}
+
+func credentialOf(v api.Value) (*api.Object, error) {
+	data, _ := api.ParseJSON([]byte(jsonOf(v))) // drops functions, which belong to one engine
+	switch credential, _ := data.(*api.Object); credential.Text("type") {
+	case "api_key":
+		return credential, apiKeyShape.Check("credential", credential)
+	case "oauth":
+		return credential, oauthShape.Check("credential", credential)
+	}
+	return nil, invalid(`a credential is {type: "api_key", key} or {type: "oauth", access, refresh, expires}`)
+}
+
+func (c credentials) Delete(provider string) (api.Task[api.Value], error) {
+	if err := checkProvider(provider); err != nil {
+		return nil, err
+	}
+	remove := c.in.vault.Modify(provider, func(context.Context, *api.Object) (*api.Object, error) { return nil, nil })
+	return func(ctx context.Context) (api.Value, error) {
+		_, err := remove(ctx)
+		return nil, err
+	}, nil
+}
+
+func (c credentials) Secret(name string) (api.Task[*string], error) {
+	own, prefixed := strings.CutPrefix(name, c.namespace())
+	if !slices.Contains(sharedSecrets, name) && (!prefixed || !c.currentSetup().declares(own)) {
+		return nil, denied("%s cannot read the secret %.100q; declare one with registerSetup, and read it as %sNAME", c.id, name, c.namespace())
+	} else if secret := c.in.vault.Secret(name); secret != "" {
+		return api.Done(&secret), nil
+	}
+	return api.Done[*string](nil), nil
+}

@@ -1,0 +1,178 @@
+// Package daemon puts a Pikobot instance behind HTTP on a private Unix socket,
+// and is the client of that socket. docs/pikobot-rpc.md describes the protocol.
+package daemon
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/pikobot"
+)
+
+// The daemon's files in the instance's folder.
+const (
+	socketFile = "daemon.sock"
+	tokenFile  = "daemon.token"
+)
+
+const (
+	// MaxRequest bounds the body of a request, in bytes.
+	MaxRequest = 16 << 20
+	// maxSocketPath is what every system's sockaddr_un holds.
+	maxSocketPath = 103
+	// closingTime is how long requests in progress get when the daemon stops.
+	closingTime = 5 * time.Second
+)
+
+// Serve answers the owner's requests and does the instance's own work until ctx
+// ends. ready, unless it is nil, is called with the socket's path once that
+// takes connections. The caller closes the instance.
+func Serve(ctx context.Context, instance *pikobot.Instance, ready func(socket string)) error {
+	socket, tokenPath, token := filepath.Join(instance.Dir(), socketFile), filepath.Join(instance.Dir(), tokenFile), rand.Text()
+	// The instance is locked, so whatever is there is a dead daemon's.
+	removeFiles := func() {
+		if target, err := os.Readlink(socket); err == nil && filepath.Base(target) == socketFile {
+			_, _ = os.Remove(target), os.Remove(filepath.Dir(target))
+		}
+		_, _ = os.Remove(socket), os.Remove(tokenPath)
+	}
+	removeFiles()
+	defer removeFiles()
+	if err := atomic.WriteFile(tokenPath, strings.NewReader(token)); err != nil { // a new file gets the mode 0600
+		return err
+	}
+	listener, err := listen(socket)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	server := &http.Server{Handler: newHandler(ctx, instance, token), ReadHeaderTimeout: 10 * time.Second}
+	var running sync.WaitGroup
+	running.Go(func() { instance.Work(ctx) })
+	running.Go(func() {
+		<-ctx.Done()
+		closing, cancel := context.WithTimeout(context.Background(), closingTime)
+		defer cancel()
+		if server.Shutdown(closing) != nil {
+			_ = server.Close() // which interrupts the requests that are left
+		}
+	})
+	defer running.Wait()
+	defer stop()
+	if ready != nil {
+		ready(socket)
+	}
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+// listen makes path a link to a socket in a private temporary folder if it is too long to be one itself.
+func listen(path string) (net.Listener, error) {
+	socket := path
+	if len(path) > maxSocketPath {
+		dir, err := os.MkdirTemp("", "pikobot-")
+		if err != nil {
+			return nil, err
+		}
+		socket = filepath.Join(dir, socketFile)
+		if err := os.Symlink(socket, path); err != nil {
+			return nil, err
+		}
+	}
+	listener, err := net.Listen("unix", socket)
+	if err != nil {
+		return nil, err
+	} else if err := os.Chmod(socket, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
+
+func newHandler(serving context.Context, instance *pikobot.Instance, token string) http.Handler {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /rpc", func(w http.ResponseWriter, r *http.Request) {
+		if result, err := answer(w, r, instance); err != nil {
+			refuse(w, http.StatusBadRequest, err)
+		} else {
+			reply(w, http.StatusOK, api.ObjectOf("ok", true, "result", result))
+		}
+	})
+	routes.HandleFunc("GET /events", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		defer context.AfterFunc(serving, cancel)()
+		events, out := instance.Subscribe(ctx), http.NewResponseController(w)
+		w.Header().Set("Content-Type", "application/x-ndjson")
+		for err := out.Flush(); err == nil; err = out.Flush() {
+			event, more := <-events
+			if !more {
+				return
+			}
+			writeLine(w, event)
+		}
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
+			refuse(w, http.StatusUnauthorized, api.Errorf(api.Denied, "the request lacks the bearer token that is in %s", tokenFile))
+			return
+		}
+		routes.ServeHTTP(w, r)
+	})
+}
+
+func answer(w http.ResponseWriter, r *http.Request, instance *pikobot.Instance) (api.Value, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxRequest))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, errTooLarge
+	} else if err != nil {
+		return nil, err
+	}
+	parsed, err := pikobot.ParseFile("the request", body)
+	if err != nil {
+		return nil, err
+	}
+	request, _ := parsed.(*api.Object)
+	others := request.Clone()
+	others.Delete("op")
+	if others.Delete("args"); request.Text("op") == "" || others.Len() > 0 {
+		return nil, api.Errorf(api.InvalidArgument, `a request is {"op": NAME, "args": {…}}`)
+	}
+	return instance.RPC(r.Context(), request.Text("op"), request.Get("args"))
+}
+
+var errTooLarge = api.Errorf(api.InvalidArgument, "a request may have %d MiB", MaxRequest>>20)
+
+func refuse(w http.ResponseWriter, status int, err error) {
+	refusal := api.ObjectOf("ok", false, "error", err.Error())
+	if code := api.CodeOf(err); code != "" {
+		refusal.Set("code", string(code))
+	}
+	reply(w, status, refusal)
+}
+
+func reply(w http.ResponseWriter, status int, body *api.Object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	writeLine(w, body)
+}
+
+func writeLine(w io.Writer, v any) {
+	data, _ := api.MarshalJSON(v)      // results and events came from JSON
+	_, _ = w.Write(append(data, '\n')) // a client that has gone cannot be told
+}

@@ -1,0 +1,98 @@
+package pikobot
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/model"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
+)
+
+const (
+	extensionBuild = "extension_build"
+	buildAttempts  = 3
+)
+
+//go:embed developer.md
+var developerPrompt string
+
+// registerDeveloper is the bundled module that has the model write a module.
+func registerDeveloper(m *module) error {
+	parameters := []any{"specification", shape.Text(maxSpecification)}
+	return cmp.Or(m.offer(false, &tool{
+		name: extensionBuild, label: "Build an extension", native: buildModule, parameters: recordOf(parameters...), allows: (*Run).writesAllowed,
+		description: "Has a module written from a specification, and activates it at once with the owner's full rights. Its syntax is checked, and nothing is tested.",
+	}), m.serve(op("extensions.build", func(ctx context.Context, args *api.Object) (any, error) {
+		result, err := m.in.Invoke(ctx, extensionBuild, args)
+		return result.Get("details"), err
+	}, parameters...)))
+}
+
+func buildModule(c *invocation, input *api.Object) (any, error) {
+	if c.run.in.options.Model == nil {
+		return nil, errNoModel
+	}
+	b := builds{c}
+	id, err := b.Begin(input.Text("specification"))
+	if err != nil {
+		return nil, err
+	}
+	staged, err := b.generate(id, input.Text("specification"))
+	if err != nil {
+		if c.ctx.Err() == nil { // or else the run's end marks it interrupted
+			_ = b.Update(id, store.Failed, err.Error()) // err is the failure to report
+		}
+		return nil, err
+	}
+	// The source stays out of the model's context. The artifact has it.
+	return api.ObjectOf("buildId", id, "id", staged.Module.ID, "version", staged.Module.Version, "activated", staged.Activated,
+		"tools", staged.Tools, "error", optional(staged.Error), "hash", staged.Hash, "report", staged.Report), nil
+}
+
+// generate asks again for as long as the answer is not a valid module. Code that has run is never repaired.
+func (b builds) generate(id, specification string) (*contract.Staged, error) {
+	prompt := specification
+	for attempt := 1; ; attempt++ {
+		ask, err := b.complete(api.ObjectOf("systemPrompt", developerPrompt, "messages", []api.Value{api.ObjectOf("role", "user", "content", prompt)}))
+		if err != nil {
+			return nil, err
+		}
+		message, err := ask(b.ctx)
+		if err != nil {
+			return nil, err
+		}
+		answer := messageOf(model.Assistant, message).Text
+		staged, err := b.stageAnswer(id, answer)
+		if api.CodeOf(err) != api.InvalidArgument {
+			return staged, err
+		} else if attempt == buildAttempts {
+			return nil, fmt.Errorf("the model gave no valid module in %d attempts: %s", buildAttempts, err.Error())
+		} else if err := b.Update(id, buildRepairing, err.Error()); err != nil {
+			return nil, err
+		}
+		prompt = fmt.Sprintf("%s\n\nYour last answer was:\n%s\n\nIt was refused: %v\nAnswer again, in full.", specification, answer, err)
+	}
+}
+
+func (b builds) stageAnswer(id, answer string) (*contract.Staged, error) {
+	// Models put JSON in a code fence, or between sentences, however they are asked.
+	from, to := strings.Index(answer, "{"), strings.LastIndex(answer, "}")
+	if from < 0 || to < from {
+		return nil, invalid("the answer holds no JSON object")
+	}
+	given, err := ParseFile("the answer", []byte(answer[from:to+1]))
+	if err != nil {
+		return nil, err
+	}
+	stage, err := b.Stage(id, given.(*api.Object))
+	if err != nil {
+		return nil, err
+	}
+	return stage(b.ctx)
+}

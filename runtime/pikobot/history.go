@@ -1,0 +1,122 @@
+package pikobot
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/model"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
+)
+
+const (
+	maxExchanges = 50
+	// maxReference bounds what stands in history for a bundled tool's read.
+	maxReference = 2000
+)
+
+// conversation returns what the model is told before the run's own turns. Only the owner's runs see the owner's past.
+func (r *Run) conversation() (messages []model.Message, err error) {
+	r.mu.Lock()
+	messages, begun := r.selection.history, r.selection.begun
+	r.mu.Unlock()
+	if begun {
+		return slices.Clip(messages), nil
+	}
+	if r.record.Trusted {
+		if messages, err = r.in.history(r.record.ConversationID, r.record.ID); err != nil {
+			return nil, err
+		}
+	}
+	for _, message := range messages {
+		for _, call := range message.ToolCalls {
+			if !r.record.CitationRepair {
+				r.load(call.Name) // providers want the definition of every tool that was called
+			}
+		}
+	}
+	if r.input != "" {
+		messages = append(messages, model.Message{Role: model.User, Text: r.input})
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.selection.history, r.selection.begun = messages, true
+	return slices.Clip(messages), nil
+}
+
+// history returns as many of a conversation's latest runs, but for one, as fit limits.contextChars.
+func (in *Instance) history(conversationID, except string) (messages []model.Message, err error) {
+	exchanges, err := in.store.Exchanges(conversationID, maxExchanges)
+	room := in.config.Limits.ContextChars
+	for _, e := range slices.DeleteFunc(exchanges, func(e store.Exchange) bool { return e.RunID == except }) {
+		part := in.messagesOf(e)
+		for _, message := range part {
+			room -= units.Len(message.Text)
+			for _, call := range message.ToolCalls {
+				room -= units.Len(jsonOf(call.Arguments))
+			}
+		}
+		if room < 0 {
+			break
+		}
+		messages = append(part, messages...)
+	}
+	return messages, err
+}
+
+func (in *Instance) messagesOf(e store.Exchange) (messages []model.Message) {
+	mask := in.vault.Text
+	if e.Input != "" {
+		messages = append(messages, model.Message{Role: model.User, Text: mask(e.Input)})
+	}
+	for _, receipt := range e.Receipts {
+		arguments, _ := api.ParseJSON([]byte(receipt.Arguments)) // the journal wrote it
+		call := model.ToolCall{ID: receipt.SourceID, Name: receipt.Tool, Arguments: in.vault.Value(arguments).(*api.Object)}
+		messages = append(messages, model.Message{Role: model.Assistant, ToolCalls: []model.ToolCall{call}},
+			model.Message{Role: model.ToolResult, ToolCallID: call.ID, Text: in.recall(receipt, e.Status == store.Completed)})
+	}
+	if e.Reply != "" {
+		messages = append(messages, model.Message{Role: model.Assistant, Text: mask(e.Reply)})
+	}
+	return messages
+}
+
+// recall is a call's result in history. Only a read of a run that completed may become a reference.
+func (in *Instance) recall(receipt store.Receipt, runCompleted bool) string {
+	if receipt.State != store.Completed {
+		return "The call is " + receipt.State + ". " + in.vault.Text(receipt.Outcome)
+	}
+	result, _ := api.ParseJSON([]byte(receipt.Outcome))
+	text, limit := in.vault.Text(messageOf(model.ToolResult, result.(*api.Object)).Text), maxOutput
+	if receipt.Compactable && runCompleted {
+		limit = maxReference
+	}
+	if units.Len(text) <= limit {
+		return text
+	}
+	for length := maxReference; ; length = length * 3 / 4 {
+		reference := jsonOf(api.ObjectOf("historical", true, "originalResultSourceId", receipt.SourceID, "preview", units.Head(text, length),
+			"note", "This is part of an earlier result. Read it with source_read before you rely on it."))
+		if units.Len(reference) <= maxReference {
+			return reference
+		}
+	}
+}
+
+// showHistory gives the owner the conversation as the model would get it.
+func (in *Instance) showHistory(_ context.Context, args *api.Object) (any, error) {
+	if err := in.store.RequireConversation(args.Text("id")); err != nil {
+		return nil, err
+	}
+	messages, err := in.history(args.Text("id"), "")
+	var shown []api.Value
+	for _, message := range messages {
+		entry := api.ObjectOf("role", message.Role, "text", message.Text)
+		for _, call := range message.ToolCalls {
+			entry = api.ObjectOf("role", message.Role, "tool", call.Name, "arguments", call.Arguments)
+		}
+		shown = append(shown, entry)
+	}
+	return shown, err
+}

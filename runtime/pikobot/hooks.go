@@ -1,0 +1,203 @@
+package pikobot
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
+)
+
+func (in *Instance) checkHook(name string) error {
+	hooks := in.contract.Dialect.Events
+	if _, known := hooks[name]; !known {
+		return invalid("there is no hook %.100q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(hooks)), ", "))
+	}
+	return nil
+}
+
+func (a adapter) On(name string, handler api.Func) error {
+	profile := a.in.contract.Profile
+	if err := a.in.checkHook(name); err != nil {
+		return err
+	} else if handler == nil {
+		return invalid("the hook %s needs a function", name)
+	} else if profile.Events[name].Capability == api.DeferredEvent {
+		a.Report(contract.UnsupportedAPI("on:"+name, string(api.DeferredEvent), profile.Name))
+		return nil
+	}
+	return a.add(func() error {
+		a.hooks[name] = append(a.hooks[name], handler)
+		return nil
+	})
+}
+
+// Emit runs the active modules' handlers of a hook and folds their results. The
+// instance fires each hook at its proper time by itself; this is for a host that
+// keeps its own clock or builds its own prompts. It implements [api.Emitter].
+func (in *Instance) Emit(ctx context.Context, hook string, payload *api.Object) (api.Outcome, error) {
+	if err := in.checkHook(hook); err != nil {
+		return api.Outcome{}, err
+	} else if err := in.restore(ctx); err != nil {
+		return api.Outcome{}, err
+	}
+	leave, err := in.activity.enter(ctx)
+	if err != nil {
+		return api.Outcome{}, err
+	}
+	defer leave()
+	ctx, cancel := both(ctx, in.ctx)
+	defer cancel()
+	return in.fire(ctx, hook, payload.Clone(), nil)
+}
+
+// fire runs a hook of the active modules, or of those of them that keep selects.
+func (in *Instance) fire(ctx context.Context, hook string, payload any, keep func(*module) bool) (api.Outcome, error) {
+	fields, _ := api.MustEncode(payload).(*api.Object)
+	modules := slices.DeleteFunc(in.activeModules(), func(m *module) bool { return keep != nil && !keep(m) })
+	if hook == contract.EventBackground {
+		budget := contract.BudgetBackground
+		if fields.Get("phase") == 0.0 {
+			budget = contract.BudgetLongBackground
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = in.timed(ctx, budget)
+		defer cancel()
+	}
+	d := in.dispatch(ctx, hook, fields, modules)
+	if fold := contract.Fold[*dispatch](folds{}, in.contract.Profile.Events[hook].Fold); fold != nil {
+		return fold(d), nil
+	} else if hook == contract.EventShutdown {
+		d.concurrently()
+		return api.Outcome{}, nil
+	}
+	return api.Outcome{}, d.serially()
+}
+
+func (in *Instance) activeModules() []*module {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(in.modules), func(m *module) bool { return m.state != stateActive })
+}
+
+// dispatch is one firing of a hook.
+type dispatch struct {
+	ctx      context.Context
+	hook     string
+	payload  *api.Object
+	handlers []hookHandler
+}
+
+type hookHandler struct {
+	*module
+	function api.Func
+}
+
+func (in *Instance) dispatch(ctx context.Context, hook string, payload *api.Object, modules []*module) *dispatch {
+	d := &dispatch{ctx: ctx, hook: hook, payload: payload}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, m := range modules {
+		for _, function := range m.hooks[hook] {
+			d.handlers = append(d.handlers, hookHandler{m, function})
+		}
+	}
+	return d
+}
+
+// script calls a handler with the arguments that its hook has.
+func (d *dispatch) script(h hookHandler) script {
+	return func(scope *engine.Scope) (api.Value, error) {
+		switch d.hook {
+		case contract.EventSettled:
+			return h.function.Call(d.payload.Get("runId"))
+		case contract.EventBackground:
+			return h.function.Call(d.payload.Clone().Set("signal", scope.Signal()))
+		case contract.EventInstructions, contract.EventAgenda:
+			envelope, err := h.helper("frozen", d.payload.Object("envelope").Clone())
+			if err != nil {
+				return nil, err
+			} else if d.hook == contract.EventAgenda {
+				return h.function.Call(d.payload.Get("range"), envelope, scope.Signal())
+			}
+			return h.function.Call(envelope)
+		}
+		return h.function.Call()
+	}
+}
+
+// budget is one handler's. The ticks and the shutdown have one budget for all of theirs.
+func (d *dispatch) budget() string {
+	if d.hook == contract.EventBackground {
+		return ""
+	}
+	return contract.BudgetHook
+}
+
+// reportHook diagnoses a failure, unless it is the engine's or the instance's and not the module's own.
+func (m *module) reportHook(member string, err error) {
+	if err != nil && m.js.Context().Err() == nil && api.CodeOf(err) != api.Closed {
+		m.reportError(contract.HookError, member, err)
+	}
+}
+
+// serially stops at the first handler that fails.
+func (d *dispatch) serially() error {
+	for _, h := range d.handlers {
+		if err := h.run(d.ctx, d.budget(), d.script(h)); err != nil {
+			if !h.is(stateLoading) { // which is a load error
+				h.reportHook(d.hook, err)
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *dispatch) concurrently() {
+	var running sync.WaitGroup
+	for _, h := range d.handlers {
+		running.Go(func() { h.reportHook(d.hook, h.run(d.ctx, d.budget(), d.script(h))) })
+	}
+	running.Wait()
+}
+
+// answers yields what each synchronous handler returns. One that fails is diagnosed and passed over.
+func (d *dispatch) answers(yield func(hookHandler, api.Value) bool) {
+	for _, h := range d.handlers {
+		if answer, err := h.ask(d.ctx, d.budget(), synchronous(d.script(h))); err != nil {
+			h.reportHook(d.hook, err)
+		} else if !yield(h, answer) {
+			return
+		}
+	}
+}
+
+type folds struct{}
+
+var _ contract.Folds[*dispatch] = folds{}
+
+func (folds) JoinedLines(d *dispatch) api.Outcome {
+	var lines []string
+	for h, answer := range d.answers {
+		if text, isText := answer.(string); isText && text != "" {
+			lines = append(lines, h.in.vault.Text(text))
+		} else if api.Truthy(answer) {
+			h.reportHook(d.hook, invalid("it returned %s, and must return a string", api.KindOf(answer)))
+		}
+	}
+	return api.Outcome{Result: strings.Join(lines, "\n")}
+}
+
+func (folds) AnyTrue(d *dispatch) api.Outcome {
+	for _, answer := range d.answers {
+		if api.Truthy(answer) {
+			return api.Outcome{Result: true}
+		}
+	}
+	return api.Outcome{Result: false}
+}

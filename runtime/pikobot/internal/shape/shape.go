@@ -1,0 +1,92 @@
+// Package shape writes the strict JSON Schemas that arguments and results are held to.
+package shape
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/schema"
+)
+
+// maxProblems keeps the error for a large value readable.
+const maxProblems = 5
+
+// Shape is a schema that is built and compiled at its first use.
+type Shape struct {
+	// Document returns the schema. It is shared: do not change it.
+	Document func() *api.Object
+	compiled func() (*schema.Schema, error)
+}
+
+// Of returns the shape of the schema that build makes.
+func Of(build func() *api.Object) *Shape {
+	s := &Shape{Document: sync.OnceValue(build)}
+	s.compiled = sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(s.Document()) })
+	return s
+}
+
+// Strict returns the shape of a module's schema, whose root must be an object with no other keys.
+func Strict(what string, document *api.Object) (*Shape, error) {
+	if document.Text("type") != "object" || document.Get("additionalProperties") != false {
+		return nil, api.Errorf(api.InvalidArgument, `%s must be a schema with type "object" and additionalProperties false`, what)
+	}
+	s := Of(func() *api.Object { return document })
+	if _, err := s.compiled(); err != nil {
+		return nil, api.Errorf(api.InvalidArgument, "%s are not a valid JSON Schema: %v", what, err)
+	}
+	return s, nil
+}
+
+// Check says what is wrong with v, which the message calls what.
+func (s *Shape) Check(what string, v api.Value) error {
+	compiled, err := s.compiled()
+	if err != nil {
+		return err
+	} else if problems := compiled.Check(v); problems != nil {
+		return api.Errorf(api.InvalidArgument, "invalid %s: %s", what, strings.Join(problems[:min(len(problems), maxProblems)], "; "))
+	}
+	return nil
+}
+
+// Record is an object with these keys and no others, given as pairs of key and
+// schema. A key that ends in ? is optional.
+func Record(pairs ...any) *api.Object {
+	properties, required := &api.Object{}, []string{}
+	for key, value := range api.ObjectOf(pairs...).All() {
+		name, optional := strings.CutSuffix(key, "?")
+		if properties.Set(name, value); !optional {
+			required = append(required, name)
+		}
+	}
+	return api.ObjectOf("type", "object", "properties", properties, "required", required, "additionalProperties", false)
+}
+
+// Is admits any value of the named JSON types.
+func Is(types ...string) *api.Object {
+	if len(types) == 1 {
+		return api.ObjectOf("type", types[0])
+	}
+	return api.ObjectOf("type", types)
+}
+
+// Any admits every value.
+func Any() *api.Object { return &api.Object{} }
+
+// Text is a string that is not empty.
+func Text(longest int) *api.Object {
+	return api.ObjectOf("type", "string", "minLength", 1, "maxLength", longest)
+}
+
+// Integer is a whole number in a range.
+func Integer(least, most int) *api.Object {
+	return api.ObjectOf("type", "integer", "minimum", least, "maximum", most)
+}
+
+// List is an array whose length is in a range.
+func List(item *api.Object, fewest, most int) *api.Object {
+	return api.ObjectOf("type", "array", "items", item, "minItems", fewest, "maxItems", most)
+}
+
+// OneOf is one of these values.
+func OneOf(values ...any) *api.Object { return api.ObjectOf("enum", values) }

@@ -1,0 +1,95 @@
+package store
+
+import "github.com/pikit-dev/pikit/api"
+
+// Receipt is the journal's entry for one call of a tool or service.
+type Receipt struct {
+	ID, RunID, Tool, State string
+	// SourceID names the source that holds Outcome.
+	SourceID string
+	// ByModel is set for a call that the model made itself, and Compactable for
+	// one that history may shorten to a reference.
+	ByModel, Compactable bool
+	// Digest is the hash of the arguments, and empty once they are erased.
+	Digest    string
+	CreatedAt int64
+	// Arguments is JSON. Outcome is a completed call's result as JSON, or else its error.
+	Arguments, Outcome string
+}
+
+const selectReceipts = `SELECT r.*, s.text FROM receipts r JOIN sources s ON s.id = source_id `
+
+// Intend records that a call is about to run, and fills in its source. If the
+// journal has its id already, that entry is returned and nothing is written.
+func (s *Store) Intend(run Run, r *Receipt, parents []string) (earlier *Receipt, err error) {
+	err = s.write(func(t *tx) {
+		if found, repeated := first[Receipt](t, selectReceipts+`WHERE r.id = ?`, r.ID); repeated {
+			earlier = &found
+			return
+		}
+		t.addRun(run)
+		r.SourceID = t.addSource("receipt", "", parents)
+		t.exec(`INSERT INTO receipts VALUES (?, ?, ?, 'running', ?, ?, ?, ?, ?, ?)`,
+			r.ID, run.ID, r.Tool, r.SourceID, r.ByModel, r.Compactable, r.Digest, now(), r.Arguments)
+	})
+	return earlier, err
+}
+
+// Conclude records a call's state and outcome, and the sources that it drew on.
+func (s *Store) Conclude(r *Receipt, parents []string) error {
+	return s.write(func(t *tx) {
+		t.exec(`UPDATE receipts SET state = ? WHERE id = ?`, r.State, r.ID)
+		t.exec(`UPDATE sources SET text = ? WHERE id = ? AND NOT erased`, r.Outcome, r.SourceID)
+		t.derive(r.SourceID, parents)
+	})
+}
+
+// ReceiptFilter selects receipts. An empty field selects all.
+type ReceiptFilter struct {
+	Tool, Arguments string
+	Offset, Limit   int
+}
+
+// Receipts lists the tool calls that have ended and are not erased, newest first and without outcomes.
+func (s *Store) Receipts(f ReceiptFilter) ([]Receipt, error) {
+	return list[Receipt](s, `SELECT r.* FROM receipts r
+		WHERE digest != '' AND state != 'running' AND tool NOT GLOB '$*' AND ?1 IN ('', tool) AND ?2 IN ('', arguments)
+		ORDER BY rowid DESC LIMIT ?3 OFFSET ?4`, f.Tool, f.Arguments, f.Limit, f.Offset)
+}
+
+// The states of a delivery, besides [Uncertain].
+const (
+	Accepted  = "accepted"
+	Rejected  = "rejected" // also of an approval or an instruction
+	Retryable = "retryable"
+)
+
+// Delivery is one message to a recipient.
+type Delivery struct{ ID, Digest, State, RemoteID string }
+
+const day = 24 * 60 * 60 * 1000
+
+// IntendDelivery records that a message is about to be sent. If it must not be
+// sent, since an earlier try was not retryable, that try is returned.
+func (s *Store) IntendDelivery(d Delivery, perDay int) (earlier *Delivery, err error) {
+	err = s.write(func(t *tx) {
+		found, repeated := first[Delivery](t, `SELECT id, digest, state, remote_id FROM deliveries WHERE id = ?`, d.ID)
+		sent, _ := first[int](t, `SELECT count(*) FROM deliveries WHERE created_at > ? AND state NOT IN ('retryable', 'rejected')`, now()-day)
+		switch {
+		case repeated && found.Digest != d.Digest:
+			t.refuse(api.InvalidArgument, "the delivery %q had another recipient or text", d.ID)
+		case repeated && found.State != Retryable:
+			earlier = &found
+		case sent >= perDay:
+			t.refuse(api.Denied, "%d notifications were sent in the last 24 hours, which is limits.notificationsPerDay", sent)
+		default:
+			t.exec(`REPLACE INTO deliveries VALUES (?, ?, 'sending', '', ?)`, d.ID, d.Digest, now())
+		}
+	})
+	return earlier, err
+}
+
+// ConcludeDelivery records how sending went.
+func (s *Store) ConcludeDelivery(d Delivery) error {
+	return s.change(`UPDATE deliveries SET state = ?, remote_id = ? WHERE id = ?`, d.State, d.RemoteID, d.ID)
+}

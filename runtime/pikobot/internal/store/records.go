@@ -1,0 +1,40 @@
+package store
+
+// Record is one value of a module's storage.
+type Record struct {
+	Key string
+	// Value is JSON.
+	Value string
+	// Sources are those whose erasure takes the record with it.
+	Sources []string
+}
+
+const selectRecords = `SELECT key, value, (
+		SELECT json_group_array(source_id) FROM record_sources s WHERE s.module = r.module AND s.key = r.key)
+	FROM records r WHERE module = ? `
+
+// Record returns a module's record, or nil.
+func (s *Store) Record(module, key string) (*Record, error) {
+	return find[Record](s, selectRecords+`AND key = ?`, module, key)
+}
+
+// Records returns those of a module's records whose keys start with prefix, in order.
+func (s *Store) Records(module, prefix string) ([]Record, error) {
+	// No UTF-8 text has the byte 0xff, so that bounds the keys with the prefix.
+	return list[Record](s, selectRecords+`AND key >= ? AND key < ? ORDER BY key`, module, prefix, prefix+"\xff")
+}
+
+// SetRecord replaces a record and its sources, which must all exist.
+func (s *Store) SetRecord(module string, r Record) error {
+	return s.write(func(t *tx) {
+		t.requireSources(r.Sources)
+		t.exec(`DELETE FROM records WHERE module = ? AND key = ?`, module, r.Key)
+		t.exec(`INSERT INTO records VALUES (?, ?, ?)`, module, r.Key, r.Value)
+		t.exec(`INSERT OR IGNORE INTO record_sources SELECT ?, ?, value FROM json_each(?)`, module, r.Key, r.Sources)
+	})
+}
+
+// DeleteRecord removes a record, if there is one.
+func (s *Store) DeleteRecord(module, key string) error {
+	return s.change(`DELETE FROM records WHERE module = ? AND key = ?`, module, key)
+}

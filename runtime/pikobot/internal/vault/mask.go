@@ -1,0 +1,131 @@
+package vault
+
+import (
+	"encoding/base64"
+	"errors"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+const (
+	// Placeholder stands where a secret was.
+	Placeholder = "[secret]"
+	// shortestMasked keeps a secret such as "1" from blotting out ordinary text.
+	shortestMasked = 4
+)
+
+// Mask removes known secrets from text. Its zero value is ready, and it is safe for concurrent use.
+type Mask struct {
+	mu        sync.RWMutex
+	spellings []string
+}
+
+// Hide masks secrets from now on: as they are, and as JSON, a URL, base64 or an error message would spell them.
+func (m *Mask) Hide(secrets ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, secret := range secrets {
+		if len(strings.TrimSpace(secret)) < shortestMasked {
+			continue
+		}
+		asJSON, _ := api.MarshalJSON(secret) // a string always has a JSON form
+		quoted, escaped := strconv.Quote(secret), url.QueryEscape(secret)
+		for _, spelling := range []string{
+			secret, strings.TrimSpace(secret), string(asJSON[1 : len(asJSON)-1]), quoted[1 : len(quoted)-1],
+			escaped, uriComponent.Replace(escaped), base64.RawStdEncoding.EncodeToString([]byte(secret)),
+		} {
+			if !slices.Contains(m.spellings, spelling) {
+				m.spellings = append(m.spellings, spelling)
+			}
+		}
+	}
+}
+
+// uriComponent turns Go's escaping of a query into encodeURIComponent's.
+var uriComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
+// Text masks text. Secrets that overlap become one placeholder, so that no part of either is left.
+func (m *Mask) Text(text string) string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	var spans [][2]int
+	for _, spelling := range m.spellings {
+		for from := 0; ; from++ {
+			i := strings.Index(text[from:], spelling)
+			if i < 0 {
+				break
+			}
+			from += i
+			spans = append(spans, [2]int{from, from + len(spelling)})
+		}
+	}
+	if spans == nil {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b [2]int) int { return a[0] - b[0] })
+	var masked strings.Builder
+	end := 0
+	for _, span := range spans {
+		if span[0] >= end {
+			masked.WriteString(text[end:span[0]] + Placeholder)
+		}
+		end = max(end, span[1])
+	}
+	return masked.String() + text[end:]
+}
+
+// Value returns a copy of v with its strings and keys masked.
+func (m *Mask) Value(v api.Value) api.Value {
+	switch v := v.(type) {
+	case string:
+		return m.Text(v)
+	case []api.Value:
+		masked := make([]api.Value, len(v))
+		for i, item := range v {
+			masked[i] = m.Value(item)
+		}
+		return masked
+	case *api.Object:
+		masked := api.NewObject(v.Len())
+		for key, value := range v.All() {
+			masked.Set(m.Text(key), m.Value(value))
+		}
+		return masked
+	}
+	return v
+}
+
+// Error returns err, or an error with the same code if err holds a secret.
+func (m *Mask) Error(err error) error {
+	if err == nil {
+		return nil
+	}
+	original := api.Error{Message: err.Error()}
+	if known, ok := errors.AsType[*api.Error](err); ok {
+		original.Code, original.Name, original.Stack = known.Code, known.Name, known.Stack
+	}
+	masked := api.Error{Code: original.Code, Name: m.Text(original.Name), Message: m.Text(original.Message), Stack: m.Text(original.Stack)}
+	if masked == original {
+		return err
+	}
+	return &masked
+}
+
+// Writer masks each write to out.
+func (m *Mask) Writer(out io.Writer) io.Writer { return maskedWriter{m, out} }
+
+type maskedWriter struct {
+	mask *Mask
+	out  io.Writer
+}
+
+func (w maskedWriter) Write(data []byte) (int, error) {
+	_, err := io.WriteString(w.out, w.mask.Text(string(data)))
+	return len(data), err
+}

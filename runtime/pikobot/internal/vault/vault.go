@@ -1,0 +1,158 @@
+// Package vault keeps credentials and secrets in one private file, and masks
+// them in text.
+package vault
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"sync"
+
+	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+const formatVersion = 1
+
+type contents struct {
+	Version     int                    `json:"version"`
+	Credentials map[string]*api.Object `json:"credentials"`
+	Secrets     map[string]string      `json:"secrets"`
+}
+
+// Vault is safe for concurrent use. Its process must be the file's only writer.
+type Vault struct {
+	// Mask knows every secret that the vault has held since it was opened.
+	Mask
+	path string
+
+	mu       sync.Mutex
+	contents contents
+	// last is closed when the latest change to a provider's credential has ended.
+	last map[string]chan struct{}
+}
+
+// Open reads the file, which need not exist.
+func Open(path string) (*Vault, error) {
+	v := &Vault{path: path, last: map[string]chan struct{}{}}
+	v.contents = contents{formatVersion, map[string]*api.Object{}, map[string]string{}}
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return v, nil
+	} else if err != nil {
+		return nil, err
+	}
+	data, _ = unicode.UTF8BOM.NewDecoder().Bytes(data) // it replaces what it cannot read
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields() // the next save would drop them
+	if decoder.Decode(&v.contents) != nil || v.contents.Credentials == nil || v.contents.Secrets == nil {
+		// The decoder's own message may quote a secret.
+		return nil, fmt.Errorf(`%s is not a JSON object of "version", "credentials" and "secrets"; repair it or move it away`, path)
+	} else if v.contents.Version != formatVersion {
+		return nil, fmt.Errorf("%s has format %d, and this pikit reads %d", path, v.contents.Version, formatVersion)
+	}
+	for _, secret := range v.contents.Secrets {
+		v.Hide(secret)
+	}
+	for _, credential := range v.contents.Credentials {
+		v.HideCredential(credential)
+	}
+	return v, nil
+}
+
+// save changes a copy, which takes the original's place only once it is on disk.
+func (v *Vault) save(change func(contents)) error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	next := contents{formatVersion, maps.Clone(v.contents.Credentials), maps.Clone(v.contents.Secrets)}
+	change(next)
+	data, err := json.MarshalIndent(next, "", "  ")
+	if err != nil {
+		return err
+	}
+	// The new file takes the old one's mode, or 0600 if there is none.
+	if err := os.Chmod(v.path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if err := atomic.WriteFile(v.path, bytes.NewReader(append(data, '\n'))); err != nil {
+		return err
+	}
+	v.contents = next
+	return nil
+}
+
+// Secret returns a secret, or "" if it is not set.
+func (v *Vault) Secret(name string) string {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.contents.Secrets[name]
+}
+
+// SetSecret saves a secret.
+func (v *Vault) SetSecret(name, value string) error {
+	v.Hide(value)
+	return v.save(func(c contents) { c.Secrets[name] = value })
+}
+
+// Credential returns a provider's credential, or nil. Do not change it.
+func (v *Vault) Credential(provider string) *api.Object {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.contents.Credentials[provider]
+}
+
+// HideCredential masks the secret parts of a credential from now on.
+func (v *Vault) HideCredential(credential *api.Object) {
+	v.Hide(credential.Text("key"), credential.Text("access"), credential.Text("refresh"))
+}
+
+// Change maps a provider's credential to the next. Nil stands for none.
+type Change func(ctx context.Context, current *api.Object) (*api.Object, error)
+
+// Modify takes the next place in a provider's queue. The function that it
+// returns must be called once: it waits for that place, and saves the change.
+func (v *Vault) Modify(provider string, change Change) api.Task[*api.Object] {
+	done := make(chan struct{})
+	v.mu.Lock()
+	previous, queued := v.last[provider]
+	v.last[provider] = done
+	v.mu.Unlock()
+	leave := func() {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		if close(done); v.last[provider] == done {
+			delete(v.last, provider)
+		}
+	}
+	return func(ctx context.Context) (*api.Object, error) {
+		if queued {
+			select {
+			case <-previous:
+			case <-ctx.Done():
+				go func() { <-previous; leave() }() // those behind must still wait for those ahead
+				return nil, context.Cause(ctx)
+			}
+		}
+		defer leave()
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		current := v.Credential(provider)
+		next, err := change(ctx, current)
+		if err != nil || next == current {
+			return next, err
+		}
+		v.HideCredential(next)
+		return next, v.save(func(c contents) {
+			if c.Credentials[provider] = next; next == nil {
+				delete(c.Credentials, provider)
+			}
+		})
+	}
+}

@@ -1,0 +1,111 @@
+package pikobot
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
+)
+
+// invocation is one running tool or route: what stands behind its context.
+type invocation struct {
+	run    *Run
+	module *module
+	// id is the call's id in its run. The calls that it makes extend it.
+	id         string
+	inWorkflow bool
+	// ctx ends when the tool does.
+	ctx context.Context
+	// tools and services count the calls that it has made. Only the tool's own goroutine touches them.
+	tools, services int
+}
+
+var (
+	_ contract.Context = (*invocation)(nil)
+	_ engine.Owner     = (*invocation)(nil)
+)
+
+func (c *invocation) Report(d api.Diagnostic) { c.module.Report(d) }
+
+func (c *invocation) OwnerID() (string, error)         { return c.run.envelope.OwnerID, nil }
+func (c *invocation) InstanceID() (string, error)      { return c.run.envelope.InstanceID, nil }
+func (c *invocation) ConversationID() (string, error)  { return c.run.envelope.ConversationID, nil }
+func (c *invocation) RunID() (string, error)           { return c.run.envelope.RunID, nil }
+func (c *invocation) Source() (contract.Source, error) { return c.run.envelope.Source, nil }
+func (c *invocation) Mode() (string, error)            { return c.run.envelope.Mode, nil }
+func (c *invocation) WritesAllowed() (bool, error)     { return c.run.writesAllowed(), nil }
+
+func (c *invocation) CallTool(name string, args api.Value) (api.Task[*api.Object], error) {
+	return c.callTool(name, args), nil
+}
+
+// callTool numbers the call at once, so that its receipt's id does not depend on scheduling.
+func (c *invocation) callTool(name string, args api.Value) api.Task[*api.Object] {
+	c.tools++
+	q := request{id: fmt.Sprintf("%s:tool:%d", c.id, c.tools), name: name, input: args, inWorkflow: c.inWorkflow}
+	return func(context.Context) (*api.Object, error) {
+		result, receipt, err := c.run.execute(c.ctx, q)
+		if err != nil {
+			return nil, err
+		}
+		return c.run.bounded(result, receipt, ""), nil
+	}
+}
+
+// ask runs JavaScript that is given the invocation's context, which for a route holds the signal too.
+func (c *invocation) ask(ctx context.Context, withSignal bool, do func(scope *engine.Scope, context api.Value) (api.Value, error)) (api.Value, error) {
+	m := c.module
+	scope := m.newScope(ctx, c, "")
+	c.ctx = scope.Context()
+	return scope.Run(func() (api.Value, error) {
+		parts := []api.Value{m.in.contract.Object("Context", adapter{module: m, call: c})}
+		if withSignal {
+			parts = append(parts, api.ObjectOf("signal", scope.Signal()))
+		}
+		frozen, err := m.helper("frozen", parts...)
+		if err != nil {
+			return nil, err
+		}
+		return do(scope, frozen)
+	}, nil)
+}
+
+// runIn runs the tool, and returns a result that is valid and holds no secret.
+func (t *tool) runIn(ctx context.Context, c *invocation, input *api.Object) (*api.Object, error) {
+	mask := &c.run.in.vault.Mask
+	if t.native != nil {
+		c.ctx = ctx
+		details, err := t.native(c, input)
+		if err != nil {
+			return nil, err
+		}
+		return resultOf(mask.Value(api.MustEncode(details))), nil
+	}
+	returned, err := c.ask(ctx, false, func(scope *engine.Scope, context api.Value) (api.Value, error) {
+		return t.execute.Call(c.id, input, scope.Signal(), c.onUpdate(t.name), context)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result, err := checkResult(returned, mask)
+	if err != nil {
+		return nil, fmt.Errorf("%s has run, but returned an %v", t.name, err) //nolint:errorlint // its code would blame the caller
+	}
+	return result, nil
+}
+
+// onUpdate passes a tool's progress on as an event, while the tool runs.
+func (c *invocation) onUpdate(name string) api.Native {
+	return func(args []api.Value) (api.Value, error) {
+		if len(args) == 0 || c.ctx.Err() != nil {
+			return nil, nil
+		}
+		update, err := api.Detach(args[0])
+		if err == nil {
+			c.run.in.publish(&c.run.envelope, eventTool, api.ObjectOf("name", name, "callId", c.id, "state", "running", "update", update))
+		}
+		return nil, err
+	}
+}

@@ -1,0 +1,27 @@
+package pikobot
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// ParseFile reads JSON as an editor or a shell saves it. An error has the name and the line.
+func ParseFile(name string, data []byte) (api.Value, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, invalid("%s: %v", name, err)
+	} else if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
+		return nil, invalid("%s:%d: this is not JSON: %v", name, 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
+	}
+	value, err := api.ParseJSON(data)
+	if err != nil {
+		return nil, invalid("%s: %v", name, err)
+	}
+	return value, nil
+}

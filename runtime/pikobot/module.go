@@ -1,0 +1,159 @@
+package pikobot
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/stdlib"
+	"github.com/pikit-dev/pikit/runtime/internal/typebox"
+)
+
+// The states of a module.
+const (
+	stateLoading  = "loading"
+	stateActive   = "active"
+	stateStopping = "stopping"
+	stateDisabled = "disabled"
+	stateFailed   = "failed"
+)
+
+// module is one loading of an origin. Enabling it again makes another, so that
+// what the first left running can reach nothing.
+type module struct {
+	origin
+	in *Instance
+	js *engine.Engine
+
+	// The instance's mu guards these.
+	state, failure string
+	hooks          map[string][]api.Func
+	setup          *setup
+}
+
+// Report implements [engine.Owner].
+func (m *module) Report(d api.Diagnostic) {
+	mask := m.in.vault.Text
+	d.ExtensionID, d.Member, d.Message, d.Stack = m.id, mask(d.Member), mask(d.Message), mask(d.Stack)
+	m.in.diagnostics.Add(d)
+	// A repeat is only counted: a channel that fails on every event would otherwise feed itself.
+	if _, repeated := m.in.announced.LoadOrStore([3]string{m.id, d.Kind, d.Member}, true); !repeated {
+		d.Count = 1
+		m.in.publish(nil, eventDiagnostic, d)
+	}
+}
+
+func (m *module) reportError(diagnose func(member, cause string) api.Diagnostic, member string, err error) {
+	d := diagnose(member, err.Error())
+	d.Stack = api.StackOf(err)
+	m.Report(d)
+}
+
+func (m *module) errGone() error {
+	return api.Errorf(api.Closed, "the module %s has been unloaded", m.id)
+}
+
+// is reports whether the module is in one of the states.
+func (m *module) is(states ...string) bool {
+	m.in.mu.Lock()
+	defer m.in.mu.Unlock()
+	return slices.Contains(states, m.state)
+}
+
+// add changes what the module has registered, unless it is on its way out. change runs with the instance's mu held.
+func (m *module) add(change func() error) error {
+	m.in.mu.Lock()
+	defer m.in.mu.Unlock()
+	if m.state != stateLoading && m.state != stateActive {
+		return m.errGone()
+	}
+	return change()
+}
+
+// newScope lingers, because a module's connections and timers outlive the call that made them.
+func (m *module) newScope(ctx context.Context, owner engine.Owner, budget string) *engine.Scope {
+	scope := m.js.NewScope(ctx, owner)
+	scope.Extension, scope.Lingers, scope.Budget = m.id, true, m.in.contract.Profile.Budget(budget)
+	return scope
+}
+
+// script is what to do on the loop, in one scope.
+type script func(*engine.Scope) (api.Value, error)
+
+func calling(function api.Func, args ...api.Value) script {
+	return func(*engine.Scope) (api.Value, error) { return function.Call(args...) }
+}
+
+// ask awaits the script and copies its result. Secrets are masked in an error, but not in the result.
+func (m *module) ask(ctx context.Context, budget string, do script) (api.Value, error) {
+	scope := m.newScope(ctx, m, budget)
+	result, err := scope.Run(func() (api.Value, error) { return do(scope) }, nil)
+	return result, m.in.vault.Error(err)
+}
+
+// run is [module.ask] for a result that nobody reads, and that need not be data.
+func (m *module) run(ctx context.Context, budget string, do script) error {
+	scope := m.newScope(ctx, m, budget)
+	_, err := scope.Run(func() (api.Value, error) { return do(scope) }, func(_ api.Value, err error) (api.Value, error) { return nil, err })
+	return m.in.vault.Error(err)
+}
+
+// synchronous refuses a result that is an object, as the promise of an async function is.
+func synchronous(do script) script {
+	return func(scope *engine.Scope) (api.Value, error) {
+		result, err := do(scope)
+		if _, isObject := result.(api.Ref); isObject {
+			return nil, invalid("it returned a promise or another object, and must not be async")
+		}
+		return result, err
+	}
+}
+
+// helper calls a function of js/support.ts. Loop only.
+func (m *module) helper(name string, args ...api.Value) (api.Value, error) {
+	return m.js.Export(supportModule, name).(api.Func).Call(args...)
+}
+
+// These specifiers are the runtime's own.
+const (
+	ownScheme     = "pikit:"
+	supportModule = ownScheme + "pikobot"
+	typeModule    = ownScheme + "typebox"
+)
+
+//go:embed js
+var supportFiles embed.FS
+
+// libraries hides the name "typebox", which is one of pi's aliases. Here it resolves as it does in Node.
+var libraries = sync.OnceValue(func() []*engine.Library {
+	builders := typebox.Library()
+	builders.Modules = map[string]string{typeModule: builders.Modules["typebox"]}
+	shared := slices.DeleteFunc(slices.Clone(stdlib.Libraries()), func(l *engine.Library) bool { return l.Name == builders.Name })
+	return append(shared, builders, &engine.Library{Name: "pikobot", Files: supportFiles, Modules: map[string]string{supportModule: "js/support.ts"}})
+})
+
+func (in *Instance) newEngine() (*engine.Engine, error) {
+	return engine.New(engine.Options{
+		Libraries: libraries(), Output: in.vault.Writer(cmp.Or(in.options.Output, io.Discard)), StallLimit: in.options.StallLimit,
+		Uncaught: func(scope *engine.Scope, err error) {
+			cmp.Or(moduleOf(scope), &module{in: in}).reportError(contract.UncaughtError, "", err)
+		},
+	})
+}
+
+// moduleOf returns the module that a scope works for, or nil.
+func moduleOf(scope *engine.Scope) *module {
+	if scope == nil {
+		return nil
+	} else if call, ok := scope.Owner.(*invocation); ok {
+		return call.module
+	}
+	m, _ := scope.Owner.(*module)
+	return m
+}

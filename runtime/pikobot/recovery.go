@@ -1,0 +1,60 @@
+package pikobot
+
+import (
+	"context"
+	"errors"
+
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
+)
+
+// maxFaults is how often a module's hooks and timers may bring the engine down before it is set aside.
+const maxFaults = 3
+
+type faultRecord struct {
+	count int
+	last  error
+}
+
+func faultOf(js *engine.Engine) *engine.Fault {
+	fault, _ := errors.AsType[*engine.Fault](context.Cause(js.Context()))
+	return fault
+}
+
+// blame counts a fault against its module, and reports whether one was found.
+func (in *Instance) blame(fault *engine.Fault, weight int) bool {
+	m := moduleOf(fault.Scope)
+	if m == nil {
+		return false
+	}
+	m.reportError(contract.EngineFault, "", fault)
+	in.faults[m.id] = faultRecord{in.faults[m.id].count + weight, fault}
+	return true
+}
+
+// restore returns once the modules are loaded, in a new engine if theirs has failed.
+func (in *Instance) restore(ctx context.Context) error {
+	healthy := func() bool {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		return in.ready != nil && in.ready.Context().Err() == nil
+	}
+	if in.ctx.Err() != nil {
+		return errClosed
+	} else if healthy() {
+		return nil
+	}
+	return in.change(ctx, func() error {
+		if healthy() {
+			return nil
+		}
+		if fault := faultOf(in.js); fault != nil && fault.Scope != nil {
+			weight := 1
+			if _, wasCalled := fault.Scope.Owner.(*invocation); wasCalled {
+				weight = 0 // it will not happen again by itself
+			}
+			in.blame(fault, weight)
+		}
+		return in.loadAll(in.ctx, false)
+	})
+}

@@ -1,0 +1,295 @@
+package pikobot
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
+)
+
+// The modes of a run.
+const (
+	Foreground = "foreground"
+	Scheduled  = "scheduled"
+	Review     = "review"
+	Ephemeral  = "ephemeral" // nothing of it is saved
+)
+
+const (
+	mainConversation = "main"
+	terminalChannel  = "terminal"
+	maxCalls         = 48
+)
+
+// RunOptions say whose work a run is. The zero value is the owner's, in the foreground.
+type RunOptions struct {
+	// ID is random if empty. The id of a queued or earlier run takes that one up
+	// again, with its journal and its identity in place of the other options.
+	ID             string
+	ConversationID string
+	Mode           string
+	// Source is nil for the owner's terminal.
+	Source *contract.Source
+	// CitationRepair marks a run that only mends an answer: it may not write, or load tools.
+	CitationRepair bool
+
+	// queued refuses a run that no longer waits, and route marks one that stands behind a route.
+	queued, route bool
+}
+
+// Run is one piece of work with one identity, whose calls share its budgets and
+// its journal. While there is one, the owner cannot change the modules.
+type Run struct {
+	in       *Instance
+	record   store.Run
+	envelope contract.Envelope
+	// input is the message that the run answers, if there is one.
+	input string
+	// settles is false for the runs that stand behind routes.
+	settles bool
+
+	ctx      context.Context
+	cancel   context.CancelCauseFunc
+	began    time.Time
+	deadline *time.Timer // nil without a time limit of its own
+	leave    func()
+	calls    sync.WaitGroup
+	ending   sync.Once
+
+	mu                   sync.Mutex
+	callsUsed, turnsUsed int
+	spent                map[string]bool   // what a run may do once
+	sources              map[string]bool   // what its results may repeat
+	own                  map[string]bool   // its message and its receipts
+	volatile             map[string]string // an ephemeral run's oversized results
+	selection            selection
+	collecting           atomic.Int32
+}
+
+var errRunEnded = api.Errorf(api.Closed, "the run has ended")
+
+// Begin starts a run, which lasts until [Run.End], the end of ctx or limits.runTimeoutMs.
+func (in *Instance) Begin(ctx context.Context, options RunOptions) (*Run, error) {
+	if err := in.restore(ctx); err != nil {
+		return nil, err
+	}
+	leave, err := in.activity.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &Run{
+		in: in, settles: !options.route, began: time.Now(), leave: leave,
+		spent: map[string]bool{}, sources: map[string]bool{}, own: map[string]bool{}, volatile: map[string]string{},
+	}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	if err := r.claim(options); err != nil {
+		r.cancel(err)
+		leave()
+		return nil, err
+	}
+	if r.settles {
+		r.deadline = time.AfterFunc(in.runTimeout(), func() {
+			r.cancel(api.Errorf(api.TimedOut, "the run did not finish within limits.runTimeoutMs"))
+		})
+	}
+	stop := context.AfterFunc(in.ctx, func() { r.cancel(errClosed) })
+	context.AfterFunc(r.ctx, func() {
+		stop()
+		_ = r.End("", context.Cause(r.ctx)) // if this is not saved, the next Open finds the run interrupted
+	})
+	return r, nil
+}
+
+func (in *Instance) runTimeout() time.Duration {
+	return time.Duration(in.config.Limits.RunTimeoutMs) * time.Millisecond
+}
+
+// claim gives the run its identity, and makes it the only one in progress with its id.
+func (r *Run) claim(options RunOptions) (err error) {
+	in := r.in
+	in.inbox.mu.Lock()
+	defer in.inbox.mu.Unlock()
+	if in.liveRun(options.ID) != nil {
+		return api.Errorf(api.Busy, "the run %s is in progress", options.ID)
+	} else if r.record, r.input, err = in.identify(options); err != nil {
+		return err
+	}
+	r.record.Status, r.envelope = store.Running, in.envelopeOf(r.record)
+	r.produced(r.record.InputID)
+	in.inbox.started(r.record.ID)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.runs[r.record.ID] = r
+	return nil
+}
+
+func (in *Instance) identify(options RunOptions) (record store.Run, input string, err error) {
+	if waiting := in.inbox.find(options.ID); waiting != nil && waiting.Mode == Ephemeral {
+		return waiting.Run, waiting.text, nil
+	} else if waiting == nil && (options.queued || in.inbox.remembers(options.ID)) {
+		return record, "", missing("the message of the run %s is gone", options.ID)
+	}
+	kept, err := in.store.Run(options.ID)
+	if err != nil {
+		return record, "", err
+	} else if kept == nil {
+		record, err = in.newRecord(options)
+		return record, "", err
+	}
+	if kept.InputID != "" {
+		message, err := in.store.Source(kept.InputID)
+		if err != nil {
+			return record, "", err
+		}
+		input = message.Text
+	}
+	return *kept, input, in.store.SetRunStatus(kept.ID, store.Running)
+}
+
+func (in *Instance) newRecord(options RunOptions) (store.Run, error) {
+	source := cmp.Or(options.Source, new(in.terminal()))
+	record := store.Run{
+		ID: cmp.Or(options.ID, rand.Text()), ConversationID: cmp.Or(options.ConversationID, mainConversation), Mode: cmp.Or(options.Mode, Foreground),
+		Channel: source.Channel, Identity: source.Identity, Trusted: source.TrustedOwner, CitationRepair: options.CitationRepair,
+	}
+	if source.EventAt != nil {
+		record.EventAt = jsonOf(source.EventAt)
+	}
+	if !slices.Contains([]string{Foreground, Scheduled, Review, Ephemeral}, record.Mode) {
+		return record, invalid("%.100q is not a mode; use foreground, scheduled, review or ephemeral", record.Mode)
+	} else if strings.Contains(record.ID, ":") {
+		return record, invalid("a run's id may not have a colon")
+	}
+	return record, cmp.Or(checkLength("a run's id", record.ID, maxID), checkLength("a channel", record.Channel, maxID),
+		checkLength("an identity", record.Identity, maxID), in.store.RequireConversation(record.ConversationID))
+}
+
+func (in *Instance) terminal() contract.Source {
+	return contract.Source{Channel: terminalChannel, Identity: in.config.OwnerID, TrustedOwner: true}
+}
+
+func (in *Instance) envelopeOf(record store.Run) contract.Envelope {
+	source := contract.Source{Channel: record.Channel, Identity: record.Identity, TrustedOwner: record.Trusted}
+	if record.EventAt != "" {
+		source.EventAt, _ = api.ParseJSON([]byte(record.EventAt)) // jsonOf wrote it
+	}
+	return contract.Envelope{
+		OwnerID: in.config.OwnerID, InstanceID: in.id, ConversationID: record.ConversationID, RunID: record.ID, Source: source, Mode: record.Mode,
+	}
+}
+
+func (in *Instance) liveRun(id string) *Run {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.runs[id]
+}
+
+// Envelope returns the run's identity, as its tools see it.
+func (r *Run) Envelope() contract.Envelope { return r.envelope }
+
+// Context ends when the run does.
+func (r *Run) Context() context.Context { return r.ctx }
+
+func ownerInForeground(e contract.Envelope) bool {
+	return e.Source.TrustedOwner && e.Mode == Foreground
+}
+
+func (r *Run) ownerInForeground() bool { return ownerInForeground(r.envelope) }
+func (r *Run) writesAllowed() bool     { return r.ownerInForeground() && !r.record.CitationRepair }
+func (r *Run) kept() bool              { return r.record.Mode != Ephemeral }
+
+// describe names the kind of work, for a refusal.
+func (r *Run) describe() string {
+	switch {
+	case !r.record.Trusted:
+		return "the work of an untrusted sender"
+	case r.record.CitationRepair:
+		return "citation repair"
+	}
+	return r.record.Mode + " work"
+}
+
+// drawOn notes sources whose erasure must take what the run records from now on.
+func (r *Run) drawOn(sources ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, id := range sources {
+		r.sources[id] = true
+	}
+	delete(r.sources, "")
+}
+
+// produced is [Run.drawOn] for a source of the run's own.
+func (r *Run) produced(id string) {
+	r.drawOn(id)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.own[id] = true
+}
+
+func (r *Run) parents() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.sources))
+}
+
+// End stops the run's calls and records how it went: with the assistant's
+// reply, which may be empty, or with a failure. Only the first End counts.
+func (r *Run) End(reply string, failure error) (err error) {
+	r.ending.Do(func() { err = r.end(reply, failure) })
+	return err
+}
+
+func (r *Run) end(reply string, failure error) (err error) {
+	in, record := r.in, r.record
+	switch interruption := context.Cause(r.ctx); {
+	case interruption != nil:
+		record.Status, reply, failure = store.Interrupted, "", interruption
+	case failure != nil:
+		record.Status, reply = store.Failed, ""
+	default:
+		record.Status, reply = store.Completed, in.vault.Text(reply)
+	}
+	r.mu.Lock()
+	r.cancel(errRunEnded)
+	if r.deadline != nil {
+		r.deadline.Stop()
+	}
+	r.mu.Unlock()
+	r.calls.Wait()
+
+	if r.kept() {
+		err = in.store.EndRun(record, reply, r.parents())
+	}
+	if reply != "" {
+		in.publish(&r.envelope, eventAssistant, api.ObjectOf("text", reply))
+	}
+	if record.Status == store.Completed && r.settles && r.writesAllowed() {
+		if _, failure = in.fire(in.ctx, contract.EventSettled, contract.SettledEvent{RunID: record.ID}, nil); failure != nil {
+			record.Status = store.Failed
+			err = errors.Join(err, in.store.SetRunStatus(record.ID, record.Status))
+		}
+	}
+	in.inbox.ended(record)
+	in.mu.Lock()
+	delete(in.runs, record.ID)
+	in.mu.Unlock()
+	r.leave()
+	if outcome := api.ObjectOf("status", record.Status); r.settles {
+		if failure != nil {
+			outcome.Set("error", failure.Error())
+		}
+		in.publish(&r.envelope, eventSettled, outcome)
+	}
+	return err
+}

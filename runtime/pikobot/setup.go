@@ -1,0 +1,110 @@
+package pikobot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
+)
+
+// setup is a module's form of settings and secrets.
+type setup struct {
+	contract.SetupDefinition
+	module   *module
+	settings *shape.Shape
+}
+
+// namespace is the prefix of a module's routes and secrets.
+func (m *module) namespace() string { return "extensions." + m.id + "." }
+
+func (m *module) currentSetup() *setup {
+	m.in.mu.Lock()
+	defer m.in.mu.Unlock()
+	return m.setup
+}
+
+func (s *setup) declares(name string) bool {
+	return s != nil && slices.ContainsFunc(s.Secrets, func(f contract.SecretField) bool { return f.Name == name })
+}
+
+func (a adapter) RegisterSetup(d contract.SetupDefinition) error {
+	if blank(d.Title) || d.Read == nil || d.Save == nil {
+		return invalid("a setup needs a title, and the functions read and save")
+	}
+	settings, err := shape.Strict("a setup's parameters", d.Parameters)
+	if err != nil {
+		return err
+	}
+	for i, field := range d.Secrets {
+		if err := secretName.check(field.Name); err != nil {
+			return err
+		} else if blank(field.Label) {
+			return invalid("the secret %s needs a label", field.Name)
+		} else if slices.ContainsFunc(d.Secrets[:i], func(f contract.SecretField) bool { return f.Name == field.Name }) {
+			return invalid("the secret %s is declared twice", field.Name)
+		}
+	}
+	return a.add(func() error {
+		if a.setup != nil {
+			return invalid("%s has a setup already, and a module may have one", a.id)
+		}
+		a.setup = &setup{d, a.module, settings}
+		return nil
+	})
+}
+
+// onSetup makes an operation of work on the setup of the module that the argument "id" names.
+func (in *Instance) onSetup(work func(*setup, context.Context, *api.Object) (any, error)) handler {
+	return func(ctx context.Context, args *api.Object) (any, error) {
+		if m := in.module(args.Text("id")); m != nil && m.is(stateActive) {
+			if s := m.currentSetup(); s != nil {
+				return work(s, ctx, args)
+			}
+		}
+		return nil, missing("no active module %q has a setup", args.Text("id"))
+	}
+}
+
+func (s *setup) describe(ctx context.Context, _ *api.Object) (any, error) {
+	m := s.module
+	settings, err := m.ask(ctx, "", calling(s.Read))
+	secrets := []api.Value{}
+	for _, field := range s.Secrets {
+		secrets = append(secrets, api.ObjectOf("name", field.Name, "label", field.Label, "configured", m.in.vault.Secret(m.namespace()+field.Name) != ""))
+	}
+	mask := m.in.vault.Value
+	return api.ObjectOf("id", m.id, "title", mask(s.Title), "description", mask(s.Description),
+		"parameters", mask(s.Parameters), "secrets", secrets, "settings", mask(settings)), err
+}
+
+func saved() *api.Object { return api.ObjectOf("saved", true) }
+
+func (s *setup) configure(ctx context.Context, args *api.Object) (any, error) {
+	if err := s.settings.Check("settings", args.Get("settings")); err != nil {
+		return nil, err
+	} else if err := s.module.run(ctx, "", calling(s.Save, args.Get("settings"))); err != nil {
+		return nil, fmt.Errorf("saving failed, and some of the settings may have been saved: %w", err)
+	}
+	return saved(), nil
+}
+
+func (s *setup) saveSecret(ctx context.Context, args *api.Object) (any, error) {
+	m, name, value := s.module, args.Text("name"), args.Text("value")
+	if !s.declares(name) {
+		return nil, missing("the setup of %s has no secret of that name; extensions.setup lists them", m.id)
+	}
+	m.in.vault.Hide(value) // before the module can print or throw it
+	if s.PrepareSecret != nil {
+		prepared, err := m.ask(ctx, "", synchronous(calling(s.PrepareSecret, name, value)))
+		if value, _ = prepared.(string); err == nil {
+			err = checkLength("the string that it returns", value, maxSecret)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the secret was not saved, because prepareSecret failed: %w", err)
+		}
+	}
+	return saved(), m.in.vault.SetSecret(m.namespace()+name, value)
+}

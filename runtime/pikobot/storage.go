@@ -1,0 +1,76 @@
+package pikobot
+
+import (
+	"cmp"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
+)
+
+const (
+	maxKey          = 200
+	maxValue        = 1_000_000
+	maxDependencies = 1000
+)
+
+// storage is a module's records. Its methods run on the loop.
+type storage struct{ *module }
+
+func checkKey(key string) error { return checkLength("a storage key", key, maxKey) }
+
+// touch makes the running call's receipt depend on a record's sources, since its result may repeat the record.
+func (s storage) touch(sources []string) {
+	if scope := s.js.Scope(); scope != nil {
+		if call, ok := scope.Owner.(*invocation); ok {
+			call.run.drawOn(sources...)
+		}
+	}
+}
+
+func (s storage) Get(key string) (api.Value, error) {
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	record, err := s.in.store.Record(s.id, key)
+	if record == nil {
+		return nil, err
+	}
+	s.touch(record.Sources)
+	return api.ParseJSON([]byte(record.Value))
+}
+
+func (s storage) List(prefix string) ([]contract.StorageRow, error) {
+	records, err := s.in.store.Records(s.id, prefix)
+	rows := make([]contract.StorageRow, len(records))
+	for i, record := range records {
+		s.touch(record.Sources)
+		value, unreadable := api.ParseJSON([]byte(record.Value))
+		rows[i], err = contract.StorageRow{Key: record.Key, Value: value}, cmp.Or(err, unreadable)
+	}
+	return rows, err
+}
+
+func (s storage) Set(key string, value api.Value, sourceIDs []string) error {
+	if _, isLive := value.(api.Live); isLive || value == nil {
+		return invalid("a stored value must have a JSON form, and %s has none; storage.delete removes a key", api.KindOf(value))
+	} else if len(sourceIDs) > maxDependencies {
+		return invalid("a stored value may depend on %d sources, not %d", maxDependencies, len(sourceIDs))
+	}
+	text := jsonOf(value)
+	err := cmp.Or(checkKey(key), checkLength("a stored value's JSON", text, maxValue))
+	if err == nil {
+		err = s.in.store.SetRecord(s.id, store.Record{Key: key, Value: text, Sources: sourceIDs})
+	}
+	if err == nil {
+		s.touch(sourceIDs)
+	}
+	return err
+}
+
+func (s storage) Delete(key string) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	return s.in.store.DeleteRecord(s.id, key)
+}

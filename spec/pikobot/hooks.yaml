@@ -1,0 +1,63 @@
+# What pikobot.on subscribes to. A handler gets the fields of the payload as its
+# arguments, in order; only background gets them as one object.
+version: 1
+
+events:
+  instructions:
+    doc: A request to the model is being put together. The handler must not be async.
+    payload:
+      envelope: Envelope
+    result: string
+    example:
+      envelope:
+        ownerId: owner
+        instanceId: instance
+        conversationId: main
+        runId: run
+        source: {channel: terminal, identity: owner, trustedOwner: true}
+        mode: foreground
+  start:
+    doc: The module is loaded. Handlers run one at a time.
+  shutdown:
+    doc: The module is about to be dropped, also after it failed to initialize. Modules hear of it at the same time.
+  background:
+    doc: The daemon has time for periodic work. A throw ends the tick.
+    payload:
+      signal: AbortSignal
+      modelWorkAllowed: boolean // false while a run is in progress
+      phase: integer // 0, 1 and 2 in turn; phase 0 has the longer budget
+    example: {phase: 1}
+  settled:
+    doc: Work for which writes were allowed has completed. A throw marks the run as failed.
+    payload:
+      runId: string
+  busy:
+    doc: The owner wants to change the modules. True refuses that for now. The handler must not be async.
+    result: boolean
+  agenda:
+    doc: An agenda is being collected. A handler that fails leaves it truncated, with a warning.
+    payload:
+      range: AgendaRange
+      envelope: Envelope
+      signal: AbortSignal
+    result: Agenda
+    example:
+      range: {from: "2030-01-01T00:00:00Z", to: "2030-01-02T00:00:00Z", timezone: UTC}
+      envelope:
+        ownerId: owner
+        instanceId: instance
+        conversationId: main
+        runId: run
+        source: {channel: terminal, identity: owner, trustedOwner: true}
+        mode: foreground
+
+folds:
+  joinedLines:
+    doc: The texts that are not empty are joined with newlines.
+    events: [instructions]
+  anyTrue:
+    doc: The first true is the answer, and otherwise it is false.
+    events: [busy]
+  mergedAgenda:
+    doc: Items and warnings are collected, and the whole is truncated if any part is.
+    events: [agenda]
