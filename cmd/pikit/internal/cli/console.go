@@ -64,12 +64,12 @@ func (h *consoleHost) show(ctx context.Context, p wire.UIParams) (response wire.
 	request := p.Request
 	record := api.MustEncode(request).(*api.Object).Set("extensionId", p.ExtensionID)
 	record.Set("message", cmp.Or(request.Message, request.Title, *cmp.Or(request.Text, new(""))))
-	switch request.Kind {
-	case "cancel":
+	switch {
+	case request.Kind == "cancel":
 		return response, nil
-	case "notify":
+	case request.Kind == "notify":
 		fmt.Fprintf(h.notices, "[%s] %s\n", request.Level, printable(request.Message))
-	case "confirm", "select", "input", "editor":
+	case isDialog(request):
 		response.Value, err = h.answer(ctx, p)
 		record.Set("answer", response.Value)
 	}
@@ -77,6 +77,10 @@ func (h *consoleHost) show(ctx context.Context, p wire.UIParams) (response wire.
 	defer h.mu.Unlock()
 	h.ui = append(h.ui, record)
 	return response, err
+}
+
+func isDialog(request wire.UIRequest) bool {
+	return slices.Contains([]string{"confirm", "select", "input", "editor"}, request.Kind)
 }
 
 func (h *consoleHost) answer(ctx context.Context, p wire.UIParams) (api.Value, error) {

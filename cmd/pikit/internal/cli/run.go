@@ -18,14 +18,19 @@ import (
 )
 
 type runFlags struct {
-	tool, command, event, input string
-	answers, flags              []string
+	tool, command, event, prompt, input string
+	answers                             []string
+	sessionFlags
 }
 
 type runOutput struct {
 	Result api.Value   `json:"result"`
 	Edited *api.Object `json:"edited,omitzero"`
 	Error  string      `json:"error,omitzero"`
+	// These are for --prompt.
+	Answer   *string       `json:"text,omitzero"`
+	Messages []*api.Object `json:"messages,omitzero"`
+	Session  *savedSession `json:"session,omitzero"`
 	// UI lists what extensions showed and asked, and Requests all else that they wanted of the host.
 	UI          []*api.Object    `json:"ui"`
 	Requests    []*api.Object    `json:"requests"`
@@ -40,11 +45,12 @@ func init() { commands = append(commands, runCommand) }
 func runCommand() *cobra.Command {
 	var f runFlags
 	command := &cobra.Command{
-		Use:   "run PATH... (--tool NAME | --command NAME | --event NAME)",
-		Short: "Start a session, and run one tool, command or event in it",
+		Use:   "run [PATH...] (--tool NAME | --command NAME | --event NAME | --prompt TEXT)",
+		Short: "Start a session, and run one tool, command, event or prompt in it",
 		Long: "Run loads the extensions, fires session_start and does one thing. Dialogs take the --answer values\n" +
-			"in order; after those, a terminal asks you. It exits 1 if anything fails to load, throws or times out.",
-		Args: cobra.MinimumNArgs(1),
+			"in order; after those, a terminal asks you. It exits 1 if anything fails to load, throws or times out.\n\n" +
+			"--prompt runs an agent that can read, write and edit files and run bash, without asking. It also\n" +
+			"loads the enabled plugins, as the other forms do with no PATH or with --data-dir.",
 		RunE: func(command *cobra.Command, paths []string) error { return f.run(command, paths) },
 	}
 	set := command.Flags()
@@ -53,20 +59,35 @@ func runCommand() *cobra.Command {
 	set.StringVar(&f.event, "event", "", "the event to fire")
 	set.StringVar(&f.input, "input", "", "JSON for a tool or an event, or a command's argument text")
 	set.StringArrayVar(&f.answers, "answer", nil, "the answer to the next dialog; true or false for a confirm")
-	set.StringArrayVar(&f.flags, "flag", nil, "NAME=VALUE or NAME, for a flag that an extension declares")
-	command.MarkFlagsOneRequired("tool", "command", "event")
-	command.MarkFlagsMutuallyExclusive("tool", "command", "event")
-	addProfileFlag(command)
+	set.StringVar(&f.prompt, "prompt", "", "the message for the agent, or /COMMAND; - reads it from stdin")
+	command.MarkFlagsOneRequired("tool", "command", "event", "prompt")
+	command.MarkFlagsMutuallyExclusive("tool", "command", "event", "prompt")
+	command.MarkFlagsMutuallyExclusive("input", "prompt")
+	f.add(command)
 	addJSONFlag(command)
 	return command
 }
 
 func (f runFlags) run(command *cobra.Command, paths []string) error {
+	if command.Flags().Changed("prompt") {
+		return f.converse(command, paths)
+	} else if i := slices.IndexFunc(agentFlags, command.Flags().Changed); i >= 0 {
+		return usagef("--%s goes only with --prompt", agentFlags[i])
+	}
 	input, err := f.parseInput()
 	if err != nil {
 		return err
 	}
-	engine, closeEngine, err := openEngine(command)
+	plugins := &activePlugins{}
+	if len(paths) == 0 || command.Flags().Changed("data-dir") {
+		if plugins, err = f.activate(command); err != nil {
+			return err
+		}
+	}
+	if paths = append(paths, plugins.Extensions...); len(paths) == 0 {
+		return usagef("there is no extension to run: give a PATH, or enable a plugin")
+	}
+	engine, closeEngine, err := openEngine(command, plugins.audit...)
 	if err != nil {
 		return err
 	}
@@ -80,14 +101,20 @@ func (f runFlags) run(command *cobra.Command, paths []string) error {
 	if err = session.Start(command.Context()); err == nil {
 		output, err = f.act(command.Context(), session, input)
 	}
+	catalog := session.Catalog()
+	plugins.report(command, catalog)
+	return output.finish(command, host, catalog, err)
+}
+
+func (o runOutput) finish(command *cobra.Command, host *consoleHost, catalog wire.Catalog, err error) error {
 	if err != nil {
-		output.Error, output.failed = err.Error(), true
+		o.Error, o.failed = err.Error(), true
 	}
-	output.Result = cmp.Or(output.Result, api.Null)
-	output.UI, output.Requests = host.transcript()
-	output.Diagnostics = session.Catalog().Diagnostics
-	return finish(command, output, output.failed || slices.ContainsFunc(output.Diagnostics, isFailure), func(out io.Writer) {
-		output.print(out, command.ErrOrStderr())
+	o.Result = cmp.Or(o.Result, api.Null)
+	o.UI, o.Requests = host.transcript()
+	o.Diagnostics = catalog.Diagnostics
+	return finish(command, o, o.failed || slices.ContainsFunc(o.Diagnostics, isFailure), func(out io.Writer) {
+		o.print(out, command.ErrOrStderr())
 	})
 }
 
@@ -108,18 +135,6 @@ func (f runFlags) parseInput() (*api.Object, error) {
 		}
 	}
 	return input, nil
-}
-
-func (f runFlags) flagValues() *api.Object {
-	values := &api.Object{}
-	for _, flag := range f.flags {
-		if name, text, hasValue := strings.Cut(flag, "="); hasValue {
-			values.Set(name, text)
-		} else {
-			values.Set(name, true)
-		}
-	}
-	return values
 }
 
 func (f runFlags) act(ctx context.Context, session *pi.Session, input *api.Object) (runOutput, error) {
@@ -143,6 +158,9 @@ func (o runOutput) print(out, stderr io.Writer) {
 		fmt.Fprintln(out, printable(o.text))
 	} else if encoded, err := api.MarshalJSON(o.Result); err == nil && o.Result != api.Null {
 		fmt.Fprintln(out, printable(string(encoded)))
+	}
+	if o.Session != nil && isTerminal(stderr) {
+		fmt.Fprintf(stderr, "To go on: --continue, or --resume %s\n", oneLine(o.Session.ID))
 	}
 	for _, d := range o.Diagnostics {
 		printDiagnostic(stderr, shortPath(d.ExtensionID)+": ", d)

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session"
+)
+
+const (
+	maxPromptBytes = 16 << 20
+	// longestStep bounds what is shown of a tool's arguments or failure.
+	longestStep = 200
+)
+
+type savedSession struct {
+	ID   string `json:"id"`
+	File string `json:"file"`
+}
+
+// converse is `pikit run --prompt`.
+func (f runFlags) converse(command *cobra.Command, paths []string) error {
+	prompt, err := f.promptText(command.InOrStdin())
+	if err != nil {
+		return err
+	}
+	host, view := newConsoleHost(command, f.answers), &liveView{answer: command.OutOrStdout(), steps: command.ErrOrStderr()}
+	options := session.Options{UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
+		if !strings.HasPrefix(p.Request.Kind, "set") {
+			view.pause()
+		}
+		return host.show(ctx, p)
+	}}
+	if !wantsJSON(command) { // stdout is for the answer alone
+		options.OnEvent, host.notices = view.show, view.steps
+	}
+	var output runOutput
+	var catalog wire.Catalog
+	var failure error
+	err = f.withSession(command, paths, options, func(s *session.Session) {
+		var result session.Result
+		result, failure = s.Prompt(command.Context(), prompt)
+		output.Answer, output.Messages, catalog = &result.Text, append([]*api.Object{}, result.Messages...), s.Catalog()
+		if _, err := os.Stat(s.File()); err == nil {
+			output.Session = &savedSession{s.ID(), s.File()}
+		}
+	})
+	if output.Answer == nil {
+		return err
+	}
+	return output.finish(command, host, catalog, cmp.Or(failure, err))
+}
+
+func (f runFlags) promptText(stdin io.Reader) (string, error) {
+	prompt := f.prompt
+	if prompt == "-" {
+		data, err := io.ReadAll(io.LimitReader(stdin, maxPromptBytes+1))
+		if err != nil {
+			return "", err
+		} else if len(data) > maxPromptBytes {
+			return "", usagef("a prompt may have at most %d MiB", maxPromptBytes>>20)
+		}
+		prompt = strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	}
+	if strings.TrimSpace(prompt) == "" {
+		return "", usagef("the prompt is empty")
+	}
+	return prompt, nil
+}
+
+// liveView prints the answer as it arrives, and beside it a line for each step of the agent.
+type liveView struct {
+	answer, steps io.Writer
+
+	mu sync.Mutex
+	// streamed is set once some of the present message is printed, and midLine while its last line is open.
+	streamed, midLine bool
+}
+
+func (v *liveView) show(event string, payload *api.Object) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	m, update := payload.Object("message"), payload.Object("assistantMessageEvent")
+	switch {
+	case event == contract.EventMessageUpdate && update.Text("type") == "text_delta":
+		v.write(update.Text("delta"))
+	case event == contract.EventMessageEnd && m.Text("role") == "assistant":
+		if !v.streamed {
+			v.write(textOf(m))
+		}
+		v.endLine()
+		if v.streamed = false; m.Text("stopReason") == "length" {
+			v.step("note", "the reply reached the model's limit of tokens")
+		}
+	case event == contract.EventMessageEnd && m.Text("role") == "custom" && api.Truthy(m.Get("display")):
+		v.endLine()
+		fmt.Fprintf(v.steps, "[%s] %s\n", oneLine(m.Text("customType")), printable(textOf(m)))
+	case event == contract.EventToolExecutionStart:
+		v.step(payload.Text("toolName"), payload.Object("args").Clone().String())
+	case event == contract.EventToolExecutionEnd && api.Truthy(payload.Get("isError")):
+		v.step(payload.Text("toolName")+" failed", textOf(payload.Object("result")))
+	case event == contract.EventSessionCompact:
+		v.step("compacted", payload.Text("reason"))
+	case event == contract.EventSessionCompactFailed:
+		v.step("not compacted", payload.Text("errorMessage"))
+	}
+}
+
+func textOf(m *api.Object) string {
+	var blocks []*api.Object
+	if api.Decode(m.Get("content"), &blocks) != nil {
+		return m.Text("content")
+	}
+	return pi.Text(blocks)
+}
+
+func (v *liveView) write(text string) {
+	if text != "" {
+		fmt.Fprint(v.answer, printable(text))
+		v.streamed, v.midLine = true, !strings.HasSuffix(text, "\n")
+	}
+}
+
+func (v *liveView) step(label, detail string) {
+	v.endLine()
+	if runes := []rune(detail); len(runes) > longestStep {
+		detail = string(runes[:longestStep]) + "…"
+	}
+	fmt.Fprintf(v.steps, "[%s] %s\n", oneLine(label), oneLine(detail))
+}
+
+func (v *liveView) endLine() {
+	if v.midLine {
+		fmt.Fprintln(v.answer)
+	}
+	v.midLine = false
+}
+
+// pause makes room for a notice or a dialog, if they share the answer's screen.
+func (v *liveView) pause() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if isTerminal(v.answer) {
+		v.endLine()
+	}
+}

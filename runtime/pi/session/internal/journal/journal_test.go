@@ -1,0 +1,66 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+const (
+	header = `{"type":"session","version":3,"id":"s"}` + "\n"
+	sample = header + `{"type":"custom","id":"a","parentId":null}` + "\n" + `{"type":"custom","id":"b","parentId":"a","data":"é"}` + "\n"
+)
+
+func write(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAFileCutAnywhereKeepsItsWholeEntries(t *testing.T) {
+	for size := len(header) - 1; size <= len(sample); size++ {
+		path := write(t, sample[:size])
+		j, err := Resume(path)
+		if err != nil {
+			t.Fatal(err)
+		} else if err := errors.Join(j.Save(j.Append("custom", &api.Object{})), j.Close()); err != nil {
+			t.Fatal(err)
+		}
+		// The header's brace stands for the new entry.
+		if j, err = Read(path); err != nil || len(j.Branch(j.LeafID)) != strings.Count(sample[:size], "}") {
+			t.Fatalf("cut at %d: %v, %v", size, j.All(), err)
+		}
+	}
+}
+
+func TestDamageIsReportedAndLeftAlone(t *testing.T) {
+	for text, want := range map[string]string{
+		"": "is empty", "notes": "s.jsonl:1:", header + "{\n" + sample: "s.jsonl:2:",
+		strings.Replace(sample, "3", "4", 1): "has version 4",
+	} {
+		path := write(t, text)
+		_, err := Resume(path)
+		if after, _ := os.ReadFile(path); !strings.Contains(fmt.Sprint(err), want) || string(after) != text {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte("\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n\r\n")))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var first, second Journal
+		if whole, err := first.parse(data); err == nil {
+			if again, err := second.parse(data[:whole]); err != nil || again != whole || len(first.All()) != len(second.All()) {
+				t.Fatalf("the kept part reads differently: %v", err)
+			}
+		}
+	})
+}

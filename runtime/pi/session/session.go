@@ -1,0 +1,160 @@
+// Package session is a small agent loop that shows how a host drives
+// extensions: it asks a model, runs the tools that it calls, fires each event
+// at its place, and saves the conversation.
+//
+// The read, write, edit and bash tools run with the rights of the process, and
+// ask nobody. Only an extension's tool_call handler can stop them.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/plugin"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
+)
+
+const defaultMaxTurns = 200
+
+// Options describe a session. The zero value has no extensions, and no model to answer.
+type Options struct {
+	// Cwd is the working directory. Empty is the process's.
+	Cwd string
+	// Paths are extension files, packages or folders, in load order.
+	Paths []string
+	// Skills are listed in the system prompt.
+	Skills []plugin.Skill
+	// SystemPrompt replaces the opening of the system prompt.
+	SystemPrompt string
+	// Flags are the values of the flags that extensions declare.
+	Flags *api.Object
+
+	// Models are the host's own. Extensions' agents add theirs.
+	Models []Model
+	// Model chooses one, as [Session.SetModel] does. Empty keeps a resumed
+	// session's binding, and otherwise takes the first of Models.
+	Model string
+	// MaxTurns bounds the requests between two idle moments. Zero is 200.
+	MaxTurns int
+
+	// Dir is where new sessions are saved. Empty keeps them in memory.
+	Dir string
+	// Resume is the file of a saved session to go on with.
+	Resume string
+
+	// UI shows extensions' notices and dialogs. Nil means that nobody is there.
+	UI func(context.Context, wire.UIParams) (wire.UIResponse, error)
+	// OnEvent hears the agent's events before extensions do, under any profile.
+	// It may be called from several goroutines, and must not change payload or wait for the session.
+	OnEvent func(event string, payload *api.Object)
+	// OnShutdown is called when an extension asks the program to exit.
+	OnShutdown func()
+}
+
+// Session is a conversation with an agent. Its methods are safe for concurrent use.
+type Session struct {
+	engine  *pi.Engine
+	options Options
+	// aborting is held while a stop is under way, which must not cut short the events that report it.
+	aborting sync.Mutex
+
+	// mu guards the rest, and each conversation. It is never held while an extension or the model runs.
+	mu      sync.Mutex
+	current *conversation
+	// left holds the conversations that a running command has moved away from.
+	left  []*conversation
+	queue queue
+	// run is the agent's present stretch of work, or nil.
+	run *run
+	// holds counts the reasons why no run may begin.
+	holds int
+	// paused keeps the queue from running after a stop, until the next prompt.
+	paused, closed bool
+	results        map[*Result]bool
+}
+
+// Open loads the extensions and fires session_start. The caller must call Close.
+func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Session, err error) {
+	if options.Cwd, err = filepath.Abs(options.Cwd); err != nil {
+		return nil, err
+	}
+	for _, path := range []*string{&options.Dir, &options.Resume} {
+		if *path != "" {
+			if *path, err = filepath.Abs(*path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	options.MaxTurns, options.Paths = cmp.Or(options.MaxTurns, defaultMaxTurns), slices.Clone(options.Paths)
+	s = &Session{engine: engine, options: options, holds: 1, results: map[*Result]bool{}}
+	saved, reason := journal.New(options.Dir, options.Cwd, ""), "startup"
+	if options.Resume != "" {
+		if saved, err = journal.Resume(options.Resume); err != nil {
+			return nil, err
+		}
+		reason = "resume"
+	}
+	if s.current, err = s.newConversation(saved, reason, nil); err != nil {
+		return nil, err
+	}
+	// A model of the host's is chosen before session_start, whose handlers may choose another.
+	// An agent's may not exist until after it.
+	chosen := options.Model == "" || s.SetModel(options.Model) == nil
+	if err = s.current.start(ctx); err == nil && !chosen {
+		err = s.SetModel(options.Model)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close(context.WithoutCancel(ctx)))
+	}
+	s.release()
+	return s, nil
+}
+
+func (s *Session) locked(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}
+
+func (s *Session) conversation() *conversation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
+// ID returns the session's id. A command that starts, forks or switches the session changes it.
+func (s *Session) ID() string { return s.conversation().runner.ID() }
+
+// File returns where the session is saved from its first entry on, or "".
+func (s *Session) File() string { return s.conversation().journal.Path }
+
+// Catalog lists what the extensions have registered, and their diagnostics.
+func (s *Session) Catalog() wire.Catalog { return s.conversation().runner.Catalog() }
+
+// Messages returns the conversation as it stands after compaction, in pi's shapes. They must not be changed.
+func (s *Session) Messages() []*api.Object { return s.conversation().messages() }
+
+// Reload loads extensions afresh, from paths unless that is nil. A running turn ends first.
+func (s *Session) Reload(ctx context.Context, paths []string) error {
+	if paths != nil {
+		s.locked(func() { s.options.Paths = slices.Clone(paths) })
+	}
+	return s.conversation().runner.Reload(ctx, paths)
+}
+
+// Close stops the agent, fires session_shutdown and closes the session's file.
+func (s *Session) Close(ctx context.Context) error {
+	var first bool
+	if s.locked(func() { first, s.closed = !s.closed, true }); !first {
+		return nil
+	}
+	s.Abort()
+	return errors.Join(s.Wait(ctx), s.closeLeft(ctx), s.conversation().close(ctx, "quit"))
+}
