@@ -25,6 +25,7 @@ const (
 	keyOneOf     = "$oneOf"
 	keyNot       = "$not"
 	keyUnordered = "$unordered" // the items of a list, in any order
+	keyOptional  = "$optional"  // true lets an item of an unordered list be missing
 )
 
 func fits(want, got api.Value) bool {
@@ -139,7 +140,7 @@ func settleObject(want, got *api.Object) *api.Object {
 		settled = got.Clone()
 	}
 	for key, value := range want.All() {
-		if key != keyRest {
+		if key != keyRest && key != keyOptional {
 			settled.Set(key, settle(value, got.Get(key)))
 		}
 	}
@@ -163,9 +164,11 @@ func reorder(patterns, items []api.Value) []api.Value {
 		return false
 	}
 	var unplaced []api.Value
-	for i, pattern := range patterns {
-		if !place(i, make([]bool, len(items))) {
-			unplaced = append(unplaced, pattern)
+	for _, optional := range []bool{false, true} {
+		for i, pattern := range patterns {
+			if record, _ := pattern.(*api.Object); (record.Get(keyOptional) == true) == optional && !place(i, make([]bool, len(items))) && !optional {
+				unplaced = append(unplaced, pattern)
+			}
 		}
 	}
 	ordered := []api.Value{}

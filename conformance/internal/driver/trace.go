@@ -38,7 +38,8 @@ func observedAnswer(step *spec.Step, asked sent) *api.Object {
 	if outcome, _ := asked.value.(*api.Object); step.Edited != nil {
 		got.Set("edited", outcome.Get("edited"))
 	}
-	if step.Result != nil {
+	// A tool that fails is a difference even where its result is of no interest.
+	if result, _ := asked.value.(*api.Object); step.Result != nil || result.Get("isError") == true {
 		got.Set("result", asked.result())
 	}
 	return got
