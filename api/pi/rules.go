@@ -163,6 +163,31 @@ var (
 	ModelChangesAlways = api.Setting{Policy: "modelChanges", Value: "always"}
 )
 
+// The policy thinkingLevels: What setThinkingLevel does with a level that the model lacks.
+var (
+	// ThinkingLevelsAsGiven: It takes the level all the same.
+	ThinkingLevelsAsGiven = api.Setting{Policy: "thinkingLevels", Value: "asGiven"}
+	// ThinkingLevelsClamped: It takes the nearest level that the model has, the next higher one
+	// first.
+	ThinkingLevelsClamped = api.Setting{Policy: "thinkingLevels", Value: "clamped"}
+)
+
+// The policy messageParts: How sendUserMessage joins the text parts of a message.
+var (
+	// MessagePartsConcatenated: With nothing between them.
+	MessagePartsConcatenated = api.Setting{Policy: "messageParts", Value: "concatenated"}
+	// MessagePartsLines: With a line break.
+	MessagePartsLines = api.Setting{Policy: "messageParts", Value: "lines"}
+)
+
+// The policy strayErrors: What a throw in a timer, or a promise left rejected, does.
+var (
+	// StrayErrorsDiagnosed: It gives a handler_error diagnostic, and the runtime goes on.
+	StrayErrorsDiagnosed = api.Setting{Policy: "strayErrors", Value: "diagnosed"}
+	// StrayErrorsUnspecified: Anything; pi leaves it to Node.
+	StrayErrorsUnspecified = api.Setting{Policy: "strayErrors", Value: "unspecified"}
+)
+
 // The policy ownMembers: Whether the members that upstream lacks exist.
 var (
 	// OwnMembersPresent: They exist, in their classes.

@@ -178,6 +178,24 @@ policies:
     values:
       idle: Only while no turn is running.
       always: At any time.
+  thinkingLevels:
+    doc: What setThinkingLevel does with a level that the model lacks.
+    default: asGiven
+    values:
+      asGiven: It takes the level all the same.
+      clamped: It takes the nearest level that the model has, the next higher one first.
+  messageParts:
+    doc: How sendUserMessage joins the text parts of a message.
+    default: concatenated
+    values:
+      concatenated: With nothing between them.
+      lines: With a line break.
+  strayErrors:
+    doc: What a throw in a timer, or a promise left rejected, does.
+    default: diagnosed
+    values:
+      diagnosed: It gives a handler_error diagnostic, and the runtime goes on.
+      unspecified: Anything; pi leaves it to Node.
   ownMembers:
     doc: Whether the members that upstream lacks exist.
     default: present

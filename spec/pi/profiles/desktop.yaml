@@ -215,6 +215,9 @@ policies:
   execKill: immediate
   providers: agents
   modelChanges: idle
+  thinkingLevels: asGiven
+  messageParts: concatenated
+  strayErrors: diagnosed
   ownMembers: present
 
 budgets:

@@ -69,6 +69,7 @@ policies:
   loadFailures: staged
   unknownEvents: diagnose
   prompts: queued
+  strayErrors: diagnosed
   ownMembers: present
 
 budgets:

@@ -214,4 +214,7 @@ policies:
   execKill: graceful
   providers: named
   modelChanges: always
+  thinkingLevels: clamped
+  messageParts: lines
+  strayErrors: unspecified
   ownMembers: absent
