@@ -26,7 +26,8 @@ const (
 
 type agent struct {
 	wire.Agent
-	extension *extension
+	extension  *extension
+	definition contract.AgentDefinition
 	// At most one of these is set. With neither, requests go to the host.
 	stream, complete api.Func
 }
@@ -51,13 +52,29 @@ func (m piMembers) RegisterProvider(provider api.Raw, config contract.AgentDefin
 		}
 	}
 	config.Stream = cmp.Or(config.StreamSimple, config.Stream)
-	return m.addAgent(config, m.session.profile.Has(contract.ProvidersNamed))
+	named := m.session.profile.Has(contract.ProvidersNamed)
+	if earlier, _ := read(m.session, func(*state) *agent { return m.generation.agentFor(config.ID) }); named && earlier != nil {
+		config = amended(earlier.definition, config)
+	}
+	return m.addAgent(config, named)
+}
+
+// amended keeps what a provider's later registration leaves out.
+func amended(earlier, later contract.AgentDefinition) contract.AgentDefinition {
+	later.Name, later.API = cmp.Or(later.Name, earlier.Name), cmp.Or(later.API, earlier.API)
+	if later.Models == nil {
+		later.Models = earlier.Models
+	}
+	if later.Stream == nil && later.Complete == nil {
+		later.Stream, later.Complete = earlier.Stream, earlier.Complete
+	}
+	return later
 }
 
 // addAgent registers an agent, or with named a provider under its own id, as pi has them.
 func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) error {
 	id := strings.TrimSpace(definition.ID)
-	a := &agent{extension: m.extension, stream: definition.Stream, Agent: wire.Agent{
+	a := &agent{extension: m.extension, definition: definition, stream: definition.Stream, Agent: wire.Agent{
 		ExtensionID: m.id, ID: id, Name: cmp.Or(strings.TrimSpace(definition.Name), id), ProviderID: id,
 	}}
 	if a.stream == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
 )
 
 // This file is the plain facts and simple requests of ctx.
@@ -56,10 +57,42 @@ func (m contextMembers) GetContextUsage() (usage *contract.ContextUsage, err err
 }
 
 func (m contextMembers) Signal() (api.Value, error) {
-	if idle, _ := m.IsIdle(); idle && m.session.profile.Has(contract.LateCallsSession) {
-		return nil, nil
+	if !m.session.profile.Has(contract.LateCallsSession) {
+		return m.invocation.scope.Signal(), nil
 	}
-	return m.invocation.scope.Signal(), nil
+	if scope, _ := read(m.session, m.turnScope); scope != nil {
+		return scope.Signal(), nil
+	}
+	return nil, nil
+}
+
+// turnScope owns the signal of a ctx that outlives its invocation. It retires if the
+// invocation is cut short or the turn is stopped, and there is none between turns.
+func (m contextMembers) turnScope(st *state) *engine.Scope {
+	inv := m.invocation
+	if *st.Idle || st.turnScopes[inv] != nil {
+		return st.turnScopes[inv]
+	}
+	scope := m.generation.js.NewScope(context.Background(), inv)
+	scope.Extension = m.id
+	follow := func() {
+		if inv.scope.Interrupted() {
+			scope.Retire(context.Cause(inv.scope.Context()))
+		}
+	}
+	follow()
+	context.AfterFunc(inv.scope.Context(), follow)
+	st.turnScopes[inv] = scope
+	return scope
+}
+
+// abortTurn aborts the signals that were handed out during the running turn.
+func (s *Session) abortTurn() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, scope := range s.state.turnScopes {
+		scope.Retire(errAborted)
+	}
 }
 
 func (m contextMembers) Abort() error {

@@ -126,7 +126,11 @@ func (s *Session) TransformMarkdown(ctx context.Context, markdown string, detail
 	s.locked(func() { all = gather(op.generation, func(x *extension) []transformer { return x.transformers }) })
 	for _, t := range all {
 		if input := markdown; err == nil && slices.Contains(t.messageTypes, details.Text("messageType")) {
-			err = op.consult(t.extension, "markdown", &markdown, func(*invocation) (api.Value, error) { return t.function.Call(input, details) })
+			var returned api.Value
+			err = op.consult(t.extension, "markdown", &returned, func(*invocation) (api.Value, error) { return t.function.Call(input, details) })
+			if text, isText := returned.(string); isText {
+				markdown = text
+			}
 		}
 	}
 	return markdown, err

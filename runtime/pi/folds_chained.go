@@ -55,7 +55,26 @@ func (folds) StopAtBlock(d *dispatch) api.Outcome {
 	return outcome
 }
 
-func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome { return chainPrompt(d, true) }
+func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome {
+	const options = "systemPromptOptions"
+	var result *api.Object
+	original := d.pick(options)
+	for h := range d.handlers() {
+		returned := d.chain(h, options).object()
+		if prompt, ok := returned.Get("systemPrompt").(string); ok {
+			d.systemPrompt, result = &prompt, result.Clone().Set("systemPrompt", prompt)
+			d.set("systemPrompt", prompt)
+		}
+		if message := returned.Object("message"); message != nil {
+			result = result.Clone().Set("messages", append(result.List("messages"), message))
+		}
+	}
+	outcome := outcomeOf(result)
+	if edited := d.pick(options); !reflect.DeepEqual(edited, original) {
+		outcome.Edited = edited
+	}
+	return outcome
+}
 
 func (folds) SharedHeaders(d *dispatch) api.Outcome { return editHeaders(d, true) }
 
@@ -105,6 +124,7 @@ func (folds) ChainedPayload(d *dispatch) api.Outcome {
 
 func (folds) ChainedResult(d *dispatch) api.Outcome {
 	fields, changed := []string{"content", "details", "structuredContent", "isError", "usage"}, false
+	original := d.payload.Get("content")
 	for h := range d.handlers() {
 		returned := d.chain(h, "content").object()
 		if returned.Get("content") != nil {
@@ -116,7 +136,7 @@ func (folds) ChainedResult(d *dispatch) api.Outcome {
 			changed = changed || returned.Get(field) != nil
 		}
 	}
-	if !changed {
+	if !changed && reflect.DeepEqual(d.payload.Get("content"), original) {
 		return api.Outcome{}
 	}
 	return outcomeOf(d.pick(fields...))

@@ -20,11 +20,13 @@ func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessa
 		if err := api.DecodeArguments("pi.sendUserMessage", []api.Value{content}, api.Param{Name: "content", Target: &blocks}); err != nil {
 			return err
 		}
-		var joined strings.Builder
-		for _, block := range blocks {
-			joined.WriteString(Text([]*api.Object{block}))
+		if text = Text(blocks); s.profile.Has(contract.MessagePartsConcatenated) {
+			var joined strings.Builder
+			for _, block := range blocks {
+				joined.WriteString(Text([]*api.Object{block}))
+			}
+			text = joined.String()
 		}
-		text = joined.String()
 	}
 	return m.tell("sendUserMessage", func(ctx context.Context) error {
 		queued, err := s.host.QueuePush(ctx, wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text})

@@ -14,7 +14,7 @@ import (
 
 // publicModelFields is a list of what may be shown, so that a key, token,
 // header or address that a host pushes with a model never reaches an extension.
-var publicModelFields = []string{"id", "name", "api", "provider", "reasoning", "thinkingLevels", "input", "cost", "contextWindow", "maxTokens"}
+var publicModelFields = []string{"id", "name", "api", "provider", "reasoning", "thinkingLevels", "thinkingLevelMap", "input", "cost", "contextWindow", "maxTokens"}
 
 func publicModel(model *api.Object) *api.Object {
 	public := api.NewObject(len(publicModelFields) + 1)
@@ -113,10 +113,31 @@ func (m piMembers) SetModel(requested *api.Object) (api.Task[bool], error) {
 		} else if err != nil {
 			m.fail("setModel", err)
 		} else if accepted.OK {
-			s.locked(func() { s.state.Model = model })
+			m.adopt(life, model)
 		}
 		return accepted.OK, nil
 	}, nil
+}
+
+// adopt makes model the session's, and tells the extensions before setModel resolves.
+func (m piMembers) adopt(life context.Context, model *api.Object) {
+	s := m.session
+	previous, _ := m.Context().Model()
+	s.locked(func() { s.state.Model = model })
+	if level, _ := m.GetThinkingLevel(); s.profile.Has(contract.ThinkingLevelsClamped) {
+		if err := m.SetThinkingLevel(level); err != nil {
+			m.fail("setModel", err)
+		}
+	}
+	if !sameModel(model.Text("provider"), model.Text("id"))(previous) {
+		payload := api.ObjectOf("model", model, "source", "set")
+		if previous != nil {
+			payload.Set("previousModel", previous)
+		}
+		mark := s.notices.Mark()
+		m.announce(contract.EventModelSelect, payload)
+		s.notices.Flush(life, mark)
+	}
 }
 
 // binding describes a model and level for the host to save. The caller holds mu.
@@ -134,12 +155,43 @@ func (m contextMembers) ThinkingLevel() (string, error) { return m.API().GetThin
 
 func (m piMembers) SetThinkingLevel(level string) error {
 	s := m.session
+	clamps := s.profile.Has(contract.ThinkingLevelsClamped)
+	if model, _ := m.Context().Model(); clamps && model != nil {
+		level = nearestLevel(model, level)
+	}
+	var previous string
 	params, _ := read(s, func(st *state) wire.ConfigureModelParams {
-		st.ThinkingLevel = cmp.Or(level, st.ThinkingLevel)
+		previous, st.ThinkingLevel = st.ThinkingLevel, cmp.Or(level, st.ThinkingLevel)
 		return s.binding(st.Model, st.ThinkingLevel)
 	})
+	if params.ThinkingLevel != previous {
+		defer m.announce(contract.EventThinkingLevelSelect, api.ObjectOf("level", level, "previousLevel", previous))
+	} else if clamps {
+		return nil
+	}
 	return m.tell("setThinkingLevel", func(ctx context.Context) error {
 		_, err := s.host.ConfigureModel(ctx, params)
 		return ifOffered(err)
 	})
+}
+
+// nearestLevel returns the model's lowest thinking level from wanted up, or else its highest.
+func nearestLevel(model *api.Object, wanted string) string {
+	nearest, reached := "off", false
+	if model.Get("reasoning") != true {
+		return nearest
+	}
+	// A model has the usual levels unless its map says null, and the others only if it maps them.
+	usual, unusual := []string{"off", "minimal", "low", "medium", "high"}, []string{"xhigh", "max"}
+	all := slices.Concat(usual, unusual)
+	for _, level := range all {
+		reached = reached || level == wanted || !slices.Contains(all, wanted)
+		if mapped := model.Object("thinkingLevelMap").Get(level); mapped == api.Null || mapped == nil && slices.Contains(unusual, level) {
+			continue
+		}
+		if nearest = level; reached {
+			break
+		}
+	}
+	return nearest
 }

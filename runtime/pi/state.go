@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/pushed"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
 )
@@ -21,6 +22,8 @@ type state struct {
 	chosen map[string]bool
 	// becameIdle is closed when the running turn ends.
 	becameIdle chan struct{}
+	// turnScopes own the signals that were handed out during the running turn.
+	turnScopes map[*invocation]*engine.Scope
 	// statuses holds the last request for each status line that is showing.
 	statuses []wire.UIParams
 	// openDialogs counts dialogs, and firstDialog is the one that began the wait.
@@ -47,10 +50,10 @@ func (st *state) apply(change wire.State) {
 	change.Entries, change.NewEntries = nil, nil // the log holds them
 	pushed.Merge(&st.State, change)
 	if !*st.Idle && st.becameIdle == nil {
-		st.becameIdle = make(chan struct{})
+		st.becameIdle, st.turnScopes = make(chan struct{}), map[*invocation]*engine.Scope{}
 	} else if *st.Idle && st.becameIdle != nil {
 		close(st.becameIdle)
-		st.becameIdle = nil
+		st.becameIdle, st.turnScopes = nil, nil
 	}
 }
 

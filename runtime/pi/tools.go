@@ -70,6 +70,33 @@ type catalogRow struct {
 	active bool
 }
 
+// The values of a tool's exposure.
+const (
+	exposedDirectly    = "direct"
+	exposedToModelOnly = "model-only"
+	exposedToNobody    = "hidden"
+)
+
+func (row catalogRow) exposure() string {
+	if row.tool == nil {
+		return exposedDirectly
+	}
+	return cmp.Or(row.tool.Exposure, exposedDirectly)
+}
+
+// offered reports whether the model is told of the tool without asking for it.
+func (row catalogRow) offered() bool {
+	return row.exposure() == exposedDirectly || row.exposure() == exposedToModelOnly
+}
+
+// callable reports whether other tools may call it.
+func (row catalogRow) callable() bool {
+	if row.offered() {
+		return row.active && row.exposure() == exposedDirectly
+	}
+	return row.exposure() != exposedToNobody
+}
+
 // toolCatalog lists the host's tools and then the extensions', each name once.
 func (s *Session) toolCatalog(g *generation) []catalogRow {
 	var rows []catalogRow
@@ -79,7 +106,7 @@ func (s *Session) toolCatalog(g *generation) []catalogRow {
 	}
 	for _, t := range gather(g, func(x *extension) []*tool { return x.tools }) {
 		row := catalogRow{HostTool: wire.HostTool{Name: t.Name, Description: t.Description, Parameters: t.Parameters}, tool: t}
-		row.Deferred = new(*s.state.DeferTools || !*cmp.Or(t.DefaultActive, new(true)))
+		row.Deferred = new(*s.state.DeferTools || !*cmp.Or(t.DefaultActive, new(true)) || !row.offered())
 		if i, taken := places[t.Name]; !taken {
 			places[t.Name], rows = len(rows), append(rows, row)
 		} else if rows[i].tool == nil {
@@ -96,7 +123,7 @@ func (s *Session) isActive(row catalogRow) bool {
 	st, deferred := &s.state, row.Deferred != nil && *row.Deferred
 	chosen, decided := st.chosen[row.Name]
 	switch {
-	case row.tool != nil && !st.modeAllows(row.Name):
+	case row.tool != nil && !st.modeAllows(row.Name), row.exposure() == exposedToNobody:
 		return false
 	case !deferred && s.profile.Has(contract.ActiveToolsDeferred):
 		return true
@@ -164,21 +191,21 @@ func (m piMembers) GetAllTools() ([]contract.ToolInfo, error) { return m.toolInf
 
 func (m toolMembers) Tools() ([]contract.ToolInfo, error) { return m.toolInfos(true) }
 
-func (c caller) toolInfos(onlyActive bool) ([]contract.ToolInfo, error) {
+func (c caller) toolInfos(onlyCallable bool) ([]contract.ToolInfo, error) {
 	rows, err := read(c.session, func(*state) []catalogRow { return c.session.toolCatalog(c.generation) })
 	var infos []contract.ToolInfo
 	for _, row := range rows {
 		info := contract.ToolInfo{Name: row.Name, Description: row.Description}
 		switch t := row.tool; {
-		case onlyActive && !row.active:
+		case onlyCallable && !row.callable():
 			continue
 		case c.session.profile.Has(contract.ListingsBrief):
 			info.Active = &row.active
 		case t != nil:
 			info.Parameters, info.PromptGuidelines = t.Parameters, t.PromptGuidelines
-			info.Exposure, info.SourceInfo = cmp.Or(t.Exposure, "direct"), t.extension.sourceInfo()
+			info.Exposure, info.SourceInfo = row.exposure(), t.extension.sourceInfo()
 		default:
-			info.Parameters, info.Exposure, info.SourceInfo = row.Parameters, "direct", hostSource("builtin", row.Name)
+			info.Parameters, info.Exposure, info.SourceInfo = row.Parameters, row.exposure(), hostSource("builtin", row.Name)
 		}
 		infos = append(infos, info)
 	}
@@ -190,5 +217,5 @@ func (x *extension) sourceInfo() *contract.SourceInfo {
 }
 
 func hostSource(source, name string) *contract.SourceInfo {
-	return &contract.SourceInfo{Path: "<" + source + ":" + name + ">", Source: source, Scope: "temporary", Origin: "top-level"}
+	return &contract.SourceInfo{Path: source + ":" + name, Source: source, Scope: "temporary", Origin: "top-level"}
 }

@@ -11,7 +11,7 @@ function findPi(): string {
   try {
     return pathToFileURL(findPackageJSON("@earendil-works/pi-coding-agent", home) ?? "").href;
   } catch {
-    console.error(`pi is not installed in ${new URL(".", home)}; run npm ci in ${here}, or set PIKIT_PI`);
+    console.error(`pi is not installed in ${new URL(".", home)}; run npm install in ${here}, or set PIKIT_PI`);
     return process.exit(1);
   }
 }
