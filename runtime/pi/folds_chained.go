@@ -57,17 +57,18 @@ func (folds) StopAtBlock(d *dispatch) api.Outcome {
 
 func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome {
 	const options = "systemPromptOptions"
-	var result *api.Object
+	var messages []api.Value
 	original := d.pick(options)
 	for h := range d.handlers() {
 		returned := d.chain(h, options).object()
-		if prompt, ok := returned.Get("systemPrompt").(string); ok {
-			d.systemPrompt, result = &prompt, result.Clone().Set("systemPrompt", prompt)
-			d.set("systemPrompt", prompt)
-		}
+		d.chainPrompt(returned)
 		if message := returned.Object("message"); message != nil {
-			result = result.Clone().Set("messages", append(result.List("messages"), message))
+			messages = append(messages, message)
 		}
+	}
+	result := d.changedPrompt()
+	if messages != nil {
+		result = result.Clone().Set("messages", messages)
 	}
 	outcome := outcomeOf(result)
 	if edited := d.pick(options); !reflect.DeepEqual(edited, original) {

@@ -43,21 +43,26 @@ func (folds) FirstBlock(d *dispatch) (outcome api.Outcome) {
 	return outcome
 }
 
-func (folds) ChainedPrompt(d *dispatch) api.Outcome { return chainPrompt(d, false) }
-
-func chainPrompt(d *dispatch, collectMessages bool) api.Outcome {
-	var result *api.Object
+func (folds) ChainedPrompt(d *dispatch) api.Outcome {
 	for h := range d.handlers() {
-		returned := d.call(h, d.payload, readResult).object()
-		if prompt, ok := returned.Get("systemPrompt").(string); ok {
-			d.systemPrompt, result = &prompt, result.Clone().Set("systemPrompt", prompt)
-			d.payload = d.payload.Clone().Set("systemPrompt", prompt)
-		}
-		if message := returned.Object("message"); message != nil && collectMessages {
-			result = result.Clone().Set("messages", append(result.List("messages"), message))
-		}
+		d.chainPrompt(d.call(h, d.payload, readResult).object())
 	}
-	return outcomeOf(result)
+	return outcomeOf(d.changedPrompt())
+}
+
+// chainPrompt shows later handlers the system prompt that one has returned.
+func (d *dispatch) chainPrompt(returned *api.Object) {
+	if prompt, ok := returned.Get("systemPrompt").(string); ok {
+		d.systemPrompt = &prompt
+		d.set("systemPrompt", prompt)
+	}
+}
+
+func (d *dispatch) changedPrompt() *api.Object {
+	if d.systemPrompt == nil {
+		return nil
+	}
+	return d.pick("systemPrompt")
 }
 
 func (folds) LastMessages(d *dispatch) api.Outcome {

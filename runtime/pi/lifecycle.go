@@ -126,6 +126,7 @@ func (s *Session) start(ctx context.Context, reason string) error {
 // clears the status lines. The session can be used again at once.
 func (s *Session) Abort() {
 	s.stopOperations(errAborted, untilAborted)
+	s.abortTurn()
 	s.prompts.Cancel("", "")
 	s.clearStatuses()
 	s.flushBriefly(-1)
