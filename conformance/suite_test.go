@@ -75,7 +75,7 @@ func TestEverySupportedMemberHasAScenario(t *testing.T) {
 		}
 		for _, m := range dialect.Members() {
 			// Nobody has written a scenario yet for what a new release of pi has added to its own profile.
-			fresh := profile.Reference && m.Since == profile.Upstream
+			fresh := profile.Reference && m.Since == dialect.Upstream
 			if !profile.Resolved.Members[m.ID].Inert() && !covered[m.ID] && !fresh {
 				t.Errorf("no scenario that applies lists %s under covers", m.ID)
 			}

@@ -32,7 +32,7 @@ func TestRealPiFailsDesktopWhereTheyDiffer(t *testing.T) {
 	differences := []string{
 		"folds/prompt-chains", "folds/last-messages", "folds/last-payload", "folds/headers-discarded-after-a-throw",
 		"folds/first-block", "folds/throwing-gate-allows", "folds/merged-result", "folds/any-cancel",
-		"events/notification-has-no-result", "events/turn-end-has-no-result", "events/deferred-is-accepted", "events/unknown-name-is-diagnosed",
+		"events/notification-has-no-result", "events/turn-end-has-no-result", "events/deferred-is-accepted", "events/unknown-name-is-diagnosed", "events/on-returns-nothing",
 		"members/pi.sendMessage/inert", "members/pi.events.emit/inert", "members/ctx.ui.setWidget/inert",
 		"members/ctx.sessionManager.getEntries/inert", "members/ctx.switchSession/inert", "members/pi.registerAgent/present",
 		"loading/failure-is-isolated", "loading/terminal-import-is-diagnosed-on-use",

@@ -2,12 +2,12 @@ package pi
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/proc"
 )
 
@@ -37,7 +37,7 @@ func (m piMembers) Exec(command string, args []string, options contract.ExecOpti
 		release()
 		return nil, refusal
 	}
-	description := s.command(command, args, options, immediate)
+	description := m.command(command, args, options, immediate)
 
 	ended := make(chan struct{})
 	var result contract.ExecResult
@@ -67,8 +67,9 @@ func (m piMembers) Exec(command string, args []string, options contract.ExecOpti
 	}, nil
 }
 
-func (s *Session) command(path string, args []string, options contract.ExecOptions, immediate bool) proc.Command {
-	c := proc.Command{Path: path, Args: args, Dir: options.Cwd, Env: os.Environ(), MaxOutput: immediateOutputLimit}
+func (m piMembers) command(path string, args []string, options contract.ExecOptions, immediate bool) proc.Command {
+	s := m.session
+	c := proc.Command{Path: path, Args: args, Dir: options.Cwd, Env: system.Environ(m.generation.js), MaxOutput: immediateOutputLimit}
 	if !filepath.IsAbs(c.Dir) {
 		c.Dir = filepath.Join(s.cwd, c.Dir)
 	}
