@@ -81,3 +81,49 @@ modules:
       isModuleNamespaceObject, isNativeError, isNumberObject, isPromise, isProxy, isRegExp, isSet, isSetIterator, isSharedArrayBuffer,
       isStringObject, isSymbolObject, isTypedArray, isUint16Array, isUint32Array, isUint8Array, isUint8ClampedArray, isWeakMap, isWeakSet]
     gaps: An async generator and its function count as a plain object and a plain function.
+  node:crypto:
+    doc: Hashes, random values, key derivation, ciphers and signatures.
+    aliases: [crypto]
+    exports: [Hash, Hmac, createHash, createHmac, getHashes, hash, randomBytes, randomFill, randomFillSync, randomInt, randomUUID,
+      randomUUIDv7, getRandomValues, timingSafeEqual, hkdf, hkdfSync, pbkdf2, pbkdf2Sync, scrypt, scryptSync, Cipheriv, Decipheriv,
+      createCipheriv, createDecipheriv, getCiphers, KeyObject, createPrivateKey, createPublicKey, createSecretKey, generateKey,
+      generateKeySync, generateKeyPair, generateKeyPairSync, Sign, Verify, createSign, createVerify, sign, verify, publicEncrypt,
+      privateDecrypt, diffieHellman, constants, getFips, webcrypto, subtle]
+    gaps: >-
+      The hashes are MD5, SHA-1, SHA-2 and SHA-3. The ciphers are AES (CBC, CTR, ECB, GCM) and ChaCha20-Poly1305. Keys are RSA of 1024 bits
+      or more, P-256, P-384, P-521, Ed25519 and X25519, with no passphrase, and do not convert to or from a CryptoKey.
+      RSA encrypts only with OAEP.
+  node:zlib:
+    doc: Gzip, deflate and Brotli.
+    aliases: [zlib]
+    exports: [constants, codes, crc32, gzip, gzipSync, createGzip, Gzip, gunzip, gunzipSync, createGunzip, Gunzip, deflate, deflateSync,
+      createDeflate, Deflate, inflate, inflateSync, createInflate, Inflate, deflateRaw, deflateRawSync, createDeflateRaw, DeflateRaw,
+      inflateRaw, inflateRawSync, createInflateRaw, InflateRaw, unzip, unzipSync, createUnzip, Unzip, brotliCompress, brotliCompressSync,
+      createBrotliCompress, BrotliCompress, brotliDecompress, brotliDecompressSync, createBrotliDecompress, BrotliDecompress]
+    gaps: >-
+      Compressed bytes are valid but differ from Node's. Of the tuning options only the level, the Brotli quality and a deflate
+      dictionary have an effect. The work is done on the event loop.
+  node:assert:
+    doc: Assertions.
+    aliases: [assert]
+    exports: [AssertionError, ok, fail, ifError, equal, notEqual, deepEqual, notDeepEqual, strictEqual, notStrictEqual, deepStrictEqual,
+      notDeepStrictEqual, partialDeepStrictEqual, match, doesNotMatch, throws, doesNotThrow, rejects, doesNotReject, strict]
+    gaps: A generated message does not quote the source, and its diff is coarser than Node's.
+  node:assert/strict:
+    doc: Assertions that always compare strictly.
+    aliases: [assert/strict]
+    exports: [AssertionError, ok, fail, ifError, equal, notEqual, deepEqual, notDeepEqual, strictEqual, notStrictEqual, deepStrictEqual,
+      notDeepStrictEqual, partialDeepStrictEqual, match, doesNotMatch, throws, doesNotThrow, rejects, doesNotReject, strict]
+  node:querystring:
+    doc: Query strings as objects.
+    aliases: [querystring]
+    exports: [parse, decode, stringify, encode, escape, unescape, unescapeBuffer]
+  node:readline:
+    doc: Reading a stream line by line.
+    aliases: [readline]
+    exports: [Interface, createInterface, clearLine, clearScreenDown, cursorTo, moveCursor, emitKeypressEvents, promises]
+    gaps: No interface is a terminal, so there is no line editing, history or completion.
+  node:readline/promises:
+    doc: Questions and cursor movements as promises.
+    aliases: [readline/promises]
+    exports: [Interface, Readline, createInterface]

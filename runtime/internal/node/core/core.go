@@ -8,6 +8,8 @@ import (
 
 	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/node/core/compression"
+	"github.com/pikit-dev/pikit/runtime/internal/node/core/cryptography"
 )
 
 //go:embed js
@@ -21,6 +23,8 @@ func Library() *engine.Library {
 			"core/bytes":  bytesModule,
 			"core/host":   hostModule,
 			"core/values": valuesModule,
+			"core/crypto": cryptography.Module,
+			"core/zlib":   compression.Module,
 		},
 		Globals: map[string]string{
 			"Buffer":         "js/buffer/buffer.ts#Buffer",

@@ -55,7 +55,8 @@ function releaseWrite(stream: { [heldBack]?: Callback }): void {
 
 class Transformer extends Duplex {
   declare [heldBack]?: Callback;
-  declare _flush?: (callback: Callback) => void;
+
+  _flush?(callback: Callback): void;
 
   _transform(_chunk: Any, _encoding: string, _callback: Callback): void {
     throw notImplemented("_transform");
