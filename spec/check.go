@@ -35,7 +35,9 @@ func (s *Spec) check(problems *strict.Problems) {
 		checkNames(fold.Value.Events, "event", s.Events.Keys(), problems)
 	}
 	for _, policy := range s.Policies {
-		checkNames([]Name{policy.Value.Default}, "value", policy.Value.Values.Keys(), problems)
+		if policy.Value.Default.Pos.File != "" { // or it is reported as missing
+			checkNames([]Name{policy.Value.Default}, "value", policy.Value.Values.Keys(), problems)
+		}
 	}
 	for _, module := range s.Modules {
 		names := inFileOrder(slices.Concat(module.Value.Exports, module.Value.Inert))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -126,7 +125,7 @@ func (s *Spec) anyParent(name Name, dir string, problems *strict.Problems) *Prof
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
-	data, err := os.ReadFile(file)
+	data, err := strict.ReadFile(file)
 	if err != nil {
 		problems.Add(name.Pos, "%v", err)
 		return nil

@@ -70,3 +70,13 @@ func lockedVersion(project fs.FS, p pin) (lockfile, version string) {
 	}
 	return lockfile, lock.Packages["node_modules/"+p.name].Version
 }
+
+// moved returns the pin's package.json with the pin at another version.
+func (p pin) moved(data []byte, version string) []byte {
+	return dependency.ReplaceAllFunc(data, func(match []byte) []byte {
+		if parts := dependency.FindSubmatch(match); string(parts[1]) == p.name {
+			return fmt.Appendf(nil, `"%s"%s"%s"`, p.name, parts[2], version)
+		}
+		return match
+	})
+}

@@ -27,6 +27,13 @@ var reader embed.FS
 // Open returns the inventory of a source: a release that the spec holds, an
 // inventory file, or anything that [Read] takes.
 func Open(ctx context.Context, s *spec.Spec, source string, progress io.Writer) (*spec.Inventory, error) {
+	if source == "latest" {
+		if node, err := findNode(); err == nil { // Read says what is missing
+			if source, err = node.latest(ctx, s.Package); err != nil {
+				return nil, err
+			}
+		}
+	}
 	if release := strings.TrimPrefix(source, "v"); slices.Contains(s.Releases(), release) {
 		return s.Inventory(release)
 	} else if filepath.Ext(source) != ".json" {

@@ -25,7 +25,7 @@ func (f Finding) String() string {
 
 // Verify holds a spec, its built-in profiles and any further ones against a release.
 func Verify(s *spec.Spec, release *spec.Inventory, profiles ...*spec.Profile) []Finding {
-	v := &verifier{Spec: s, release: release, ours: specScope(s), theirs: inventoryScope(s, release), label: s.Name + " " + release.Version}
+	v := newVerifier(s, release)
 	if s.Upstream != release.Version {
 		v.add(s.Pos, "pin", "upstream", "the spec is for %s, not %s; `pikit spec bump` moves it", s.Upstream, release.Version)
 	}
@@ -55,6 +55,10 @@ type verifier struct {
 	ours, theirs scope
 	label        string
 	findings     []Finding
+}
+
+func newVerifier(s *spec.Spec, release *spec.Inventory) *verifier {
+	return &verifier{Spec: s, release: release, ours: specScope(s), theirs: inventoryScope(s, release), label: s.Name + " " + release.Version}
 }
 
 func (v *verifier) add(at spec.Pos, kind, name, format string, args ...any) {

@@ -105,7 +105,9 @@ func (d decoder) decodeStruct(n *node, target reflect.Value, at Pos) {
 	}
 	for i, key := range n.keys {
 		required = slices.DeleteFunc(required, func(name string) bool { return name == key.text })
-		if field, ok := fields[key.text]; ok {
+		if field, ok := fields[key.text]; ok && field.Kind() == reflect.String && !field.IsZero() {
+			d.problems.Add(key.pos, "duplicate key %q; another file sets it, so remove one", key.text)
+		} else if ok {
 			d.decode(n.items[i], field, key.pos)
 		} else {
 			d.problems.Unknown(key.pos, "key", key.text, names)

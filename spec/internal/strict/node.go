@@ -3,6 +3,8 @@ package strict
 import (
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -16,12 +18,24 @@ import (
 	"github.com/pikit-dev/pikit/api"
 )
 
-// Limits on one file. Nodes are counted with aliases expanded.
+// Limits on one file. Entries are keys and list items as written, and nodes
+// are counted with aliases expanded.
 const (
-	MaxBytes = 4 << 20
-	MaxDepth = 64
-	MaxNodes = 500_000
+	MaxBytes   = 1 << 20
+	MaxDepth   = 64
+	MaxEntries = 20_000
+	MaxNodes   = 500_000
 )
+
+// ReadFile reads no more of a file than it takes for [Decode] to refuse it.
+func ReadFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
+}
 
 // node is YAML reduced to what the decoder needs, with aliases resolved.
 type node struct {
@@ -85,8 +99,8 @@ func parseDocument(data []byte) (body ast.Node, line int, err error) {
 		return nil, 0, err
 	}
 	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
-	if deep := firstTooDeep(tokens); deep != nil {
-		return nil, deep.Position.Line, fmt.Errorf("nested more than %d levels deep", MaxDepth)
+	if line, err := checkSize(tokens); err != nil {
+		return nil, line, err
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
@@ -108,24 +122,29 @@ func parseDocument(data []byte) (body ast.Node, line int, err error) {
 	return body, 0, nil
 }
 
-// firstTooDeep runs before the parser, whose cost is quadratic in depth.
-func firstTooDeep(tokens token.Tokens) *token.Token {
-	brackets, dashes := 0, 0
+// checkSize runs before the parser, whose cost is quadratic in depth and in entries.
+func checkSize(tokens token.Tokens) (line int, err error) {
+	brackets, dashes, entries := 0, 0, 0
 	for _, t := range tokens {
 		switch t.Type {
 		case token.SequenceStartType, token.MappingStartType:
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets--
+		case token.MappingValueType, token.MappingKeyType, token.SequenceEntryType, token.CollectEntryType,
+			token.AnchorType, token.TagType, token.DocumentHeaderType, token.DocumentEndType:
+			entries++
 		}
 		if t.Type != token.SequenceEntryType || t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
 			dashes = 0
 		}
 		if dashes++; brackets > MaxDepth || dashes > MaxDepth {
-			return t
+			return t.Position.Line, fmt.Errorf("nested more than %d levels deep", MaxDepth)
+		} else if entries > MaxEntries {
+			return t.Position.Line, fmt.Errorf("more than %d keys and list items; split the file", MaxEntries)
 		}
 	}
-	return nil
+	return 0, nil
 }
 
 func (r *reader) read(source ast.Node) *node {

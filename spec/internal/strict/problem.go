@@ -33,16 +33,29 @@ type Problem struct {
 // Problems collects mistakes. As an error, it prints one a line.
 type Problems []Problem
 
+// MaxProblems is more than anyone reads. Past it, a file is not a slip but the wrong file.
+const MaxProblems = 500
+
+// longestMessage keeps a huge name or value from flooding the report.
+const longestMessage = 600
+
+func (ps Problems) full() bool { return len(ps) >= MaxProblems }
+
 // Add records a mistake, unless it is recorded already.
 func (ps *Problems) Add(at Pos, format string, args ...any) {
-	if p := (Problem{at, fmt.Sprintf(format, args...)}); !slices.Contains(*ps, p) {
+	if ps.full() {
+		return
+	}
+	if p := (Problem{at, fmt.Sprintf("%.*s", longestMessage, fmt.Sprintf(format, args...))}); !slices.Contains(*ps, p) {
 		*ps = append(*ps, p)
 	}
 }
 
 // Unknown records that name is not one of the known things of its kind.
 func (ps *Problems) Unknown(at Pos, kind, name string, known []string) {
-	ps.Add(at, "unknown %s %q%s", kind, name, Suggest(name, known))
+	if !ps.full() {
+		ps.Add(at, "unknown %s %q%s", kind, name, Suggest(name, known))
+	}
 }
 
 // Err returns the problems in file order, or nil when there are none.
@@ -60,6 +73,9 @@ func (ps Problems) Error() string {
 	lines := make([]string, len(ps))
 	for i, p := range ps {
 		lines[i] = p.Pos.String() + ": " + p.Message
+	}
+	if ps.full() {
+		lines = append(lines, fmt.Sprintf("stopped after %d mistakes", MaxProblems))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -35,7 +35,7 @@ Inside a checkout of pikit these commands use its spec, and elsewhere the built-
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.PersistentFlags().String("root", "", "the project's folder (default: the checkout around the working directory)")
-	command.AddCommand(specReleasesCommand(), specInventoryCommand(), specDiffCommand(), specVerifyCommand())
+	command.AddCommand(specReleasesCommand(), specInventoryCommand(), specDiffCommand(), specVerifyCommand(), specBumpCommand())
 	return command
 }
 

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/spec"
+	"github.com/pikit-dev/pikit/spec/upstream"
+)
+
+// TestBumpFrom0871 moves a copy of the project that is pinned at 0.87.1 to the present pin.
+func TestBumpFrom0871(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds a copy of the project")
+	}
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	present, err := spec.Builtin("pi")
+	check(err)
+	root := t.TempDir()
+	later, err := copyPinnedAt(root, present, "0.87.1")
+	check(err)
+	old, err := spec.Load(os.DirFS(root), "spec/pi")
+	check(err)
+	inventory, err := old.Inventory("0.87.1")
+	check(err)
+	for _, f := range upstream.Verify(old, inventory) {
+		if f.Kind == "missing" || f.Kind == "pin" || f.Kind == "extra" && later[f.Name] != "" {
+			t.Errorf("the copy is not at 0.87.1: %s", f)
+		}
+	}
+
+	pikit := func(args ...string) []byte {
+		t.Helper()
+		command := exec.Command("pikit", args...)
+		command.Dir = root
+		output, err := command.Output()
+		if err != nil {
+			t.Fatalf("pikit %v: %v\n%s", args, err, output)
+		}
+		return output
+	}
+	var first, second upstream.Upgrade
+	check(json.Unmarshal(pikit("spec", "bump", present.Upstream, "--json"), &first))
+	if len(first.Kit) == 0 || slices.ContainsFunc(first.Kit, func(run upstream.KitRun) bool { return run.Passed < len(present.Members()) || run.Failed > 0 }) {
+		t.Errorf("the kit: %+v", first.Kit)
+	}
+	pikit("spec", "verify")
+	check(json.Unmarshal(pikit("spec", "bump", present.Upstream, "--json"), &second))
+	if len(second.Files) > 0 {
+		t.Errorf("a second run changed %v", second.Files)
+	}
+
+	bumped, err := spec.Load(os.DirFS(root), "spec/pi")
+	check(err)
+	for name := range later {
+		for _, p := range bumped.Profiles {
+			classes := p.Value.Resolved
+			if inert := classes.Members[name] == api.Unsupported || classes.Events[name].Capability == api.DeferredEvent; inert == p.Value.Reference {
+				t.Errorf("%s is %s%s in the %s profile", name, classes.Members[name], classes.Events[name].Capability, p.Key)
+			}
+		}
+	}
+}
+
+// copyPinnedAt copies the project with its pins at an older release, and without the
+// members and events that came later. It returns those, each with its release.
+func copyPinnedAt(root string, s *spec.Spec, release string) (later map[string]string, err error) {
+	later = map[string]string{}
+	entries := map[spec.Pos]bool{}
+	drop := func(name, since string, at spec.Pos) {
+		if spec.CompareReleases(since, release) > 0 {
+			later[name], entries[spec.Pos{File: "spec/" + at.File, Line: at.Line}] = since, true
+		}
+	}
+	for _, m := range s.Members() {
+		drop(m.ID, m.Since, m.Pos)
+	}
+	for _, e := range s.Events {
+		drop(e.Key, e.Value.Since, e.Pos)
+	}
+	pin := regexp.MustCompile(`(^upstream: |"@earendil-works/.*": ")` + regexp.QuoteMeta(s.Upstream))
+	rewind := func(file string, data []byte) (kept []byte) {
+		dropBelow := ""
+		for i, line := range slices.Collect(strings.Lines(string(data))) {
+			text := strings.TrimLeft(line, " ")
+			if entries[spec.Pos{File: file, Line: i + 1}] {
+				dropBelow = line[:len(line)-len(text)] + " "
+			} else if dropBelow == "" || !strings.HasPrefix(line, dropBelow) {
+				if dropBelow = ""; later[strings.Trim(text, "- \n")] == "" {
+					kept = append(kept, pin.ReplaceAllString(line, "${1}"+release)...)
+				}
+			}
+		}
+		return kept
+	}
+	project := os.DirFS("../..")
+	return later, fs.WalkDir(project, ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "testdata"}, entry.Name()):
+			return fs.SkipDir
+		case !entry.Type().IsRegular():
+			return os.MkdirAll(filepath.Join(root, file), 0o755)
+		}
+		data, err := fs.ReadFile(project, file)
+		if err != nil {
+			return err
+		} else if strings.HasPrefix(file, "spec/pi/") && strings.HasSuffix(file, ".yaml") || entry.Name() == "package.json" {
+			data = rewind(file, data)
+		}
+		return os.WriteFile(filepath.Join(root, file), data, 0o644)
+	})
+}
