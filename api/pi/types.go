@@ -180,6 +180,10 @@ type AgentModel struct {
 	ContextWindow api.Value `json:"contextWindow,omitzero"`
 	// MaxTokens: a positive integer; 8192 otherwise
 	MaxTokens api.Value `json:"maxTokens,omitzero"`
+	// Cost: kept by providers under their own names
+	Cost *api.Object `json:"cost,omitzero"`
+	// ThinkingLevelMap: kept likewise; null marks a level that the model lacks
+	ThinkingLevelMap *api.Object `json:"thinkingLevelMap,omitzero"`
 }
 
 // AuthStatus: Whether a provider has credentials.

@@ -132,6 +132,7 @@ events:
       message?: Message // when a custom message starts the run
     result: StartChange
     folded: StartChanges
+    example: {systemPromptOptions: {cwd: /project}}
   agent_start:
     doc: The agent began to work on a prompt.
   agent_end:

@@ -164,6 +164,8 @@ types:
       input?: any // a list of 'text' and 'image'
       contextWindow?: any // a positive integer; 128000 otherwise
       maxTokens?: any // a positive integer; 8192 otherwise
+      cost?: object // kept by providers under their own names
+      thinkingLevelMap?: object // kept likewise; null marks a level that the model lacks
   AuthStatus:
     doc: Whether a provider has credentials.
     fields:
