@@ -917,5 +917,67 @@ func Modules() map[string]api.Module {
 				"syncBuiltinESMExports",
 			},
 		},
+		"node:stream/web": {
+			Aliases: []string{
+				"stream/web",
+			},
+			Exports: []string{
+				"ByteLengthQueuingStrategy",
+				"CompressionStream",
+				"CountQueuingStrategy",
+				"DecompressionStream",
+				"ReadableByteStreamController",
+				"ReadableStream",
+				"ReadableStreamBYOBReader",
+				"ReadableStreamDefaultController",
+				"ReadableStreamDefaultReader",
+				"TextDecoderStream",
+				"TextEncoderStream",
+				"TransformStream",
+				"TransformStreamDefaultController",
+				"WritableStream",
+				"WritableStreamDefaultController",
+				"WritableStreamDefaultWriter",
+			},
+		},
+		"node:worker_threads": {
+			Aliases: []string{
+				"worker_threads",
+			},
+			Exports: []string{
+				"BroadcastChannel",
+				"MessageChannel",
+				"MessagePort",
+				"isMainThread",
+				"parentPort",
+				"receiveMessageOnPort",
+				"threadId",
+				"workerData",
+			},
+		},
+		"node:diagnostics_channel": {
+			Aliases: []string{
+				"diagnostics_channel",
+			},
+			Exports: []string{
+				"Channel",
+				"channel",
+				"hasSubscribers",
+				"subscribe",
+				"tracingChannel",
+				"unsubscribe",
+			},
+		},
+		"node:vm": {
+			Aliases: []string{
+				"vm",
+			},
+			Exports: []string{
+				"Script",
+				"compileFunction",
+				"isContext",
+				"runInThisContext",
+			},
+		},
 	}
 }

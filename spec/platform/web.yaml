@@ -15,3 +15,26 @@ modules:
     aliases: [module]
     exports: [Module, builtinModules, constants, createRequire, enableCompileCache, isBuiltin, syncBuiltinESMExports]
     gaps: No hooks into loading (register, registerHooks, Module._load, require.extensions).
+  node:stream/web:
+    doc: The web streams, which are also globals.
+    aliases: [stream/web]
+    exports: [ByteLengthQueuingStrategy, CompressionStream, CountQueuingStrategy, DecompressionStream, ReadableByteStreamController,
+      ReadableStream, ReadableStreamBYOBReader, ReadableStreamDefaultController, ReadableStreamDefaultReader, TextDecoderStream,
+      TextEncoderStream, TransformStream, TransformStreamDefaultController, WritableStream, WritableStreamDefaultController,
+      WritableStreamDefaultWriter]
+    gaps: A byte stream's byobRequest is always null.
+  node:worker_threads:
+    doc: What the main thread has, and message channels within it.
+    aliases: [worker_threads]
+    exports: [BroadcastChannel, MessageChannel, MessagePort, isMainThread, parentPort, receiveMessageOnPort, threadId, workerData]
+    gaps: There are no threads, so new Worker throws.
+  node:diagnostics_channel:
+    doc: Named channels between libraries.
+    aliases: [diagnostics_channel]
+    exports: [Channel, channel, hasSubscribers, subscribe, tracingChannel, unsubscribe]
+    gaps: The built-in modules publish nothing. No bindStore and no traceCallback.
+  node:vm:
+    doc: Scripts in the present context.
+    aliases: [vm]
+    exports: [Script, compileFunction, isContext, runInThisContext]
+    gaps: There are no other contexts, so createContext, runInContext and runInNewContext throw. No timeout.

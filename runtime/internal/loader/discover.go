@@ -70,14 +70,19 @@ func discover(path string) []Entry {
 	return entries
 }
 
-// looseEntries serves a folder that declares nothing. If it has a folder named
-// extensions, it is a package laid out by convention, and its other files are no extensions.
+// looseEntries serves a folder that declares nothing and has no index. If it
+// has a folder named extensions, or a main module, its other files are no extensions.
 func looseEntries(dir string) ([]Entry, error) {
 	if conventional := filepath.Join(dir, "extensions"); isDir(conventional) {
 		if entries := packageEntries(conventional); entries != nil {
 			return entries, nil
 		} else if entries, err := folderEntries(conventional, packageEntries); err == nil {
 			return entries, nil
+		}
+	}
+	if m, _ := readManifest(dir); m != nil && m.Main != "" { // packageEntries has told of a broken one
+		if main, _ := new(resolver).atPath(dir, true); IsExtensionFile(main) {
+			return []Entry{{Path: main, Label: cmp.Or(m.Name, filepath.Base(dir))}}, nil
 		}
 	}
 	return folderEntries(dir, packageEntries)

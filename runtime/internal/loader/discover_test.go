@@ -19,6 +19,7 @@ func TestDiscover(t *testing.T) {
 		"loose":               {"", "b.js A.ts build.mjs c.d.ts .hidden.ts node_modules/index.js sub/index.js deep/er/index.ts", []string{"A.ts", "b.js", "sub/index.js"}},
 		"convention":          {`{"name": "p"}`, "extensions/a.ts extensions/b/index.ts vitest.config.ts", []string{"extensions/a.ts", "extensions/b/index.ts"}},
 		"declared":            {`{"pi": {"extensions": ["./z.mjs", "gone.ts", "dist", "many"]}}`, "index.ts z.mjs dist/index.js dist/x.js many/a.ts", []string{"z.mjs", "dist/index.js", "many/a.ts"}},
+		"main":                {`{"main": "./dist/index.js"}`, "src/index.ts dist/index.js", []string{"dist/index.js"}},
 		"all missing":         {`{"pi": {"extensions": ["gone.ts"]}}`, "index.ts", []string{"index.ts"}},
 		"wrong type":          {`{"pi": {"extensions": "a.ts"}}`, "a.ts index.ts", []string{"index.ts"}},
 		"its own folder":      {`{"pi": {"extensions": ["."]}}`, "a.ts b.ts", []string{"a.ts", "b.ts"}},

@@ -106,15 +106,25 @@ func owners(e *engine.Engine) *ownership {
 //go:embed js
 var files embed.FS
 
-// Library returns node:module.
+// Library returns node:module and node:vm.
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "loader", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),
 		Natives: map[string]func(*engine.Engine) any{"loader": func(e *engine.Engine) any {
 			return map[string]any{
 				"builtinModules": e.ToJS(nodeBuiltins()),
-				"isBuiltin":      isNodeBuiltin,
-				"createRequire":  func(location string) goja.Value { return createRequire(e, location) },
+				"withhold": func(module, member string) {
+					e.Check(withhold(e, "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", module+"."+member, member+" from "+module+" is not available"))
+				},
+				"compileScript": func(name, code string) func() (goja.Value, error) {
+					program, err := goja.Compile(name, code, false)
+					if err != nil {
+						e.Check(&api.Error{Name: "SyntaxError", Message: strings.TrimPrefix(err.Error(), "SyntaxError: ")})
+					}
+					return func() (goja.Value, error) { return e.VM().RunProgram(program) }
+				},
+				"isBuiltin":     isNodeBuiltin,
+				"createRequire": func(location string) goja.Value { return createRequire(e, location) },
 			}
 		}},
 	}

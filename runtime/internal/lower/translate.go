@@ -27,6 +27,7 @@ func options(stdin esbuild.StdinOptions, format esbuild.Format) esbuild.BuildOpt
 		Supported: map[string]bool{
 			"async-generator": false, "for-await": false, "using": false, "dynamic-import": false,
 			"decorators": false, "regexp-match-indices": false, "hashbang": false,
+			"optional-chain": false, // goja spoils its stack when f?.(...args) is cut short
 		},
 		// pi, too, ignores a tsconfig.json and has TypeScript's older decorators.
 		TsconfigRaw:    `{"compilerOptions": {"experimentalDecorators": true}}`,

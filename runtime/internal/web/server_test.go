@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/andybalholm/brotli"
+	"github.com/coder/websocket"
 )
 
 func serve(t *testing.T) *httptest.Server {
@@ -64,6 +65,17 @@ func routes() http.Handler {
 		select {
 		case <-gone:
 		case <-r.Context().Done():
+		}
+	})
+	mux.HandleFunc("/socket", func(w http.ResponseWriter, r *http.Request) {
+		conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"echo"}})
+		for err == nil {
+			kind, data, failed := conn.Read(r.Context())
+			if err = failed; string(data) == "leave" {
+				err = conn.Close(4001, "asked to")
+			} else if err == nil {
+				err = conn.Write(r.Context(), kind, data)
+			}
 		}
 	})
 	mux.HandleFunc("/hang", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/web/subtle"
 )
 
 //go:embed js
@@ -31,6 +32,11 @@ func Library() *engine.Library {
 		"streams/source":    {"ReadableStreamDefaultController", "ReadableByteStreamController"},
 		"streams/transform": {"TransformStream", "TransformStreamDefaultController"},
 		"streams/writable":  {"WritableStream", "WritableStreamDefaultController", "WritableStreamDefaultWriter"},
+		"channel":           {"MessageChannel", "MessagePort", "MessageEvent", "BroadcastChannel"},
+		"navigator":         {"navigator"},
+		"subtle/key":        {"CryptoKey"},
+		"subtle/subtle":     {"SubtleCrypto"},
+		"websocket":         {"WebSocket", "CloseEvent"},
 		"clone":             {"structuredClone"},
 		"crypto":            {"crypto", "Crypto"},
 		"encoding":          {"TextEncoder", "TextDecoder", "atob", "btoa"},
@@ -47,6 +53,7 @@ func Library() *engine.Library {
 		Name: "web", Files: files, Modules: engine.ModulesIn(files, platform.Modules()), Globals: globals,
 		Natives: map[string]func(*engine.Engine) any{
 			"web/host": hostModule, "web/text": textModule, "web/url": urlModule, "web/fetch": fetchModule,
+			"web/subtle": subtle.Module, "web/socket": socketModule,
 		},
 	}
 }

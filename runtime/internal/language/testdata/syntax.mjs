@@ -24,6 +24,9 @@ export default async ({ log, attempt }) => {
   });
   log("disposed", seen.splice(0));
 
+  const absent = {};
+  log("optional call", { a: 1, ...absent.call?.(...[1]) }, [1, absent.a?.b(...[2])]);
+
   const cells = new Int32Array(new SharedArrayBuffer(8));
   log("atomics", Atomics.add(cells, 0, 2), Atomics.compareExchange(cells, 0, 2, 5), Atomics.wait(cells, 0, 0, 1), Atomics.wait(cells, 1, 0, 1));
   log("weak", new WeakRef(seen).deref() === seen, new FinalizationRegistry(() => {}).unregister({}));

@@ -8,6 +8,8 @@ export class Crypto {
     requireInternal(key);
   }
 
+  get subtle(): object { return (require("./subtle/subtle.ts") as typeof import("./subtle/subtle.ts")).subtle; }
+
   getRandomValues<T extends ArrayBufferView>(array: T): T {
     if (!ArrayBuffer.isView(array) || /Float|DataView/.test(Object.prototype.toString.call(array))) {
       throw new DOMException("The data argument must be an integer-type TypedArray", "TypeMismatchError");

@@ -46,6 +46,8 @@ export default async ({ log, attempt }) => {
   await attempt("transform fails", () => Array.fromAsync(ReadableStream.from([1]).pipeThrough(new TransformStream({ transform() { throw new EvalError(); } }))));
   log("terminate", await Array.fromAsync(ReadableStream.from("abc").pipeThrough(new TransformStream({ transform: (x, c) => (c.enqueue(x), c.terminate()) }))), seen.splice(0));
 
+  log("gzip", await new Response(new Blob(["é".repeat(99999)]).stream().pipeThrough(new CompressionStream("gzip")).pipeThrough(new DecompressionStream("gzip"))).text().then((text) => text.length));
+  await attempt("not gzip", () => Array.fromAsync(new Blob(["plain"]).stream().pipeThrough(new DecompressionStream("gzip"))).catch((error) => error instanceof Error));
   log("text", await Array.fromAsync(ReadableStream.from(["a\ud83d", "\ude00"]).pipeThrough(new TextEncoderStream()).pipeThrough(new TextDecoderStream())));
   const blob = new Blob(["hé", new Uint8Array([108]), new Blob(["lo"])], { type: "Text/Plain" });
   log("blob", blob.size, blob.type, await blob.slice(-3).text(), await blob.bytes(), new File([blob], "a.txt", { lastModified: 5 }).lastModified);
