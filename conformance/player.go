@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/pikit-dev/pikit/conformance/internal/driver"
@@ -58,10 +60,7 @@ func (p *Player) judge(c *spec.Case, fault *driver.Failure) Result {
 	default:
 		result.Failure = &Failure{
 			Cause: Cause(fault.Cause), Message: fault.Message, Step: fault.Step, At: cmp.Or(fault.At, c.Pos.String()),
-			Diff: fault.Diff, Trace: fault.Trace, Stderr: fault.Stderr,
-		}
-		for _, file := range c.Sources() {
-			result.Failure.Sources = append(result.Failure.Sources, Source{file.Key, file.Value})
+			Diff: fault.Diff, Trace: fault.Trace, Stderr: fault.Stderr, Sources: sources(c),
 		}
 		if known {
 			result.Status = Known
@@ -71,4 +70,20 @@ func (p *Player) judge(c *spec.Case, fault *driver.Failure) Result {
 		result.Failure.Repeat = p.repeat(c.Name)
 	}
 	return result
+}
+
+// mostQuoted is the size up to which a failure shows an extension that the case loads from disk.
+const mostQuoted = 8 << 10
+
+func sources(c *spec.Case) (all []Source) {
+	for _, file := range c.Sources() {
+		all = append(all, Source{file.Key, file.Value})
+	}
+	for i, path := range c.Paths() {
+		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Size() <= mostQuoted {
+			text, _ := os.ReadFile(path) // the runtime has reported a file that cannot be read
+			all = append(all, Source{c.Load[i], string(text)})
+		}
+	}
+	return all
 }

@@ -180,15 +180,27 @@ func checkStep(step *Step, problems *strict.Problems) {
 	}
 	expected := []api.Value{step.Result, step.Edited, step.ErrorMessage, step.Seen, step.Published}
 	for _, request := range step.Host {
-		if request.Len() != 1 {
+		if request.Len() != 1 || !holdsMappings(request) {
 			problems.Add(step.Pos, `write each request under "host" as {METHOD: {FIELD: VALUE}}, one an item`)
 		}
 		expected = append(expected, request)
+	}
+	if !holdsMappings(step.Published) {
+		problems.Add(step.Pos, `write "published" as {METHOD: {FIELD: VALUE}}`)
 	}
 	for _, diagnostic := range step.Diagnostics {
 		expected = append(expected, diagnostic)
 	}
 	checkExpressions(expected, step.Pos, problems)
+}
+
+func holdsMappings(records *api.Object) bool {
+	for name := range records.All() {
+		if records.Object(name) == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func checkExpressions(v api.Value, at Pos, problems *strict.Problems) {
