@@ -85,7 +85,7 @@ func TestShardsHoldEveryCaseOnceAndEvenly(t *testing.T) {
 
 func TestKnownFailures(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "known.yaml")
-	if err := os.WriteFile(file, []byte("\ufefffailures:\r\n  wrong/*: It is meant to.\r\n  echo/two: It used to.\r\n"), 0o644); err != nil {
+	if err := os.WriteFile(file, []byte("\ufeffversion: 1\r\nfailures:\r\n  wrong/*: It is meant to.\r\n  echo/two: It used to.\r\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	suite := load(t, "pi", "", "testdata/cases")

@@ -35,7 +35,7 @@ func TestMistakesInCaseFiles(t *testing.T) {
 		"files: {main.ts: x}\n    extension: y\n    steps: [{tool: a}]":  "4: the case's extension is main.ts already",
 		"steps: [{tool: a}]\n  - {name: a, rule: b, steps: [{tool: a}]}": `5: duplicate case "a"; it is first at mine/a.yaml:2`,
 	} {
-		files := fstest.MapFS{"a.yaml": {Data: []byte("cases:\n  - name: a\n    rule: b\n    " + body)}}
+		files := fstest.MapFS{"a.yaml": {Data: []byte("cases:\n  - name: a\n    rule: b\n    " + body + "\nversion: 1")}}
 		if _, err := dialect.LoadCases(files, "mine"); err == nil || !strings.Contains(err.Error(), "mine/a.yaml:"+want) {
 			t.Errorf("%s\ngot %v\nwant %s", body, err, want)
 		}
@@ -49,7 +49,7 @@ func TestOtherFilesAmongCasesArePassedOver(t *testing.T) {
 	}
 	other := &fstest.MapFile{Data: []byte("on: push")}
 	cases, err := dialect.LoadCases(fstest.MapFS{
-		"deep/A.YML":   {Data: []byte("cases: [{name: a, rule: b, steps: [{tool: a}]}]")},
+		"deep/A.YML":   {Data: []byte("version: 1\ncases: [{name: a, rule: b, steps: [{tool: a}]}]")},
 		"deep/._A.YML": other, ".github/ci.yml": other, "node_modules/a/b.yaml": other, "README.md": other,
 	}, "")
 	if err != nil || len(cases) != 1 {

@@ -92,7 +92,7 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 		return m.invalid("agent", id, "it has neither stream nor complete")
 	}
 	for _, declared := range definition.Models {
-		if err := a.addModel(declared, cmp.Or(definition.API, defaultAPI)); err != nil {
+		if err := a.addModel(declared, cmp.Or(definition.API, defaultAPI), named); err != nil {
 			return m.invalid("agent", id, err.Error())
 		}
 	}
@@ -111,7 +111,7 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 	return nil
 }
 
-func (a *agent) addModel(declared contract.AgentModel, fallbackAPI string) error {
+func (a *agent) addModel(declared contract.AgentModel, fallbackAPI string, named bool) error {
 	id := strings.TrimSpace(declared.ID)
 	if length := len(utf16.Encode([]rune(id))); length == 0 || length > longestModelID {
 		return fmt.Errorf("a model's id must have 1 to %d characters", longestModelID)
@@ -128,12 +128,19 @@ func (a *agent) addModel(declared contract.AgentModel, fallbackAPI string) error
 	if reasoning {
 		levels = append(levels, "low", "medium", "high")
 	}
-	a.Models = append(a.Models, api.ObjectOf(
+	model := api.ObjectOf(
 		"id", id, "name", cmp.Or(declared.Name, id), "api", cmp.Or(declared.API, fallbackAPI), "provider", a.ProviderID,
 		"baseUrl", "", "reasoning", reasoning, "thinkingLevels", levels, "input", input,
 		"cost", api.ObjectOf("input", 0, "output", 0, "cacheRead", 0, "cacheWrite", 0),
 		"contextWindow", positiveOr(declared.ContextWindow, defaultWindow), "maxTokens", positiveOr(declared.MaxTokens, defaultMaxReply),
-	))
+	)
+	if named && declared.Cost != nil {
+		model.Set("cost", declared.Cost)
+	}
+	if named && declared.ThinkingLevelMap != nil {
+		model.Set("thinkingLevelMap", declared.ThinkingLevelMap)
+	}
+	a.Models = append(a.Models, model)
 	return nil
 }
 

@@ -220,8 +220,8 @@ func (p *player) take(ctx context.Context, step *spec.Step) error {
 		var published *api.Object
 		requests, published = p.host.snapshot(session)
 		got = replaceText(merged(answer, observedByHost(step, requests, published)), p.shorten)
-		// Waiting mends neither a wrong answer nor a request too many.
-		return fits(want, got) || !answerFits || len(requests) > len(step.Host)
+		// Waiting mends neither a wrong answer nor a wrong request.
+		return fits(want, got) || !answerFits || !beginsWell(want, got)
 	})
 	if err != nil {
 		return err

@@ -130,3 +130,9 @@ func show(v any) string {
 	}
 	return string(text)
 }
+
+// beginsWell reports whether the requests that have come are the first of those that are expected.
+func beginsWell(want, got api.Value) bool {
+	expected, came := want.(*api.Object).List("host"), got.(*api.Object).List("host")
+	return len(came) <= len(expected) && fits(expected[:len(came)], came)
+}
