@@ -5,13 +5,13 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 const here = new URL(".", import.meta.url).href;
-const home = process.env.PIKIT_PI ? pathToFileURL(resolve(process.env.PIKIT_PI, "package.json")).href : import.meta.url;
+const folder = resolve(process.env.PIKIT_PI || import.meta.dirname);
 
 function findPi(): string {
   try {
-    return pathToFileURL(findPackageJSON("@earendil-works/pi-coding-agent", home) ?? "").href;
+    return pathToFileURL(findPackageJSON("@earendil-works/pi-coding-agent", pathToFileURL(resolve(folder, "package.json"))) ?? "").href;
   } catch {
-    console.error(`pi is not installed in ${new URL(".", home)}; run npm install in ${here}, or set PIKIT_PI`);
+    console.error(`pi is not installed in ${folder}; run npm install in ${import.meta.dirname}, or set PIKIT_PI`);
     return process.exit(1);
   }
 }
