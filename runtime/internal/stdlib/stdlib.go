@@ -13,6 +13,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/node/network"
 	"github.com/pikit-dev/pikit/runtime/internal/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/typebox"
+	"github.com/pikit-dev/pikit/runtime/internal/wasm"
 	"github.com/pikit-dev/pikit/runtime/internal/web"
 )
 
@@ -26,6 +27,7 @@ var Libraries = sync.OnceValue(func() []*engine.Library {
 		loader.Library(),
 		language.Library(),
 		intl.Library(),
+		wasm.Library(),
 		typebox.Library(),
 	}
 })

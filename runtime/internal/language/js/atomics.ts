@@ -1,7 +1,12 @@
 // There is one thread, so each operation is atomic as it stands. What code wants of these is mostly Atomics.wait, to sleep.
 import { sleep } from "native:language";
 
-export class SharedArrayBuffer extends ArrayBuffer {}
+export class SharedArrayBuffer extends ArrayBuffer {
+  readonly #size = super.byteLength;
+
+  // Libraries tell a shared buffer by whether this getter throws.
+  override get byteLength(): number { return this.#size; }
+}
 Object.defineProperty(SharedArrayBuffer.prototype, Symbol.toStringTag, { value: "SharedArrayBuffer", configurable: true });
 
 function load(cells: Int32Array, index: number): number {

@@ -29,6 +29,8 @@ export default async ({ log, attempt }) => {
 
   const cells = new Int32Array(new SharedArrayBuffer(8));
   log("atomics", Atomics.add(cells, 0, 2), Atomics.compareExchange(cells, 0, 2, 5), Atomics.wait(cells, 0, 0, 1), Atomics.wait(cells, 1, 0, 1));
+  const { get: sharedSize } = Object.getOwnPropertyDescriptor(SharedArrayBuffer.prototype, "byteLength");
+  for (const buffer of [cells.buffer, new ArrayBuffer(1)]) await attempt("shared size", () => sharedSize.call(buffer));
   log("weak", new WeakRef(seen).deref() === seen, new FinalizationRegistry(() => {}).unregister({}));
   await attempt("weak number", () => new WeakRef(1));
 
