@@ -1,5 +1,11 @@
 version: 1
 modules:
+  node:child_process:
+    doc: Other programs.
+    aliases: [child_process]
+    exports: [spawn, exec, execFile, fork, spawnSync, execSync, execFileSync, ChildProcess]
+    gaps: Every child ends with the engine, a detached one too. Inherited input is empty, and inherited output goes to the host's log.
+      fork needs an installed Node and sends only JSON. On Windows a child has only its three standard streams, so fork fails there.
   node:constants:
     doc: The constants of fs and os, in one object.
     aliases: [constants]

@@ -26,6 +26,7 @@ func Library() *engine.Library {
 			"os":      osModule,
 			"fs":      fsModule,
 			"watch":   watchModule,
+			"child":   childModule,
 		},
 	}
 }

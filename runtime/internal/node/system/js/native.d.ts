@@ -92,3 +92,39 @@ declare module "native:watch" {
   /** Returns the function that ends the watch. */
   export function watch(path: string, recursive: boolean, listener: Listener): () => void;
 }
+
+declare module "native:child" {
+  /** "print" is a pipe whose output goes to the engine's. A number is a descriptor of native:fs. */
+  export type Stdio = "ignore" | "pipe" | "print" | number;
+  export interface Launch {
+    File: string;
+    /** The first is the program's name. */
+    Args: string[];
+    Cwd: string;
+    Env: string[];
+    Stdio: Stdio[];
+    Detached: boolean;
+    Verbatim: boolean;
+    /** -1 keeps the host's. */
+    UID: number;
+    GID: number;
+  }
+  export interface Limits {
+    Timeout: number;
+    MaxBuffer: number;
+    KillSignal: number;
+  }
+  export interface Started {
+    error?: undefined;
+    pid: number;
+    handles: (import("../../osio/js/stream.ts").Handle | undefined)[];
+    kill(signal: number): boolean;
+  }
+  /** signal is 0 unless one ended the child. */
+  export function spawn(launch: Launch, onExit: (code: number, signal: number) => void): Started | { error: NodeJS.ErrnoException };
+  export function spawnSync(
+    launch: Launch,
+    limits: Limits,
+    input: string | ArrayBufferView,
+  ): { error?: Error; pid?: number; code: number; signal: number; output?: (ArrayBuffer | undefined)[] };
+}

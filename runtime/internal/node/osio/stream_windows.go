@@ -1,0 +1,6 @@
+package osio
+
+import "io"
+
+// writeWithoutWaiting writes nothing, since any write may wait on Windows.
+func writeWithoutWaiting(io.Writer, []byte) int { return 0 }

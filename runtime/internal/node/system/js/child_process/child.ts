@@ -1,0 +1,126 @@
+import * as native from "native:child";
+import { print } from "native:process";
+import EventEmitter from "node:events";
+import { type Failure, onAbort } from "../../../osio/js/checks.ts";
+import { drain, type Handle, HandleStream } from "../../../osio/js/stream.ts";
+import { signalName, signalNumber } from "../process/control.ts";
+import { argsAndOptions, isStream, type Options, stdioList, toLaunch } from "./launch.ts";
+
+/** Node reports these failures to start in an event, and throws the others. */
+const REPORTED_LATER = ["EACCES", "EAGAIN", "EMFILE", "ENFILE", "ENOENT"];
+
+/** The pipe of a child that never started. */
+const unconnected: Handle = {
+  read: (callback) => setImmediate(callback, null),
+  write: () => true,
+  shutdown: (callback) => callback(),
+  close() {},
+  adopt() {},
+};
+
+export class ChildProcess extends EventEmitter {
+  connected = false;
+  signalCode: string | null = null;
+  exitCode: number | null = null;
+  killed = false;
+  spawnfile: string | null = null;
+  spawnargs: string[] = [];
+  pid?: number;
+  stdin: HandleStream | null = null;
+  stdout: HandleStream | null = null;
+  stderr: HandleStream | null = null;
+  stdio: (HandleStream | null)[] = [];
+  #running?: native.Started;
+  /** The exit, and each pipe from the child, must come before the close event. */
+  #awaited = 1;
+
+  _start(launch: native.Launch, options: Options): void {
+    const entries = stdioList(options.stdio);
+    if (entries.includes("ipc")) launch.Env.push(`NODE_CHANNEL_FD=${entries.indexOf("ipc")}`, "NODE_CHANNEL_SERIALIZATION_MODE=json");
+    const started = native.spawn(launch, (code, signal) => this.#ended(signal ? null : code, signalName(signal)));
+    this.spawnfile = launch.File;
+    this.spawnargs = launch.Args;
+    if (started.error) {
+      const { error } = started;
+      if (!REPORTED_LATER.includes(error.code as string)) throw Object.assign(error, { message: `spawn ${error.code}`, syscall: "spawn" });
+      process.nextTick(() => this.#ended(error.errno as number, null, error));
+    } else {
+      this.#running = started;
+      this.pid = started.pid;
+      process.nextTick(() => this.emit("spawn"));
+    }
+    this.stdio = launch.Stdio.map((how, fd) => {
+      const handle = this.#running?.handles[fd] ?? unconnected;
+      if (how === "print") drain(handle, print, this.#expect());
+      return how === "pipe" ? this.#connect(fd, handle, entries[fd]) : null;
+    });
+    [this.stdin, this.stdout, this.stderr] = this.stdio;
+  }
+
+  #connect(fd: number, handle: Handle, entry: unknown): HandleStream | null {
+    const pipe = new HandleStream({ readable: fd > 0, writable: fd === 0 || fd > 2, allowHalfOpen: false } as object);
+    if (fd > 0) pipe.once("close", this.#expect());
+    pipe._attach(handle);
+    if (entry === "ipc") require("./ipc.ts").openChannel(this, pipe);
+    else if (!isStream(entry)) return pipe;
+    else if (fd === 0) entry.pipe(pipe.on("error", () => {})); // a child need not read its input
+    else pipe.pipe(entry, { end: false });
+    if (fd === 0) this.once("exit", () => pipe.destroy());
+    return null;
+  }
+
+  #expect(): () => void {
+    this.#awaited++;
+    return () => this.#arrive();
+  }
+
+  #arrive(): void {
+    if (--this.#awaited === 0) this.emit("close", this.exitCode, this.signalCode);
+  }
+
+  #ended(code: number | null, signal: string | null, error?: Failure): void {
+    this.#running = undefined;
+    this.exitCode = code;
+    this.signalCode = signal;
+    this.stdin?.destroy();
+    // Output that nobody reads must not hold up the close event.
+    process.nextTick(() => {
+      for (const pipe of this.stdio) if (pipe?.readable && pipe.listenerCount("readable") === 0) pipe.resume();
+    });
+    try {
+      if (error) this.emit("error", error);
+      else this.emit("exit", code, signal);
+    } finally {
+      this.#arrive();
+    }
+  }
+
+  kill(signal: string | number = "SIGTERM"): boolean {
+    const number = signalNumber(signal);
+    if (!this.#running?.kill(number)) return false;
+    this.killed = true;
+    return true;
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.killed) this.kill();
+  }
+
+  // The host decides how long the engine lives, and every child ends with it.
+  ref(): void {}
+  unref(): void {}
+}
+
+export function spawn(file: unknown, ...rest: unknown[]): ChildProcess {
+  const [args, options] = argsAndOptions(rest[0], rest[1]);
+  const launch = toLaunch(file, args, options);
+  const child = new ChildProcess();
+  const stop = (): boolean => child.kill(options.killSignal ?? undefined);
+  const stopListening = onAbort(options.signal, (error) => stop() && child.emit("error", error));
+  child._start(launch, options);
+  const timer = options.timeout && child.pid ? setTimeout(stop, options.timeout) : undefined;
+  return child.once(child.pid ? "exit" : "close", () => {
+    stopListening();
+    clearTimeout(timer);
+  });
+}
