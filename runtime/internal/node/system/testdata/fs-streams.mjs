@@ -56,8 +56,7 @@ export default async ({ log, attempt, dir }) => {
   const first = async (path, options, change) => {
     const watcher = fs.watch(path, options);
     const event = await next(watcher, change);
-    watcher.close();
-    await once(watcher, "close");
+    await Promise.all([once(watcher, "close"), watcher.close()]);
     return event;
   };
   fs.mkdirSync("w/sub", { recursive: true });

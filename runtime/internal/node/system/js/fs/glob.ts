@@ -45,7 +45,7 @@ export function* glob(patterns: unknown, options: GlobOptions = {}): Steps<(stri
       : bannedPaths.some((pattern) => matches(below(path), pattern));
 
   function* walk(path: string, kind: number, parts: string[]): Steps {
-    const visit = `${path}\0${parts.join("/")}`;
+    const visit = [path, ...parts].join("\0");
     if (visited.has(visit)) return;
     visited.add(visit);
     if (parts.length === 0) {

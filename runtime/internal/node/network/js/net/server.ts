@@ -1,0 +1,124 @@
+import * as native from "native:net";
+import EventEmitter from "node:events";
+import { callable } from "../../../core/js/internal/callable.ts";
+import { type Callback, checkString, coded, invalidValue, onAbort } from "../../../osio/js/checks.ts";
+import { checkPort, endpointArguments, isIP } from "./address.ts";
+import { Socket, type SocketOptions } from "./socket.ts";
+
+type ListenOptions = Pick<SocketOptions, "path" | "host" | "port" | "signal"> & { ipv6Only?: boolean };
+export type ServerOptions = SocketOptions & { pauseOnConnect?: boolean };
+
+function toEndpoint({ path, host, port, ipv6Only }: ListenOptions): native.Endpoint {
+  if (path && port === undefined) return { Path: checkString(path, "options.path") };
+  // Go would take 0.0.0.0 for both families.
+  const family = isIP(host) === 4 ? 4 : ipv6Only ? 6 : 0;
+  return { Host: checkString(host ?? "", "options.host"), Port: checkPort(port ?? 0, "options.port"), Family: family };
+}
+
+class Listening extends EventEmitter {
+  declare maxConnections?: number;
+  declare _options: ServerOptions;
+  declare _connections: number;
+  declare _listener?: native.Listener;
+  declare _path?: string;
+  /** Set from close until the last connection has gone. */
+  declare _closing: boolean;
+
+  get listening(): boolean {
+    return this._listener !== undefined;
+  }
+
+  listen(...args: unknown[]): this {
+    const [options, callback] = endpointArguments<ListenOptions>(args);
+    if (this._listener) throw coded("ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
+    if (!("port" in options || options.path)) throw invalidValue("options", options, 'must have the property "port" or "path"');
+    const at = toEndpoint(options);
+    if (options.signal) this.once("close", onAbort(options.signal, () => this.close()));
+    if (callback) this.once("listening", callback);
+    try {
+      const listener = native.listen(at, (handle) => (this._listener === listener ? this._accept(handle) : handle.close()));
+      Object.assign(this, { _listener: listener, _path: at.Path, _closing: false });
+      process.nextTick(() => this._listener === listener && this.emit("listening"));
+    } catch (error) {
+      process.nextTick(() => this.emit("error", error));
+    }
+    return this;
+  }
+
+  _accept(handle: native.SocketHandle): void {
+    const { remote } = handle;
+    const isBlocked = remote && this._options.blockList?.check(remote.address, remote.family);
+    if (isBlocked || this._connections >= (this.maxConnections ?? Number.POSITIVE_INFINITY)) {
+      handle.close();
+      if (!isBlocked) this.emit("drop", { remoteAddress: remote?.address, remotePort: remote?.port, remoteFamily: remote?.family });
+      return;
+    }
+    const socket = new Socket({ allowHalfOpen: this._options.allowHalfOpen, highWaterMark: this._options.highWaterMark });
+    if (this._options.pauseOnConnect) socket.pause();
+    socket.server = this;
+    socket._attach(handle);
+    if (this._options.keepAlive) socket.setKeepAlive(true, this._options.keepAliveInitialDelay);
+    this._connections++;
+    socket.once("close", () => {
+      this._connections--;
+      this._closeIfDrained();
+    });
+    this.emit("connection", socket);
+  }
+
+  _closeIfDrained(): void {
+    if (!this._closing || this._connections > 0) return;
+    this._closing = false;
+    process.nextTick(() => this.emit("close"));
+  }
+
+  close(callback?: Callback): this {
+    const error = this._listener ? [] : [coded("ERR_SERVER_NOT_RUNNING", "Server is not running.")];
+    if (typeof callback === "function") this.once("close", () => callback(...(error as [Error?])));
+    this._listener?.close();
+    this._listener = undefined;
+    this._closing = true;
+    this._closeIfDrained();
+    return this;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this._listener) await new Promise((resolve) => this.close(resolve));
+  }
+
+  address(): native.Address | string | null {
+    return this._listener ? (this._path ?? ({ ...this._listener.address } as native.Address)) : null;
+  }
+
+  getConnections(callback: Callback<[number]>): this {
+    process.nextTick(callback, null, this._connections);
+    return this;
+  }
+
+  // The host decides how long the engine lives, and every server closes with it.
+  ref(): this {
+    return this;
+  }
+
+  unref(): this {
+    return this;
+  }
+}
+
+export type Listener = (...args: never[]) => void;
+
+/** Takes options and a listener, of which either may be left out. */
+export const serverArguments = <T>(options?: T | Listener | null, listener?: Listener): [T, Listener | undefined] =>
+  typeof options === "function" ? [{} as T, options as Listener] : [(options ?? {}) as T, listener];
+
+export function startServer(server: Listening, options: ServerOptions): void {
+  Reflect.apply(EventEmitter, server, []);
+  Object.assign(server, { _options: options, _connections: 0, _closing: false });
+}
+
+export type Server = Listening;
+export const Server = callable("Server", Listening, (server, ...args: [(ServerOptions | Listener)?, Listener?]) => {
+  const [options, listener] = serverArguments<ServerOptions>(...args);
+  startServer(server, options);
+  if (listener) server.on("connection", listener as () => void);
+});
