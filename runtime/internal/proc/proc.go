@@ -65,11 +65,7 @@ func Start(c Command) (*Process, error) {
 	if err := p.cmd.Start(); err != nil {
 		return nil, err
 	}
-	p.forget = Track(p.cmd.Process)
-	go func() {
-		defer close(p.exited)
-		_ = p.cmd.Wait() // ProcessState tells how it ended
-	}()
+	p.watch()
 	return p, nil
 }
 

@@ -8,12 +8,8 @@ import (
 )
 
 func TestModulesMatchNode(t *testing.T) {
-	skipOnWindows(t)
-	parity.Run(t)
-}
-
-func skipOnWindows(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the scripts use a POSIX shell, modes and links")
 	}
+	parity.Run(t)
 }

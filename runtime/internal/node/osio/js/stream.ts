@@ -61,9 +61,10 @@ export class HandleStream<H extends Handle = Handle> extends Duplex {
     this.#wanted = true;
     if (!this._handle || this.#reading) return;
     this.#reading = true;
-    this._handle.read((error, data) => {
+    const handle = this._handle;
+    handle.read((error, data) => {
+      if (handle !== this._handle) return;
       this.#reading = false;
-      if (this.destroyed) return;
       this._active();
       if (error) {
         this.destroy(error);
@@ -101,6 +102,7 @@ export class HandleStream<H extends Handle = Handle> extends Duplex {
   _destroy(error: Error | null, done: Done): void {
     this._handle?.close();
     this._handle = null;
+    this.#reading = false;
     done(error);
     this.#release();
   }

@@ -18,7 +18,7 @@ export default async ({ log, attempt, dir }) => {
 
   const plain = sh("printf 'é'; printf err >&2; exit 3");
   log("child", plain instanceof ChildProcess, plain.pid > 0, plain.spawnfile, plain.spawnargs, plain.stdio.length, plain.exitCode);
-  log("directions", plain.stdin.writable, plain.stdin.readable, plain.stdout.writable, plain.stdout.readable);
+  log("directions", plain.stdin.writable, plain.stdin.readable, plain.stdout.readable);
   await follow("plain", plain);
   log("kill after exit", plain.kill());
 

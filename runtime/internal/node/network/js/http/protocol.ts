@@ -45,5 +45,5 @@ export function listen(emitter: NodeJS.EventEmitter, listeners: Record<string, (
 
 /** Stops the flow of a socket that changes hands, so that its new owner's data listener starts it again. */
 export function handOver(socket: NodeJS.ReadableStream): void {
-  Object.assign(socket, { readableFlowing: null });
+  Object.assign(Reflect.get(socket, "_readableState"), { flowing: null, paused: false });
 }

@@ -1,5 +1,5 @@
 import * as native from "native:net";
-import type { DuplexOptions } from "node:stream";
+import { Duplex, type DuplexOptions } from "node:stream";
 import { checkString, coded, invalidType, onAbort, outOfRange } from "../../../osio/js/checks.ts";
 import { type Done, HandleStream } from "../../../osio/js/stream.ts";
 import { type BlockList, checkPort, endpointArguments, isIP, toFamily } from "./address.ts";
@@ -26,6 +26,13 @@ export interface SocketOptions {
   keepAliveInitialDelay?: number;
 }
 
+// A socket emits its own close event, which says whether there was an error.
+const streamOptions = ({ allowHalfOpen = false, highWaterMark }: SocketOptions): DuplexOptions => ({
+  allowHalfOpen,
+  highWaterMark,
+  emitClose: false,
+});
+
 export class Socket extends HandleStream<native.SocketHandle> {
   connecting = false;
   timeout?: number;
@@ -36,7 +43,7 @@ export class Socket extends HandleStream<native.SocketHandle> {
   #giveUp?: () => void;
 
   constructor(options: SocketOptions = {}) {
-    super({ allowHalfOpen: Boolean(options.allowHalfOpen), highWaterMark: options.highWaterMark, emitClose: false } as DuplexOptions);
+    super(streamOptions(options));
     if (options.signal) this.once("close", onAbort(options.signal, (error) => this.destroy(error)));
     if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
   }
@@ -55,12 +62,19 @@ export class Socket extends HandleStream<native.SocketHandle> {
           LocalAddress: options.localAddress ?? "",
           LocalPort: options.localPort ?? 0,
         };
-    if (this.destroyed) (this as unknown as { _undestroy(): void })._undestroy();
+    if (this.destroyed) this.#revive();
     if (listener) this.once("connect", listener);
     this.connecting = true;
     if (target.Host && !isIP(target.Host) && (options.lookup || options.blockList)) this.#resolve(target, options);
     else this.#dial([target], options);
     return this;
+  }
+
+  /** Makes a closed socket fit to connect again. It keeps its listeners and its encoding. */
+  #revive(): void {
+    const { readableEncoding, allowHalfOpen } = this;
+    Reflect.apply(Duplex, this, [{ ...streamOptions({ allowHalfOpen }), encoding: readableEncoding }]);
+    if (this.listenerCount("data") > 0) this.resume();
   }
 
   /** The caller's lookup and block list decide which addresses may be tried. */

@@ -16,6 +16,17 @@ interface StreamOptions extends Options {
 
 type Done = (error?: Error | null) => void;
 
+/** Checks all before the stream exists, since one that exists goes on to open its file. */
+function checked(path: unknown, given: unknown): StreamOptions {
+  const options = toOptions<StreamOptions>(given);
+  const { fd, start = 0, end = Number.POSITIVE_INFINITY } = options;
+  if (fd === undefined || fd === null) checkPath(path);
+  else if (typeof fd !== "object") toDescriptor(fd);
+  if (end !== Number.POSITIVE_INFINITY) checkInteger(end, "end");
+  if (checkInteger(start, "start") > end) throw outOfRange("start", `<= "end" (here: ${end})`, start);
+  return options;
+}
+
 /** The file under a stream. It does one thing at a time, so it never closes under a read or write. */
 class Source {
   position: number;
@@ -27,17 +38,16 @@ class Source {
   constructor(stream: ReadStream | WriteStream, path: unknown, options: StreamOptions, defaultFlags: string) {
     this.#stream = stream;
     this.#options = options;
-    this.position = options.start === undefined ? -1 : checkInteger(options.start, "start");
+    this.position = options.start ?? -1;
     const { fd } = options;
     if (fd === undefined || fd === null) {
-      const text = checkPath(path);
-      Object.assign(stream, { fd: null, path: path instanceof Uint8Array ? path : text });
+      Object.assign(stream, { fd: null, path: path instanceof Uint8Array ? path : checkPath(path) });
       Object.assign(stream, { flags: options.flags ?? defaultFlags, mode: options.mode ?? 0o666 });
     } else if (typeof fd === "object") {
       stream.fd = fd.fd;
       fd.once("close", () => stream.destroy());
     } else {
-      stream.fd = toDescriptor(fd);
+      stream.fd = fd;
     }
     stream.start = options.start;
   }
@@ -97,11 +107,10 @@ export class ReadStream extends Readable {
   #source: Source;
 
   constructor(path: unknown, given?: unknown) {
-    const options = toOptions<StreamOptions>(given);
+    const options = checked(path, given);
     super({ ...options, highWaterMark: options.highWaterMark ?? 64 * 1024, autoDestroy: options.autoClose ?? true } as ReadableOptions);
     this.#source = new Source(this, path, options, "r");
-    this.end = options.end === undefined || options.end === Number.POSITIVE_INFINITY ? Number.POSITIVE_INFINITY : checkInteger(options.end, "end");
-    if ((this.start ?? 0) > this.end) throw outOfRange("start", `<= "end" (here: ${this.end})`, this.start);
+    this.end = options.end ?? Number.POSITIVE_INFINITY;
   }
 
   get pending(): boolean {
@@ -109,7 +118,7 @@ export class ReadStream extends Readable {
   }
 
   _construct(done: Done): void {
-    if (#source in this) this.#source.open(done); // it is missing if the constructor threw
+    this.#source.open(done);
   }
 
   _read(size: number): void {
@@ -148,7 +157,7 @@ export class WriteStream extends Writable {
   #source: Source;
 
   constructor(path: unknown, given?: unknown) {
-    const options = toOptions<StreamOptions>(given);
+    const options = checked(path, given);
     super({ ...options, decodeStrings: true, autoDestroy: options.autoClose ?? true } as WritableOptions);
     this.#source = new Source(this, path, options, "w");
     if (options.encoding) this.setDefaultEncoding(options.encoding as BufferEncoding);
@@ -159,7 +168,7 @@ export class WriteStream extends Writable {
   }
 
   _construct(done: Done): void {
-    if (#source in this) this.#source.open(done); // it is missing if the constructor threw
+    this.#source.open(done);
   }
 
   _write(chunk: Buffer, _: unknown, done: Done): void {
