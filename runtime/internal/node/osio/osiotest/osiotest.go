@@ -69,7 +69,8 @@ func Start(t *testing.T, script string) *Host {
 	check(t, err)
 	t.Cleanup(func() {
 		h.Close()
-		goleak.VerifyNone(t, before)
+		// regexp2 has one clock for the process, which stops by itself.
+		goleak.VerifyNone(t, before, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 	})
 	h.script, err = loader.Import(h.Engine, h.Scope("loader"), script)
 	check(t, err)

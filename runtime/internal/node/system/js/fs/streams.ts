@@ -1,5 +1,5 @@
 import { finished, Readable, type ReadableOptions, Writable, type WritableOptions } from "node:stream";
-import { type Callback, checkInteger, checkPath, type Failure, outOfRange } from "../../../osio/js/checks.ts";
+import { type Callback, checkInteger, checkPath, type Failure, onAbort, outOfRange } from "../../../osio/js/checks.ts";
 import { type Options, toDescriptor, toOptions } from "./arguments.ts";
 import type { FileHandle } from "./handle.ts";
 import { pathOperations } from "./paths.ts";
@@ -50,6 +50,7 @@ class Source {
       stream.fd = fd;
     }
     stream.start = options.start;
+    if (options.signal) stream.once("close", onAbort(options.signal, (error) => stream.destroy(error)));
   }
 
   open(done: Done): void {
@@ -61,7 +62,7 @@ class Source {
       stream.emit("open", fd);
       stream.emit("ready");
     };
-    if (stream.fd === null) runLater(pathOperations.open(stream.path, stream.flags, stream.mode), opened);
+    if (stream.fd === null && !this.#options.signal?.aborted) runLater(pathOperations.open(stream.path, stream.flags, stream.mode), opened);
     else done();
   }
 
@@ -108,7 +109,7 @@ export class ReadStream extends Readable {
 
   constructor(path: unknown, given?: unknown) {
     const options = checked(path, given);
-    super({ ...options, highWaterMark: options.highWaterMark ?? 64 * 1024, autoDestroy: options.autoClose ?? true } as ReadableOptions);
+    super({ ...options, signal: undefined, highWaterMark: options.highWaterMark ?? 64 * 1024, autoDestroy: options.autoClose ?? true } as ReadableOptions);
     this.#source = new Source(this, path, options, "r");
     this.end = options.end ?? Number.POSITIVE_INFINITY;
   }
@@ -158,7 +159,7 @@ export class WriteStream extends Writable {
 
   constructor(path: unknown, given?: unknown) {
     const options = checked(path, given);
-    super({ ...options, decodeStrings: true, autoDestroy: options.autoClose ?? true } as WritableOptions);
+    super({ ...options, signal: undefined, decodeStrings: true, autoDestroy: options.autoClose ?? true } as WritableOptions);
     this.#source = new Source(this, path, options, "w");
     if (options.encoding) this.setDefaultEncoding(options.encoding as BufferEncoding);
   }
