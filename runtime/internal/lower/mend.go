@@ -20,6 +20,7 @@ func pattern(text string) func() *regexp.Regexp {
 var (
 	newerFlags       = pattern("[\"'`][gimsuy]*[dv][dgimsuvy]*[\"'`]\\s*\\)")
 	regExpCall       = pattern(`(^|[^\w$.])RegExp\(`)
+	fieldStart       = pattern(`^(static )?[^\s(]+ = `)
 	declaringRequire = pattern(`^(?:var|const|let) .*= (?:\w+\()*\(0, ` + Bridge + `\.require\)\("([^"\\]+)"\)[);]`)
 )
 
@@ -33,6 +34,27 @@ func mend(code string) string {
 		code = regExpCall().ReplaceAllString(code, "${1}"+RegExp+"(")
 	}
 	return code
+}
+
+// hasSuperInField goes by esbuild's layout: what is indented under a class's member belongs to it.
+func hasSuperInField(code string) bool {
+	if !strings.Contains(code, "super.") {
+		return false
+	}
+	var open []string // the lines that enclose this one, and itself, by depth
+	for line := range strings.Lines(code) {
+		text := strings.TrimLeft(line, " ")
+		open = append(open[:min(len(open), (len(line)-len(text))/2)], text)
+		if !strings.Contains(text, "super.") {
+			continue
+		}
+		for depth := 1; depth < len(open); depth++ {
+			if strings.Contains(open[depth-1], "class ") && fieldStart().MatchString(open[depth]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func callsRequire(code, specifier string) bool {

@@ -77,6 +77,12 @@ func translate(file File) (translation, error) {
 	if len(result.Errors) > 0 {
 		return translation{}, failure(file.Name, result.Errors)
 	}
+	if hasSuperInField(string(result.OutputFiles[1].Contents)) { // goja refuses that, so the fields move to the constructor
+		for _, feature := range []string{"class-field", "class-private-field", "class-static-field", "class-private-static-field"} {
+			settings.Supported[feature] = false
+		}
+		result = esbuild.Build(settings)
+	}
 	sourceMap, code := result.OutputFiles[0].Contents, mend(string(result.OutputFiles[1].Contents))
 	shape, err := shapeOf(result.Metafile, code)
 	if err != nil {

@@ -2,7 +2,7 @@
 import { sleep } from "native:language";
 
 export class SharedArrayBuffer extends ArrayBuffer {
-  readonly #size = super.byteLength;
+  readonly #size = new Uint8Array(this).length;
 
   // Libraries tell a shared buffer by whether this getter throws.
   override get byteLength(): number { return this.#size; }

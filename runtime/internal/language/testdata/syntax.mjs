@@ -27,6 +27,14 @@ export default async ({ log, attempt }) => {
   const absent = {};
   log("optional call", { a: 1, ...absent.call?.(...[1]) }, [1, absent.a?.b(...[2])]);
 
+  class Stack extends Array {
+    #add = (item) => {
+      return super.push(item);
+    };
+    size = this.#add(1);
+  }
+  log("super in a field", new Stack().size);
+
   const cells = new Int32Array(new SharedArrayBuffer(8));
   log("atomics", Atomics.add(cells, 0, 2), Atomics.compareExchange(cells, 0, 2, 5), Atomics.wait(cells, 0, 0, 1), Atomics.wait(cells, 1, 0, 1));
   const { get: sharedSize } = Object.getOwnPropertyDescriptor(SharedArrayBuffer.prototype, "byteLength");

@@ -37,6 +37,7 @@ export class ReadableStream {
 
   // node:stream asks these of a web stream.
   get [Symbol.for("nodejs.stream.disturbed")](): boolean { return this.#source.disturbed; }
+  get [Symbol.for("nodejs.webstream.isClosedPromise")](): object { return this.#source.closed; }
   get [Symbol.for("nodejs.stream.errored")](): boolean { return this.#source.state === "errored"; }
   get [Symbol.for("nodejs.stream.readable")](): boolean { return this.#source.state === "readable"; }
 

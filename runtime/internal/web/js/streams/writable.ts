@@ -165,6 +165,9 @@ export class WritableStream {
 
   get locked(): boolean { return this.#sink.locked; }
 
+  // node:stream asks this of a web stream.
+  get [Symbol.for("nodejs.webstream.isClosedPromise")](): object { return this.#sink.closed; }
+
   abort(reason?: unknown): Promise<void> {
     return this.locked ? Promise.reject(lockedError()) : this.#sink.abort(reason);
   }
