@@ -47,7 +47,7 @@ modules:
     aliases: [stream]
     exports: [Stream, Readable, Writable, Duplex, Transform, PassThrough, duplexPair, pipeline, compose, finished, addAbortSignal, destroy,
       isDestroyed, isDisturbed, isErrored, isReadable, isWritable, getDefaultHighWaterMark, setDefaultHighWaterMark, promises]
-    gaps: Of the functions, only pipeline and compose take web streams.
+    gaps: addAbortSignal does not take a web stream.
   node:stream/consumers:
     doc: Reading a whole stream.
     aliases: [stream/consumers]

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -43,12 +44,68 @@ func TestExportsAreThoseOfTheSpec(t *testing.T) {
 			var exports []string
 			onLoop(t, func(e *engine.Engine) error {
 				module := e.Require(name).(*goja.Object)
-				exports = module.Keys()
+				exports = slices.DeleteFunc(module.Keys(), func(key string) bool { return goja.IsUndefined(module.Get(key)) })
 				return nil
 			})
 			if diff := cmp.Diff(slices.Sorted(slices.Values(declared.Exports)), slices.Sorted(slices.Values(exports))); diff != "" {
 				t.Errorf("-declared +real:\n%s", diff)
 			}
+		})
+	}
+}
+
+func run(script string) func(*engine.Engine) error {
+	return func(e *engine.Engine) error {
+		e.Check(e.VM().Set("require", e.Require))
+		_, err := e.VM().RunString(script)
+		return err
+	}
+}
+
+func TestConsoleWritesToTheEnginesOutput(t *testing.T) {
+	if got, want := onLoop(t, run(`console.log("%d", 1, [2]); console.error("bad")`)), "1 [ 2 ]\nbad\n"; got != want {
+		t.Errorf("printed %q, want %q", got, want)
+	}
+}
+
+// goja cannot catch an overflow of the stack, so these must stop before one.
+func TestDeepValuesDoNotEndTheEngine(t *testing.T) {
+	printed := onLoop(t, run(`
+		const nest = (wrap) => Array.from({ length: 3000 }).reduce(wrap, 0), util = require("util");
+		for (const wrap of [(a) => [a], (a) => ({ a }), (a) => new Map([[1, a]]), (a) => new Set([a])]) {
+			util.inspect(nest(wrap), { depth: null });
+			try { util.isDeepStrictEqual(nest(wrap), nest(wrap)) } catch (error) { console.log(error.name) }
+		}`))
+	if want := strings.Repeat("RangeError\n", 4); printed != want {
+		t.Errorf("printed %q, want %q", printed, want)
+	}
+}
+
+// Close waits for the engine's goroutines, so this would hang.
+func TestUnfinishedWorkDoesNotHoldTheEngine(t *testing.T) {
+	printed := onLoop(t, run(`
+		const zlib = require("zlib");
+		zlib.createGunzip();
+		console.log(zlib.createGunzip().end(zlib.gzipSync(Buffer.alloc(1 << 20))).readableLength < 1 << 20);`))
+	if printed != "true\n" {
+		t.Errorf("printed %q: the decoder did not wait for its reader", printed)
+	}
+}
+
+func BenchmarkOperations(b *testing.B) {
+	for name, operation := range map[string]string{
+		"join":    `path.join("/home/me", "..", "project", "file.ts")`,
+		"emit":    `emitter.emit("x", 1)`,
+		"base64":  `Buffer.from(text).toString("base64")`,
+		"hash":    `crypto.createHash("sha256").update(text).digest("hex")`,
+		"inspect": `util.inspect({ a: 1, b: ["two", { c: null }] })`,
+		"write":   `through.write(text)`,
+	} {
+		b.Run(name, func(b *testing.B) {
+			onLoop(b, run(fmt.Sprintf(`
+				const [path, crypto, util, Emitter, stream] = ["path", "crypto", "util", "events", "stream"].map((name) => require(name));
+				const text = "x".repeat(1000), emitter = new Emitter().on("x", () => {}), through = new stream.PassThrough().on("data", () => {});
+				for (let i = 0; i < %d; i++) %s;`, b.N, operation)))
 		})
 	}
 }

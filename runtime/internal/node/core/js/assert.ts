@@ -34,7 +34,10 @@ const matching = (operator: string, wanted: boolean) => (actual: unknown, expect
   if (!(expected instanceof RegExp)) throw invalidType("regexp", "RegExp", expected);
   if (typeof actual === "string" && expected.test(actual) === wanted) return;
   const problem = wanted ? "did not match" : "was expected to not match";
-  throw failure({ actual, expected, message, operator }, `The input ${problem} the regular expression ${expected}. Input:\n\n${show(actual)}\n`);
+  throw failure(
+    { actual, expected, message, operator },
+    `The input ${problem} the regular expression ${expected}. Input:\n\n${show(actual)}\n`,
+  );
 };
 
 /** Whether a thrown value fits a class, a pattern, a validating function or an object of properties. */
@@ -72,7 +75,12 @@ function expectNoThrow(operator: string, noun: string, outcome: Outcome, expecte
   if (outcome.length === 0) return;
   const [actual] = outcome;
   if (expected && !fits(actual, expected)) throw actual;
-  throw failure({ actual, expected, operator, message: `Got unwanted ${noun}${message ? `: ${message}` : "."}\nActual message: "${actual?.message}"` });
+  throw failure({
+    actual,
+    expected,
+    operator,
+    message: `Got unwanted ${noun}${message ? `: ${message}` : "."}\nActual message: "${actual?.message}"`,
+  });
 }
 
 function outcomeOf(run: unknown): Outcome {
@@ -116,7 +124,12 @@ const shared = {
   },
   ifError(actual: Any): void {
     if (actual === undefined || actual === null) return;
-    throw failure({ actual, expected: null, operator: "ifError", message: `ifError got unwanted exception: ${actual.message || show(actual)}` });
+    throw failure({
+      actual,
+      expected: null,
+      operator: "ifError",
+      message: `ifError got unwanted exception: ${actual.message || show(actual)}`,
+    });
   },
 };
 

@@ -56,8 +56,10 @@ function methods({ stdout, stderr = stdout, groupIndentation = 2, colorMode, ins
     groupEnd() {
       indent = indent.slice(groupIndentation);
     },
-    dir: (value: unknown, given?: object) => log(require("./util/inspect.ts").inspect(value, { customInspect: false, ...options, ...given })),
-    table: (data: unknown, columns?: string[]) => log(Object(data) === data ? require("./util/table.ts").table(data, columns, options) : data),
+    dir: (value: unknown, given?: object) =>
+      log(require("./util/inspect.ts").inspect(value, { customInspect: false, ...options, ...given })),
+    table: (data: unknown, columns?: string[]) =>
+      log(Object(data) === data ? require("./util/table.ts").table(data, columns, options) : data),
     trace: (...args: unknown[]) => error(Object.assign(new Error(formatWithOptions(options, ...args)), { name: "Trace" }).stack?.trimEnd()),
     assert(holds: unknown, ...args: unknown[]) {
       if (holds) return;

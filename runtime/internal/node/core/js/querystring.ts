@@ -29,7 +29,9 @@ function stringify(object: unknown, sep?: string, eq?: string, options?: { encod
   if (typeof object !== "object" || object === null) return "";
   const encode = options?.encodeURIComponent ?? querystring.escape;
   const pairsOf = ([key, values]: [string, unknown]) => [values].flat().map((value) => encode(key) + (eq || "=") + encode(asText(value)));
-  return Object.entries(object).flatMap(pairsOf).join(sep || "&");
+  return Object.entries(object)
+    .flatMap(pairsOf)
+    .join(sep || "&");
 }
 
 interface ParseOptions {
@@ -59,5 +61,13 @@ function parse(query: unknown, sep?: string, eq?: string, options?: ParseOptions
 }
 
 /** A program may replace `escape` and `unescape`. */
-const querystring = { unescapeBuffer, unescape: decodeComponent, escape: encodeComponent, stringify, encode: stringify, parse, decode: parse };
+const querystring = {
+  unescapeBuffer,
+  unescape: decodeComponent,
+  escape: encodeComponent,
+  stringify,
+  encode: stringify,
+  parse,
+  decode: parse,
+};
 export default querystring;

@@ -24,13 +24,17 @@ function callbackify(original: AnyFunction): AnyFunction {
   function callbackified(this: unknown, ...args: Any[]) {
     const callback = args.pop();
     checkType(callback, "last argument", "function");
-    const falsy = (reason: unknown) => Object.assign(coded("ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
+    const falsy = (reason: unknown) =>
+      Object.assign(coded("ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
     original.apply(this, args).then(
       (value: unknown) => nextTick(() => callback.call(this, null, value)),
       (reason: unknown) => nextTick(() => callback.call(this, reason || falsy(reason))),
     );
   }
-  return Object.defineProperties(callbackified, { name: { value: `${original.name}Callbackified` }, length: { value: original.length + 1 } });
+  return Object.defineProperties(callbackified, {
+    name: { value: `${original.name}Callbackified` },
+    length: { value: original.length + 1 },
+  });
 }
 
 function inherits(child: AnyFunction, parent: AnyFunction): void {

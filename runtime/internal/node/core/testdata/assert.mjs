@@ -16,27 +16,85 @@ export default async ({ log, attempt }) => {
   };
   const symbol = Symbol("s");
   const pairs = [
-    [1, "1"], [0, -0], [Number.NaN, Number.NaN], [null, undefined], ["a", ["a"]], [() => {}, () => {}],
-    [{ a: 1, b: [2] }, { b: [2], a: 1 }], [{ a: 1, b: 2 }, { a: 1 }], [{ a: undefined }, { b: undefined }], [{ a: 1 }, { a: "1" }],
-    [[1, 2, 3], [1, 3]], [[1, 2], [2, 1]], [[], {}], [Object.create(null), {}], [new (class A {})(), {}], [{}, { [symbol]: 1 }],
-    [new Date(1), new Date(1)], [new Date(1), new Date(2)], [/a/g, /a/i], [Object(1), Object(2)], [cycle(), cycle()],
-    [new Error("a"), new Error("a")], [new Error("a"), new Error("b")], [new Error("a", { cause: 1 }), new Error("a", { cause: 2 })],
-    [new Set([{ a: 1 }, 2]), new Set([2, { a: 1 }])], [new Set([1, 2]), new Set([1])], [new Set([1]), new Set(["1"])],
-    [new Set([{ a: 1 }, { a: 2 }]), new Set([{ a: 1 }, { a: 1 }])], [new Map([[{}, 1], [{}, 2]]), new Map([[{}, 2], [{}, 1]])],
-    [new Map([["k", 1]]), new Map([["k", 2]])], [new WeakMap(), new WeakMap()], [new URL("a:b"), new URL("a:c")],
-    [Buffer.from("ab"), Buffer.from("ab")], [Buffer.from("a"), Uint8Array.of(97)], [Float32Array.of(0), Float32Array.of(-0)],
+    [1, "1"],
+    [0, -0],
+    [Number.NaN, Number.NaN],
+    [null, undefined],
+    ["a", ["a"]],
+    [() => {}, () => {}],
+    [
+      { a: 1, b: [2] },
+      { b: [2], a: 1 },
+    ],
+    [{ a: 1, b: 2 }, { a: 1 }],
+    [{ a: undefined }, { b: undefined }],
+    [{ a: 1 }, { a: "1" }],
+    [
+      [1, 2, 3],
+      [1, 3],
+    ],
+    [
+      [1, 2],
+      [2, 1],
+    ],
+    [[], {}],
+    [Object.create(null), {}],
+    [new (class A {})(), {}],
+    [{}, { [symbol]: 1 }],
+    [new Date(1), new Date(1)],
+    [new Date(1), new Date(2)],
+    [/a/g, /a/i],
+    [Object(1), Object(2)],
+    [cycle(), cycle()],
+    [new Error("a"), new Error("a")],
+    [new Error("a"), new Error("b")],
+    [new Error("a", { cause: 1 }), new Error("a", { cause: 2 })],
+    [new Set([{ a: 1 }, 2]), new Set([2, { a: 1 }])],
+    [new Set([1, 2]), new Set([1])],
+    [new Set([1]), new Set(["1"])],
+    [new Set([{ a: 1 }, { a: 2 }]), new Set([{ a: 1 }, { a: 1 }])],
+    [
+      new Map([
+        [{}, 1],
+        [{}, 2],
+      ]),
+      new Map([
+        [{}, 2],
+        [{}, 1],
+      ]),
+    ],
+    [new Map([["k", 1]]), new Map([["k", 2]])],
+    [new WeakMap(), new WeakMap()],
+    [new URL("a:b"), new URL("a:c")],
+    [Buffer.from("ab"), Buffer.from("ab")],
+    [Buffer.from("a"), Uint8Array.of(97)],
+    [Float32Array.of(0), Float32Array.of(-0)],
     [new ArrayBuffer(2), new ArrayBuffer(1)],
   ];
   const names = ["equal", "strictEqual", "deepEqual", "deepStrictEqual", "notDeepStrictEqual", "partialDeepStrictEqual"];
-  for (const [a, b] of pairs) log("pair", a, b, names.filter((name) => holds(() => assert[name](a, b))));
+  for (const [a, b] of pairs)
+    log(
+      "pair",
+      a,
+      b,
+      names.filter((name) => holds(() => assert[name](a, b))),
+    );
 
   const boom = () => {
     throw Object.assign(new RangeError("boom"), { code: 7 });
   };
   for (const expected of [undefined, RangeError, TypeError, /boom/, /no/, { code: 7, message: /^b/ }, { code: "7" }, () => true, () => 1]) {
-    log("throws", expected, holds(() => assert.throws(boom, expected)));
+    log(
+      "throws",
+      expected,
+      holds(() => assert.throws(boom, expected)),
+    );
   }
-  log("doesNotThrow", holds(() => assert.doesNotThrow(boom)), holds(() => assert.doesNotThrow(boom, TypeError)));
+  log(
+    "doesNotThrow",
+    holds(() => assert.doesNotThrow(boom)),
+    holds(() => assert.doesNotThrow(boom, TypeError)),
+  );
   await attempt("rejects", () => assert.rejects(async () => boom(), RangeError));
   await attempt("fulfils", () => assert.rejects(Promise.resolve()));
   await attempt("no promise", () => assert.rejects(() => 1));

@@ -3,7 +3,15 @@ import { seeded } from "./random.js";
 
 export default async ({ log, attempt }) => {
   const b = Buffer.from("héllo wörld");
-  log("class", Imported === Buffer, b instanceof Uint8Array, b instanceof Buffer, Buffer.isBuffer(new Uint8Array(1)), `${b}`, b.map((x) => x + 1));
+  log(
+    "class",
+    Imported === Buffer,
+    b instanceof Uint8Array,
+    b instanceof Buffer,
+    Buffer.isBuffer(new Uint8Array(1)),
+    `${b}`,
+    b.map((x) => x + 1),
+  );
   const { text, list, pick } = seeded(2);
   const encodings = ["utf8", "UTF-16LE", "latin1", "ascii", "base64", "base64url", "hex"];
   for (let i = 0; i < 40; i++) {
@@ -12,7 +20,13 @@ export default async ({ log, attempt }) => {
     const source = text(7, ["a", "F", "0", "9", "-", "/", " ", "\n", "é"]);
     log("encode", source, ...encodings.map((name) => `${Buffer.from(source, name).toString("hex")} ${Buffer.byteLength(source, name)}`));
   }
-  log("surrogates", Buffer.from("\ud800😀"), Buffer.from("\ud800", "ucs2"), Buffer.from("YQ==YQ==", "base64"), Buffer.from("\ufeffa").toString());
+  log(
+    "surrogates",
+    Buffer.from("\ud800😀"),
+    Buffer.from("\ud800", "ucs2"),
+    Buffer.from("YQ==YQ==", "base64"),
+    Buffer.from("\ufeffa").toString(),
+  );
   const memory = new Uint8Array([1, 2, 3, 4]);
   const shared = Buffer.from(memory.buffer, 1, 2);
   const copied = Buffer.from(memory);
@@ -33,6 +47,7 @@ export default async ({ log, attempt }) => {
     log(name, out.fill(0)[`write${name}`](value), out, out[`read${name}`]());
   }
   log("variable", out.writeIntBE(-(2 ** 40) - 3, 1, 6), out.readIntBE(1, 6), out.readUIntLE(1, 5), out.writeUIntLE(0x123456, 0, 3), out);
+  log("undocumented", out.utf8Write("é", 1), out.latin1Slice(1, 3), out.hexSlice());
   log("transcode", transcode(Buffer.from("é€"), "utf8", "latin1"), transcode(Buffer.from("é"), "utf8", "utf16le"));
   const faults = [
     () => Buffer.from(1),

@@ -26,7 +26,8 @@ export default async ({ log, attempt }) => {
   log("integers", [...new Set(Array.from({ length: 200 }, () => crypto.randomInt(-1, 2)))].sort());
   log("uuid", /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(crypto.randomUUID()), crypto.randomUUIDv7()[14]);
   await attempt("empty range", () => crypto.randomInt(1, 1));
-  for (const other of ["ab", "ac", "a"]) await attempt("timingSafeEqual", () => crypto.timingSafeEqual(Buffer.from("ab"), Buffer.from(other)));
+  for (const other of ["ab", "ac", "a"])
+    await attempt("timingSafeEqual", () => crypto.timingSafeEqual(Buffer.from("ab"), Buffer.from(other)));
 
   log("pbkdf2", hex(crypto.pbkdf2Sync("p", "s", 10, 20, "sha256")), hex(await promisify(crypto.pbkdf2)("p", "s", 3, 8, "sha1")));
   log("scrypt", hex(crypto.scryptSync("p", "s", 16, { N: 16, r: 2 })), hex(await promisify(crypto.scrypt)("p", "s", 8, { cost: 4 })));
@@ -34,7 +35,13 @@ export default async ({ log, attempt }) => {
 
   const { below, list } = seeded(6);
   const bytes = (length) => Buffer.from(Array.from({ length }, () => below(256)));
-  const ciphers = [["aes-128-cbc", 16, 16], ["aes-192-ctr", 24, 16], ["aes-256-ecb", 32, 0], ["aes-256-gcm", 32, 12], ["aes-128-gcm", 16, 16]];
+  const ciphers = [
+    ["aes-128-cbc", 16, 16],
+    ["aes-192-ctr", 24, 16],
+    ["aes-256-ecb", 32, 0],
+    ["aes-256-gcm", 32, 12],
+    ["aes-128-gcm", 16, 16],
+  ];
   for (const [name, keyLength, ivLength] of [...ciphers, ["chacha20-poly1305", 32, 12]]) {
     for (let round = 0; round < 4; round++) {
       const [key, iv, parts] = [bytes(keyLength), bytes(ivLength), list(4, () => bytes(below(3) * 8))];
@@ -74,7 +81,11 @@ export default async ({ log, attempt }) => {
     loaded[kind] = own;
     log(kind, own.type, shared.type, own.asymmetricKeyType, shared.asymmetricKeyDetails, crypto.hash("md5", pem), hex(der));
     log("round trips", createPublicKey({ key: der, format: "der", type: "spki" }).equals(shared), own.equals(shared));
-    log("jwk", Object.entries(own.export({ format: "jwk" })).every(([name, value]) => jwk[name] === value), Object.keys(shared.export({ format: "jwk" })).sort());
+    log(
+      "jwk",
+      Object.entries(own.export({ format: "jwk" })).every(([name, value]) => jwk[name] === value),
+      Object.keys(shared.export({ format: "jwk" })).sort(),
+    );
     if (!signature) continue;
     const digest = kind === "ed25519" ? null : "sha256";
     const ours = crypto.sign(digest, message, pem);
@@ -90,9 +101,17 @@ export default async ({ log, attempt }) => {
   for (const sealed of [Buffer.from(keys.rsa.encrypted, "base64"), crypto.publicEncrypt(loaded.rsa, message)]) {
     log("oaep", `${crypto.privateDecrypt(loaded.rsa, sealed)}`);
   }
-  for (const own of [loaded.ec, loaded.x25519]) log("agreed", hex(crypto.diffieHellman({ privateKey: own, publicKey: createPublicKey(own) })));
-  const pair = await promisify(crypto.generateKeyPair)("ec", { namedCurve: "secp384r1", publicKeyEncoding: { format: "pem", type: "spki" } });
-  log("generated", createPublicKey(pair.privateKey).equals(createPublicKey(pair.publicKey)), crypto.generateKeySync("aes", { length: 128 }).symmetricKeySize);
+  for (const own of [loaded.ec, loaded.x25519])
+    log("agreed", hex(crypto.diffieHellman({ privateKey: own, publicKey: createPublicKey(own) })));
+  const pair = await promisify(crypto.generateKeyPair)("ec", {
+    namedCurve: "secp384r1",
+    publicKeyEncoding: { format: "pem", type: "spki" },
+  });
+  log(
+    "generated",
+    createPublicKey(pair.privateKey).equals(createPublicKey(pair.publicKey)),
+    crypto.generateKeySync("aes", { length: 128 }).symmetricKeySize,
+  );
   await attempt("not a key", () => createPrivateKey("nonsense"));
   await attempt("scrypt memory", () => crypto.scryptSync("p", "s", 8, { N: 2 ** 20 }));
 };

@@ -3,7 +3,9 @@ import EventEmitter, { errorMonitor, getEventListeners, on, once } from "node:ev
 export default async ({ log, attempt }) => {
   const e = new EventEmitter();
   const second = (...args) => log("second", args);
-  e.on("newListener", (name) => log("new", name)).on("removeListener", (name, listener) => log("removed", name, (listener.listener ?? listener) === second));
+  e.on("newListener", (name) => log("new", name)).on("removeListener", (name, listener) =>
+    log("removed", name, (listener.listener ?? listener) === second),
+  );
   e.once("x", second).prependListener("x", function () {
     log("first", this === e);
     e.on("x", () => log("added while emitting"));

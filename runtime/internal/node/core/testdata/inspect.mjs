@@ -20,7 +20,15 @@ export default ({ log }) => {
     [undefined, null, -0, 1n, Symbol("s"), true],
     ["it's", `"it's"`, "`'\"", "\n\t\x01\x7f\\é😀\ud800"],
     "a long line of text\n".repeat(5),
-    { "a-b": 1, [Symbol("k")]: 2, get g() { return 1; }, set s(_) {}, 5: {} },
+    {
+      "a-b": 1,
+      [Symbol("k")]: 2,
+      get g() {
+        return 1;
+      },
+      set s(_) {},
+      5: {},
+    },
     { a: { b: { c: { d: 1 }, e: [1], f: new Point(), g: {} } } },
     [new Point(), Point, class Child extends Point {}, function named() {}, async () => {}, function* g() {}],
     [Object.create(null), Object.assign(Object.create(null), { a: 1 }), { [Symbol.toStringTag]: "own" }, Math.max, JSON],
@@ -28,6 +36,7 @@ export default ({ log }) => {
     [new Map([[{ a: 1 }, new Set([1, "b"])]]), new Set(), new WeakMap(), new (class Bag extends Set {})([1])],
     [new Uint16Array(2), Buffer.from("hi"), new ArrayBuffer(2), new DataView(new ArrayBuffer(1))],
     Buffer.alloc(52),
+    new Function("return arguments")(1),
     [Promise.resolve(1), new Promise(() => {}), rejected],
     [holes, Object.assign([1], { extra: true }), Object.assign(() => {}, { p: 1 }), new (class List extends Array {})(1, 2)],
     cycle,
@@ -35,12 +44,41 @@ export default ({ log }) => {
     Array.from({ length: 30 }, (_, i) => "漢x".repeat(i % 4)),
     { error: withStack(Object.assign(new Error("m", { cause: 1 }), { code: "E" }), "Error: m\n    at f (a.js:1:1)") },
     [withStack(new TypeError("bare"), ""), withStack(new (class OwnError extends Error {})("m"), "Error: m\n    at f")],
-    { own: { [inspect.custom]: (depth, options) => `depth ${depth}\n${options.stylize("x", "special")}` }, other: { [inspect.custom]: () => [1] } },
+    {
+      own: { [inspect.custom]: (depth, options) => `depth ${depth}\n${options.stylize("x", "special")}` },
+      other: { [inspect.custom]: () => [1] },
+    },
   ];
   for (const value of values) log("default", inspect(value));
-  const sample = { b: [1234567.8912, "text", null], a: { c: { d: new Map([["z", 1], ["y", 2]]) } }, get e() { return 1; } };
-  const options = [{ depth: 0 }, { depth: null }, { compact: false }, { compact: true, breakLength: 30 }, { compact: 1 }, { sorted: true, depth: 5 }];
-  for (const each of [...options, { colors: true }, { getters: true }, { maxArrayLength: 1, maxStringLength: 2 }, { numericSeparator: true }]) {
+  const sample = {
+    b: [1234567.8912, "text", null],
+    a: {
+      c: {
+        d: new Map([
+          ["z", 1],
+          ["y", 2],
+        ]),
+      },
+    },
+    get e() {
+      return 1;
+    },
+  };
+  const options = [
+    { depth: 0 },
+    { depth: null },
+    { compact: false },
+    { compact: true, breakLength: 30 },
+    { compact: 1 },
+    { sorted: true, depth: 5 },
+  ];
+  for (const each of [
+    ...options,
+    { colors: true },
+    { getters: true },
+    { maxArrayLength: 1, maxStringLength: 2 },
+    { numericSeparator: true },
+  ]) {
     log("options", each, inspect(sample, each));
   }
   log("positional", inspect([[1]], true, 0));
@@ -56,7 +94,14 @@ export default ({ log }) => {
   for (const value of ["7.5px", -0, 2n, { a: { b: 1 } }, [1], null, Symbol("s"), { toString: () => "own" }, new Point(), new Date(0)]) {
     log("format", format("%s|%d|%i|%f|%O", value, value, value instanceof Date || value, value instanceof Date || value, value));
   }
-  log("format", format("%j %j %c%% %x %s", { a: 1 }, cycle, "css"), format("100%%"), format(1, "%s", [2]), format("%o", [1], "more"), format());
+  log(
+    "format",
+    format("%j %j %c%% %x %s", { a: 1 }, cycle, "css"),
+    format("100%%"),
+    format(1, "%s", [2]),
+    format("%o", [1], "more"),
+    format(),
+  );
   log("format", formatWithOptions({ colors: true }, "%s", 1, 2));
 
   const written = [];

@@ -22,9 +22,21 @@ export default async ({ log, attempt }) => {
 
   const stages = [numbers(), failing(), sink([])];
   await attempt("failure", () => pipeline(...stages));
-  log("destroyed", stages.map((stage) => stage.destroyed));
-  await attempt("throwing source", () => pipeline(async function* () { yield "a"; throw new SyntaxError("s"); }, sink([])));
-  await attempt("throwing function", () => pipeline(numbers(), async () => { throw new SyntaxError("s"); }));
+  log(
+    "destroyed",
+    stages.map((stage) => stage.destroyed),
+  );
+  await attempt("throwing source", () =>
+    pipeline(async function* () {
+      yield "a";
+      throw new SyntaxError("s");
+    }, sink([])),
+  );
+  await attempt("throwing function", () =>
+    pipeline(numbers(), async () => {
+      throw new SyntaxError("s");
+    }),
+  );
   const [idle, controller] = [new PassThrough(), new AbortController()];
   setImmediate(() => controller.abort());
   await attempt("aborted", () => pipeline(idle, sink([]), { signal: controller.signal }));
@@ -35,7 +47,15 @@ export default async ({ log, attempt }) => {
   await attempt("one stream", () => pipeline(numbers()));
 
   let released = false;
-  const endless = Readable.from((function* () { try { for (;;) yield 1; } finally { released = true; } })());
+  const endless = Readable.from(
+    (function* () {
+      try {
+        for (;;) yield 1;
+      } finally {
+        released = true;
+      }
+    })(),
+  );
   for await (const _ of endless) break;
   await attempt("after break", () => finished(endless));
   log("released", released, endless.destroyed);
@@ -46,9 +66,17 @@ export default async ({ log, attempt }) => {
   await attempt("null", () => Readable.from([null]).toArray());
 
   const mapped = numbers().map(async (n) => n * 3, { concurrency: 3 });
-  log("operators", await mapped.filter((n) => n > 3).flatMap((n) => [n, -n]).drop(1).take(3).toArray());
+  log(
+    "operators",
+    await mapped
+      .filter((n) => n > 3)
+      .flatMap((n) => [n, -n])
+      .drop(1)
+      .take(3)
+      .toArray(),
+  );
   log("searches", await numbers().some((n) => n > 3), await numbers().every((n) => n > 3), await numbers().find((n) => n > 1));
-  log("folds", await numbers().reduce((a, b) => a + b), await numbers().reduce((a, b) => a + b, ""), await numbers().forEach(() => 1));
+  log("folds", await numbers().reduce((a, b) => a + b), await numbers().reduce((a, b) => a + b, ""), await numbers().forEach(() => {}));
   log("compose", await numbers().compose(double).toArray(), await numbers().pipe(compose(double, double)).toArray());
   log("from", await Duplex.from(Promise.resolve("p")).toArray(), await Duplex.from({ readable: numbers() }).toArray());
   await attempt("composed failure", () => compose(numbers(), failing()).toArray());
@@ -57,7 +85,10 @@ export default async ({ log, attempt }) => {
   for (let round = 0; round < 15; round++) {
     const chunks = list(30, () => Buffer.from(list(9, () => below(256))));
     const relay = () =>
-      new Transform({ highWaterMark: below(8), transform: (chunk, _, done) => (chunk[0] % 2 ? done(null, chunk) : setImmediate(done, null, chunk)) });
+      new Transform({
+        highWaterMark: below(8),
+        transform: (chunk, _, done) => (chunk[0] % 2 ? done(null, chunk) : setImmediate(done, null, chunk)),
+      });
     const whole = await pipeline(Readable.from(chunks, { objectMode: false }), relay(), relay(), buffer);
     log("nothing lost", whole.equals(Buffer.concat(chunks)));
   }

@@ -20,7 +20,13 @@ export default async ({ log, attempt }) => {
     await settle();
     log(label, trace.splice(0));
   };
-  const source = (chunks, options) => new Readable({ ...options, read() { this.push(chunks.shift() ?? null); } });
+  const source = (chunks, options) =>
+    new Readable({
+      ...options,
+      read() {
+        this.push(chunks.shift() ?? null);
+      },
+    });
   const slowSink = (options) =>
     new Writable({ ...options, write: (chunk, _, done) => setImmediate(done, null, trace.push(`wrote ${chunk}`)) });
 
@@ -37,7 +43,7 @@ export default async ({ log, attempt }) => {
   await scenario("encoding and unshift", () => {
     const r = watch("r", new Readable({ read() {} })).setEncoding("utf8");
     for (const byte of Buffer.from("é€")) r.push(Buffer.of(byte));
-    r.unshift(r.read(1) + "!");
+    r.unshift(`${r.read(1)}!`);
     note("all")(r.read());
     r.push(null);
     r.push("late");
@@ -84,7 +90,17 @@ export default async ({ log, attempt }) => {
     const t = new Transform({ transform: (chunk, _, done) => done(null, `${chunk}`.toUpperCase()), flush: (done) => done(null, "!") });
     watch("t", t).on("data", note("data")).end("a");
   });
-  await scenario("half open", () => watch("d", new Duplex({ allowHalfOpen: false, read() { this.push(null); } })).resume());
+  await scenario("half open", () =>
+    watch(
+      "d",
+      new Duplex({
+        allowHalfOpen: false,
+        read() {
+          this.push(null);
+        },
+      }),
+    ).resume(),
+  );
   await scenario("pair", () => {
     const [a, b] = duplexPair();
     a.end("ping");

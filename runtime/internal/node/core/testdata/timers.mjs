@@ -49,7 +49,11 @@ export default async ({ log, attempt }) => {
     new EventEmitterAsyncResource({ name: "e" }),
   ]);
   emitter.on("x", () => log("emitter", storage.getStore())).emit("x");
-  log("bound", snapshot(() => storage.getStore()), storage.run(4, bound));
+  log(
+    "bound",
+    snapshot(() => storage.getStore()),
+    storage.run(4, bound),
+  );
   storage.enterWith(5);
   await null;
   log("entered", storage.getStore(), storage.disable(), storage.getStore());

@@ -33,6 +33,8 @@ export default async ({ log, attempt }) => {
   await attempt("level", () => zlib.gzipSync("", { level: 12 }));
   await attempt("input", () => zlib.gzipSync(1));
 
+  log("blocking", `${new zlib.Gunzip()._processChunk(new zlib.Gzip()._processChunk(dictionary, zlib.Z_FINISH), zlib.Z_FINISH)}`);
+
   const large = zlib.gzipSync(Buffer.alloc(4_000_000));
   await attempt("limit", () => zlib.gunzipSync(large, { maxOutputLength: 1000 }));
   const unread = zlib.createGunzip().end(large);
@@ -45,5 +47,12 @@ export default async ({ log, attempt }) => {
   packer.flush();
   log("flush", `${await new Promise((resolve) => unpacker.once("data", resolve))}`, packer.bytesWritten);
   for (const stream of [packer, unpacker]) stream.close();
-  log("small", zlib.crc32("b", zlib.crc32("a")), zlib.codes[-3], zlib.Z_SYNC_FLUSH, zlib.constants.BROTLI_PARAM_SIZE_HINT, zlib.constants.Z_RLE);
+  log(
+    "small",
+    zlib.crc32("b", zlib.crc32("a")),
+    zlib.codes[-3],
+    zlib.Z_SYNC_FLUSH,
+    zlib.constants.BROTLI_PARAM_SIZE_HINT,
+    zlib.constants.Z_RLE,
+  );
 };

@@ -19,7 +19,9 @@ function difference(actual: string, expected: string): string {
   const [before, after]: string[][] = [[], []];
   for (; ours.length > 0 && ours[0] === theirs[0]; theirs.shift()) before.push(`  ${ours.shift()}`);
   for (; ours.length > 0 && ours.at(-1) === theirs.at(-1); theirs.pop()) after.unshift(`  ${ours.pop()}`);
-  return ["+ actual - expected", "", ...before, ...ours.map((line) => `+ ${line}`), ...theirs.map((line) => `- ${line}`), ...after].join("\n");
+  return ["+ actual - expected", "", ...before, ...ours.map((line) => `+ ${line}`), ...theirs.map((line) => `- ${line}`), ...after].join(
+    "\n",
+  );
 }
 
 function describe(actual: unknown, expected: unknown, operator = ""): string {

@@ -144,7 +144,8 @@ class Bytes extends Uint8Array {
 }
 
 function from(value: Any, encodingOrOffset?: Any, length?: number): Bytes {
-  if (typeof value === "string") return new Bytes(native.encode(value, encodingOf(typeof encodingOrOffset === "string" && encodingOrOffset)));
+  if (typeof value === "string")
+    return new Bytes(native.encode(value, encodingOf(typeof encodingOrOffset === "string" && encodingOrOffset)));
   if (value instanceof ArrayBuffer) {
     const offset = Number(encodingOrOffset) || 0;
     if (offset > value.byteLength) throw outOfBounds("offset");
@@ -231,3 +232,15 @@ Object.assign(Bytes.prototype, {
   [Symbol.for("nodejs.util.inspect.custom")]: Bytes.prototype.inspect,
 });
 defineNumberMethods(Bytes.prototype);
+
+// Not documented, but parsers on npm call them for speed.
+for (const name of ["ascii", "base64", "base64url", "hex", "latin1", "ucs2", "utf8"]) {
+  Object.assign(Bytes.prototype, {
+    [`${name}Slice`](this: Uint8Array, start?: number, end?: number): string {
+      return native.decode(part(this, start, end), encodingOf(name));
+    },
+    [`${name}Write`](this: Uint8Array, text: string, offset?: number, length?: number): number {
+      return Bytes.prototype.write.call(this, text, offset, length, name);
+    },
+  });
+}

@@ -44,7 +44,8 @@ class Cipher extends LazyStream {
     const cipher = ciphers.get(name.toLowerCase());
     if (!cipher) throw coded("ERR_CRYPTO_UNKNOWN_CIPHER", `Unknown cipher: ${name}`);
     const { mode, keyLength, ivLength } = cipher;
-    if (mode === "gcm" ? iv.length === 0 : iv.length !== ivLength) throw coded("ERR_CRYPTO_INVALID_IV", "Invalid initialization vector", TypeError);
+    if (mode === "gcm" ? iv.length === 0 : iv.length !== ivLength)
+      throw coded("ERR_CRYPTO_INVALID_IV", "Invalid initialization vector", TypeError);
     if (key.length !== keyLength) throw coded("ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length", RangeError);
     this.#tagLength = options?.authTagLength;
     if (this.#tagLength !== undefined && !isTagLength(this.#tagLength)) throw badTag(this.#tagLength);

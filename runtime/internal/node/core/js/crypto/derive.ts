@@ -14,7 +14,10 @@ export function bothWays<T>(start: (...args: Any[]) => native.Job<T>, results: (
     const callback = args.pop();
     checkType(callback, "callback", "function");
     const done = start(...args).later();
-    done.then((made) => [null, ...results(made, ...args)]).catch((error) => [error]).then((outcome) => nextTick(() => callback(...outcome)));
+    done
+      .then((made) => [null, ...results(made, ...args)])
+      .catch((error) => [error])
+      .then((outcome) => nextTick(() => callback(...outcome)));
   };
   return [withCallback, (...args) => results(start(...args).now(), ...args)[0]];
 }
@@ -44,7 +47,11 @@ export const [scrypt, scryptSync] = bothWays((password, salt, length, options = 
   for (const [name, value] of Object.entries({ N, r, p, keylen: length })) checkInteger(value, name, 0, maxInt32);
   const memory = Math.min(options.maxmem || 32 * 2 ** 20, maxInt32);
   if (N < 2 || (N & (N - 1)) !== 0 || 128 * r * (N + 2 + p) > memory) {
-    throw coded("ERR_CRYPTO_INVALID_SCRYPT_PARAMS", "Invalid scrypt params: N must be a power of two, and 128 * N * r below maxmem", RangeError);
+    throw coded(
+      "ERR_CRYPTO_INVALID_SCRYPT_PARAMS",
+      "Invalid scrypt params: N must be a power of two, and 128 * N * r below maxmem",
+      RangeError,
+    );
   }
   return native.scrypt(bytesOf(password, "password"), bytesOf(salt, "salt"), N, r, p, length);
 }, asBuffer);

@@ -47,10 +47,12 @@ export class KeyObject {
     const { format, type = "" } = options;
     if (this.#secret) return format === "jwk" ? { kty: "oct", k: this.#secret.toString("base64url") } : Buffer.from(this.#secret);
     const handle = handles.get(this) as native.Key;
-    if (options.cipher || options.passphrase) throw invalidValue("options.cipher", options.cipher, "is not supported: keys cannot be encrypted");
+    if (options.cipher || options.passphrase)
+      throw invalidValue("options.cipher", options.cipher, "is not supported: keys cannot be encrypted");
     if (format === "jwk") return Object.fromEntries(Object.entries(native.toJwk(handle)).sort());
     if (format !== "pem" && format !== "der") throw invalidValue("options.format", format);
-    if (!(this.type === "private" ? ["pkcs1", "pkcs8", "sec1"] : ["pkcs1", "spki"]).includes(type)) throw invalidValue("options.type", type);
+    if (!(this.type === "private" ? ["pkcs1", "pkcs8", "sec1"] : ["pkcs1", "spki"]).includes(type))
+      throw invalidValue("options.type", type);
     return output(native.exportKey(handle, type, format === "pem"), format === "pem" ? "utf8" : undefined);
   }
 

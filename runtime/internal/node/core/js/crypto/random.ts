@@ -36,7 +36,8 @@ export const randomBytes = (size: number, callback?: Callback) => deliver(random
 export function randomInt(...args: Any[]): number | undefined {
   const callback = typeof args.at(-1) === "function" ? args.pop() : undefined;
   const [min, max] = args[1] === undefined ? [0, args[0]] : args;
-  for (const [name, bound] of Object.entries({ min, max })) if (!Number.isSafeInteger(bound)) throw invalidType(name, "safe integer", bound);
+  for (const [name, bound] of Object.entries({ min, max }))
+    if (!Number.isSafeInteger(bound)) throw invalidType(name, "safe integer", bound);
   const span = 2 ** 48;
   if (max <= min || max - min >= span) throw outOfRange("max", `> ${min} && < ${min + span}`, max);
   // Draws from the uneven top of the span would favour low results.

@@ -58,7 +58,9 @@ export const createVerify = (algorithm: string) => new Verify(algorithm);
 function oaep(handle: native.Key, options: Any, data: unknown): Buffer {
   const { padding = constants.RSA_PKCS1_OAEP_PADDING, oaepHash = "sha1", oaepLabel = "", encoding } = options;
   if (padding !== constants.RSA_PKCS1_OAEP_PADDING) throw invalidValue("key.padding", padding, "is not supported; only OAEP is");
-  return output(native.rsaCrypt(handle, { Digest: oaepHash }, bytesOf(data, "buffer", encoding), bytesOf(oaepLabel, "key.oaepLabel", encoding)));
+  return output(
+    native.rsaCrypt(handle, { Digest: oaepHash }, bytesOf(data, "buffer", encoding), bytesOf(oaepLabel, "key.oaepLabel", encoding)),
+  );
 }
 
 export const publicEncrypt = (key: unknown, data: unknown) => oaep(native.publicKey(handleOf(key, false)), key, data);

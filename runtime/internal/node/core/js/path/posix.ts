@@ -10,6 +10,12 @@ export default pathFunctions({
   fold: same,
   rootOf: (path) => ({ device: "", absolute: path[0] === "/", length: path[0] === "/" ? 1 : 0 }),
   concatenate: (parts) => parts.join("/"),
-  cwd: () => (isWindows ? process.cwd().replaceAll("\\", "/").replace(/^[^/]*/, "") : process.cwd()),
+  cwd: () =>
+    isWindows
+      ? process
+          .cwd()
+          .replaceAll("\\", "/")
+          .replace(/^[^/]*/, "")
+      : process.cwd(),
   namespaced: () => undefined,
 });

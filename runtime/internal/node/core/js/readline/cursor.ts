@@ -2,7 +2,8 @@
 import { coded } from "../internal/errors.ts";
 
 const csi = (command: string) => `\x1b[${command}`;
-const step = (distance: number, back: string, forward: string) => (distance ? csi(Math.abs(distance) + (distance < 0 ? back : forward)) : "");
+const step = (distance: number, back: string, forward: string) =>
+  distance ? csi(Math.abs(distance) + (distance < 0 ? back : forward)) : "";
 
 export function cursorTo(x?: number, y?: number): string {
   if (typeof x === "number") return csi(typeof y === "number" ? `${y + 1};${x + 1}H` : `${x + 1}G`);

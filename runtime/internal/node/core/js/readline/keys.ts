@@ -27,7 +27,13 @@ function describe([sequence, number, modifiers, final, escaped, character]: stri
   }
   const ctrl = !byCharacter[character] && character <= "\x1a";
   const letter = ctrl ? String.fromCharCode(character.charCodeAt(0) + 96) : /[\da-zA-Z]/.exec(character)?.[0].toLowerCase();
-  return { sequence, name: byCharacter[character] ?? letter, ctrl, meta: Boolean(escaped) || character === "\x1b", shift: /[A-Z]/.test(character) };
+  return {
+    sequence,
+    name: byCharacter[character] ?? letter,
+    ctrl,
+    meta: Boolean(escaped) || character === "\x1b",
+    shift: /[A-Z]/.test(character),
+  };
 }
 
 const decoded = new WeakSet<object>();

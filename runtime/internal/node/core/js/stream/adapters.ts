@@ -74,7 +74,8 @@ export function writableToWeb(stream: Any): WritableStream {
         over = new Promise((resolve, reject) => finished(stream, { readable: false }, (e) => (e ? reject(asAbort(e)) : resolve())));
         over.catch((error) => controller.error(error));
       },
-      write: (chunk) => (stream.write(chunk) ? undefined : Promise.race([over, new Promise<void>((drained) => stream.once("drain", drained))])),
+      write: (chunk) =>
+        stream.write(chunk) ? undefined : Promise.race([over, new Promise<void>((drained) => stream.once("drain", drained))]),
       close() {
         stream.end();
         return over;

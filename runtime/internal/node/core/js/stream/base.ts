@@ -49,17 +49,16 @@ export class Side {
 }
 
 class Legacy extends EventEmitter {
-  pipe(target: Any, options?: { end?: boolean }): Any {
-    const source: Any = this;
+  pipe(this: Any, target: Any, options?: { end?: boolean }): Any {
     const end = () => options?.end !== false && target.end();
-    const forward = (chunk: unknown) => target.writable && target.write(chunk) === false && source.pause?.();
-    const resume = () => source.readable && source.resume?.();
+    const forward = (chunk: unknown) => target.writable && target.write(chunk) === false && this.pause?.();
+    const resume = () => this.readable && this.resume?.();
     const detach = () => {
-      source.off("data", forward).off("end", end).off("end", detach).off("close", detach);
+      this.off("data", forward).off("end", end).off("end", detach).off("close", detach);
       target.off("drain", resume).off("close", detach);
     };
-    source.on("data", forward).on("end", end).on("end", detach).on("close", detach);
-    target.on("drain", resume).on("close", detach).emit("pipe", source);
+    this.on("data", forward).on("end", end).on("end", detach).on("close", detach);
+    target.on("drain", resume).on("close", detach).emit("pipe", this);
     return target;
   }
 }

@@ -17,7 +17,9 @@ export function join(input: Any, output: Any, options?: object, settled?: Promis
     read: () => output.resume(),
     write: (chunk: unknown, encoding: string, callback: Callback) => input.write(chunk, encoding, callback),
     final: (callback: Callback) =>
-      finished(input.end(), { readable: false }, (error) => (settled && !error ? settled.then(() => callback(), callback) : callback(error))),
+      finished(input.end(), { readable: false }, (error) =>
+        settled && !error ? settled.then(() => callback(), callback) : callback(error),
+      ),
     destroy(error: Error | null, callback: Callback) {
       for (const stream of [input, output]) destroy(stream, error ?? undefined);
       callback(error);
@@ -49,7 +51,8 @@ export function duplexFrom(given: Any): Duplex {
   if (typeof source === "function") return fromFunction(source);
   if (isIterable(source)) return join(undefined, Readable.from(source));
   if (typeof source?.stream === "function") return duplexFrom(source.stream());
-  if (typeof source?.then === "function") return join(undefined, (Readable.from([source.then((value: unknown) => [value])]) as Any).flatMap(present));
+  if (typeof source?.then === "function")
+    return join(undefined, (Readable.from([source.then((value: unknown) => [value])]) as Any).flatMap(present));
   if (typeof source?.readable === "object" || typeof source?.writable === "object") {
     return join(source.writable && duplexFrom(source.writable), source.readable && duplexFrom(source.readable));
   }

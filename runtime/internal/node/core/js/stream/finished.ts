@@ -13,11 +13,27 @@ export const hasReadableSide = (s: Any): boolean =>
 export const hasWritableSide = (s: Any): boolean => has(s, "on") && has(s, "write") && s._writableState?.writable !== false;
 export const isNodeStream = (s: Any): boolean => has(s, "on") && (has(s, "pipe") || has(s, "write"));
 
+/** A web stream tells its state under the symbols that Node uses for that. */
+const told = (s: Any, fact: string): boolean | undefined => s?.[Symbol.for(`nodejs.stream.${fact}`)];
+
 export const isDestroyed = (s: Any) => (isNodeStream(s) ? Boolean(s.destroyed) : null);
-export const isErrored = (s: Any) => Boolean(s?.errored);
-export const isDisturbed = (s: Any) => Boolean(s?.readableDidRead || s?.readableAborted);
-export const isReadable = (s: Any) => (typeof s?.readable === "boolean" ? s.readable && !s.destroyed : null);
+export const isErrored = (s: Any) => Boolean(told(s, "errored") ?? s?.errored);
+export const isDisturbed = (s: Any) => Boolean(told(s, "disturbed") ?? (s?.readableDidRead || s?.readableAborted));
+export const isReadable = (s: Any) => told(s, "readable") ?? (typeof s?.readable === "boolean" ? s.readable && !s.destroyed : null);
 export const isWritable = (s: Any) => (typeof s?.writable === "boolean" ? s.writable && !s.destroyed : null);
+
+function watchWebStream(closed: Promise<void>, signal: AbortSignal | undefined, callback: Callback): () => void {
+  let wanted = true;
+  const outcome = new Promise<Any>((resolve) => {
+    if (signal?.aborted) return resolve(new AbortError(signal));
+    const stopListening = onAbort(signal, () => resolve(new AbortError(signal)));
+    closed.then(resolve, resolve).finally(stopListening);
+  });
+  outcome.then((error) => nextTick(() => wanted && callback(error)));
+  return () => {
+    wanted = false;
+  };
+}
 
 /** Calls back once, when the stream has ended, failed or closed early. Returns the function that removes its listeners. */
 export function finished(stream: Any, given: Options | Callback | undefined, givenCallback?: Callback): () => void {
@@ -25,6 +41,8 @@ export function finished(stream: Any, given: Options | Callback | undefined, giv
   const callback = (typeof given === "function" ? given : givenCallback) as Callback;
   checkType(callback, "callback", "function");
   checkSignal(options.signal);
+  const webClosed = stream?.[Symbol.for("nodejs.webstream.isClosedPromise")];
+  if (webClosed) return watchWebStream(webClosed.promise, options.signal, callback);
   if (!isNodeStream(stream)) throw invalidType("stream", "Stream", stream);
 
   const [input, output] = [stream._writableState, stream._readableState];

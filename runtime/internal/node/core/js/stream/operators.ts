@@ -65,7 +65,8 @@ function sliced(stream: Readable, start: number, end: number, options?: Options)
 export const drop = (stream: Readable, count: number, options?: Options) => sliced(stream, Number(count) || 0, Infinity, options);
 export const take = (stream: Readable, count: number, options?: Options) => sliced(stream, 0, Number(count) || 0, options);
 
-export const compose = (stream: Readable, next: unknown, options?: Options) => watched(require("./compose.ts").compose(stream, next), options);
+export const compose = (stream: Readable, next: unknown, options?: Options) =>
+  watched(require("./compose.ts").compose(stream, next), options);
 
 async function firstWhere(calls: AsyncIterable<[Any, Any]>, wanted: boolean | undefined): Promise<[Any] | undefined> {
   for await (const [chunk, result] of calls) if (Boolean(result) === wanted) return [chunk];

@@ -125,7 +125,8 @@ export function accept(stream: Readable, given: Any, encoding: Any, atFront: boo
   }
   if (!isEmpty && (state.destroyed || state.errored)) return false;
   if (!atFront) state.reading = false;
-  if (state.decoder && ArrayBuffer.isView(chunk)) chunk = atFront ? toBuffer(chunk).toString(state.decoder.encoding) : state.decoder.write(chunk);
+  if (state.decoder && ArrayBuffer.isView(chunk))
+    chunk = atFront ? toBuffer(chunk).toString(state.decoder.encoding) : state.decoder.write(chunk);
   if (state.objectMode || chunk?.length > 0) deliver(stream, chunk, atFront);
   else if (!atFront) readAhead(stream);
   return !state.ended && (state.length < state.highWaterMark || state.length === 0);

@@ -136,6 +136,8 @@ export const Writable = callable("Writable", Sink, (self, options?: Options | nu
 // A duplex inherits from Readable, but is a Writable too.
 Object.defineProperty(Writable, Symbol.hasInstance, {
   value(this: Any, value: Any): boolean {
-    return Object.prototype.isPrototypeOf.call(this.prototype, value) || (this === Writable && value?._writableState instanceof WritableState);
+    return (
+      Object.prototype.isPrototypeOf.call(this.prototype, value) || (this === Writable && value?._writableState instanceof WritableState)
+    );
   },
 });

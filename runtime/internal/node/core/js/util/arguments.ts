@@ -102,6 +102,9 @@ const assignment = /^[ \t]*(?:export[ \t]+)?([^\s=#][^=\n]*?)[ \t]*=[ \t]*(?:"([
 export function parseEnv(content: string): Record<string, string> {
   checkType(content, "content", "string");
   const found = [...content.replace(/^\ufeff|\r/g, "").matchAll(assignment)];
-  const entries = found.map(([, name, double, single, ticked, bare]) => [name, double?.replaceAll("\\n", "\n") ?? single ?? ticked ?? bare.trim()]);
+  const entries = found.map(([, name, double, single, ticked, bare]) => [
+    name,
+    double?.replaceAll("\\n", "\n") ?? single ?? ticked ?? bare.trim(),
+  ]);
   return Object.fromEntries(entries.sort(([a], [b]) => Number(a > b) - Number(a < b)));
 }

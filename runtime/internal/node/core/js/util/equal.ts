@@ -14,7 +14,8 @@ export interface Rules {
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
 const isEnumerable = (holder: object, key: PropertyKey) => Object.prototype.propertyIsEnumerable.call(holder, key);
 const kindOf = (value: unknown) => Object.prototype.toString.call(value);
-const bytesOf = (value: Any): Uint8Array => (value.buffer ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value));
+const bytesOf = (value: Any): Uint8Array =>
+  value.buffer ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
 
 // biome-ignore lint/suspicious/noDoubleEquals: that is the loose rule
 export const looselySame = (a: unknown, b: unknown): boolean => a == b || Object.is(a, b);
@@ -66,7 +67,10 @@ class Comparison {
     if (this.#rules.partial ? actual.size < expected.size : actual.size !== expected.size) return false;
     const unpaired = new Map(actual.entries());
     const pairUp = (key: unknown, [wantedKey, wanted]: unknown[]) =>
-      unpaired.has(key) && this.equal(key, wantedKey) && (types.isSet(actual) || this.equal(unpaired.get(key), wanted)) && unpaired.delete(key);
+      unpaired.has(key) &&
+      this.equal(key, wantedKey) &&
+      (types.isSet(actual) || this.equal(unpaired.get(key), wanted)) &&
+      unpaired.delete(key);
     const rest = [...expected.entries()].filter((entry) => !pairUp(entry[0], entry));
     return rest.every((entry) => [...unpaired.keys()].some((key) => pairUp(key, entry)));
   }

@@ -19,7 +19,10 @@ function toJSON(value: unknown): string {
 
 function placeholder(letter: string, value: Any, options: Options): string {
   const number = (convert: (value: Any) => number) =>
-    inspect(typeof value === "symbol" ? Number.NaN : typeof value === "bigint" && letter !== "f" ? value : convert(value), { ...options, colors: false });
+    inspect(typeof value === "symbol" ? Number.NaN : typeof value === "bigint" && letter !== "f" ? value : convert(value), {
+      ...options,
+      colors: false,
+    });
   switch (letter) {
     case "s":
       if (typeof value === "number" || typeof value === "bigint") return number(Number);

@@ -41,7 +41,6 @@ const styles: Record<string, string> = {
 const escapes: Record<string, string> = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\", "'": "\\'" };
 
 function quoted(text: string): string {
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: it would start a placeholder between backticks
   const quote = ["'", '"', "`"].find((mark) => !text.includes(mark) && (mark !== "`" || !text.includes("${"))) ?? "'";
   const escaped = text.replace(/[^ -~\xa0-\ud7ff\ue000-\u{10ffff}]|['\\]/gu, (character) => {
     if (character === "'" && quote !== "'") return character;
@@ -82,7 +81,10 @@ export class Printer {
 
   keysOf(value: object): PropertyKey[] {
     if (this.#options.showHidden) return Reflect.ownKeys(value);
-    return [...Object.keys(value), ...Object.getOwnPropertySymbols(value).filter((key) => Object.prototype.propertyIsEnumerable.call(value, key))];
+    return [
+      ...Object.keys(value),
+      ...Object.getOwnPropertySymbols(value).filter((key) => Object.prototype.propertyIsEnumerable.call(value, key)),
+    ];
   }
 
   primitive(value: unknown): string {
@@ -133,7 +135,9 @@ export class Printer {
     if (!get || ![true, set ? "set" : "get"].includes(this.#options.getters)) return special(`[${label}]`);
     try {
       const got = holder[key];
-      return typeof got === "object" && got ? `${special(`[${label}]`)} ${this.child(got)}` : `${special(`[${label}:`)} ${this.child(got)}${special("]")}`;
+      return typeof got === "object" && got
+        ? `${special(`[${label}]`)} ${this.child(got)}`
+        : `${special(`[${label}:`)} ${this.child(got)}${special("]")}`;
     } catch (error) {
       return `${special(`[${label}:`)} <Inspection threw (${(error as Error).message})>${special("]")}`;
     }
@@ -185,7 +189,8 @@ export class Printer {
 
 export function inspect(value: unknown, options?: Options | boolean, depth?: number, colors?: boolean): string {
   const positional = { showHidden: options, depth, colors };
-  const given = typeof options === "object" ? options : Object.fromEntries(Object.entries(positional).filter((entry) => entry[1] !== undefined));
+  const given =
+    typeof options === "object" ? options : Object.fromEntries(Object.entries(positional).filter((entry) => entry[1] !== undefined));
   return new Printer(given ?? {}).show(value);
 }
 inspect.custom = custom;

@@ -17,7 +17,8 @@ export interface Shape {
 export function constructorName(value: object): string | null {
   for (let holder = value; holder; holder = Object.getPrototypeOf(holder)) {
     const made = Object.getOwnPropertyDescriptor(holder, "constructor")?.value;
-    if (typeof made === "function" && made.name && Object.prototype.isPrototypeOf.call(made.prototype ?? {}, value)) return String(made.name);
+    if (typeof made === "function" && made.name && Object.prototype.isPrototypeOf.call(made.prototype ?? {}, value))
+      return String(made.name);
   }
   return Object.getPrototypeOf(value) === null ? null : "Object <[Object: null prototype] {}>";
 }
@@ -99,18 +100,22 @@ export function shapeOf(printer: Printer, value: Any): Shape {
     isList: true,
   });
 
-  if (Array.isArray(value) || types.isArgumentsObject(value)) {
+  if (Array.isArray(value)) {
     const keys = printer.keysOf(value);
     const indexCount = keys.findLastIndex(isIndex) + 1;
     const named = title(value, "Array", `(${value.length})`);
-    const prefix = !Array.isArray(value) ? "[Arguments] " : named.startsWith("Array(") && named.endsWith(")") ? "" : `${named} `;
+    const prefix = named.startsWith("Array(") && named.endsWith(")") ? "" : `${named} `;
     return list(prefix, keys.slice(indexCount), () => elements(printer, value, keys.slice(0, indexCount)));
   }
+  if (types.isArgumentsObject(value)) return { brackets: ["[Arguments] {", "}"], keys: printer.keysOf(value) };
   if (typeof value === "function") return atom(describeFunction(value), "special");
-  if (Object.getPrototypeOf(value) === Object.prototype && !value[Symbol.toStringTag]) return { brackets: ["{", "}"], keys: printer.keysOf(value) };
+  if (Object.getPrototypeOf(value) === Object.prototype && !value[Symbol.toStringTag])
+    return { brackets: ["{", "}"], keys: printer.keysOf(value) };
   if (value instanceof Error) return errorShape(printer, value, printer.keysOf(value));
   if (types.isTypedArray(value)) {
-    return list(`${title(value, "TypedArray", `(${value.length})`)} `, [], () => limited(printer, value, value.length, (n) => printer.show(n)));
+    return list(`${title(value, "TypedArray", `(${value.length})`)} `, [], () =>
+      limited(printer, value, value.length, (n) => printer.show(n)),
+    );
   }
   if (types.isSet(value)) return braces("Set", () => limited(printer, value, value.size, (item) => printer.child(item)), `(${value.size})`);
   if (types.isMap(value)) {

@@ -55,7 +55,10 @@ function codesOf(format: string): [on: number | string, off: number] {
 
 export function styleText(format: string | string[], text: string, options: { validateStream?: boolean; stream?: unknown } = {}): string {
   checkType(text, "text", "string");
-  const styles = [format].flat().filter((name) => name !== "none").map(codesOf);
+  const styles = [format]
+    .flat()
+    .filter((name) => name !== "none")
+    .map(codesOf);
   if (options.validateStream !== false && !takesColor(options.stream ?? process.stdout)) return text;
   let inner = text;
   for (const [on, off] of styles) {

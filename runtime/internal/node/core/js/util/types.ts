@@ -27,7 +27,8 @@ const tagged =
   (value) =>
     Object(value) === value && tags.includes(value[Symbol.toStringTag]);
 
-const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)?.get as () => string;
+const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)
+  ?.get as () => string;
 const typedArray =
   (name: string): Test =>
   (value) =>

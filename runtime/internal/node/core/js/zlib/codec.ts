@@ -3,7 +3,6 @@ import * as native from "native:core/zlib";
 import { kMaxLength } from "../buffer/buffer.ts";
 import { bytesOf } from "../internal/data.ts";
 import { checkInteger, coded } from "../internal/errors.ts";
-import type { Any } from "../internal/types.ts";
 import { constants } from "./constants.ts";
 
 export interface Options {
@@ -17,15 +16,19 @@ export interface Options {
 
 export interface Codec extends native.Decoder {
   flush(): void;
+  /** The kind of flush that ends the data. */
+  finishKind: number;
 }
 
 export type Opener = (options: Options) => Codec;
 
 const dictionaryOf = ({ dictionary }: Options) => (dictionary === undefined ? undefined : bytesOf(dictionary, "options.dictionary"));
 
+const finishKindOf = (format: native.Format) => (format === "brotli" ? constants.BROTLI_OPERATION_FINISH : constants.Z_FINISH);
+
 /** Whether the caller has said that the data need not reach its proper end. */
 const endsEarly = (format: native.Format, { finishFlush }: Options) =>
-  finishFlush !== undefined && finishFlush !== (format === "brotli" ? constants.BROTLI_OPERATION_FINISH : constants.Z_FINISH);
+  finishFlush !== undefined && finishFlush !== finishKindOf(format);
 
 export function encoder(format: native.Format, options: Options): Codec {
   const isBrotli = format === "brotli";
@@ -35,6 +38,7 @@ export function encoder(format: native.Format, options: Options): Codec {
   const ready: ArrayBuffer[] = [];
   const keep = (output: ArrayBuffer) => void (output.byteLength > 0 && ready.push(output));
   return {
+    finishKind: finishKindOf(format),
     write: (data) => keep(inner.write(data)),
     flush: () => keep(inner.flush()),
     end: () => keep(endsEarly(format, options) ? inner.flush() : inner.finish()),
@@ -46,6 +50,7 @@ export function encoder(format: native.Format, options: Options): Codec {
 export function decoder(format: native.Format, options: Options): Codec {
   const { write, end, read, close } = native.newDecoder(format, dictionaryOf(options));
   return {
+    finishKind: finishKindOf(format),
     write,
     end,
     close,
@@ -53,7 +58,8 @@ export function decoder(format: native.Format, options: Options): Codec {
     read() {
       try {
         return read();
-      } catch (error: Any) {
+      } catch (thrown) {
+        const error = thrown as Error & { code: string };
         if (error.code === "Z_BUF_ERROR" && endsEarly(format, options)) return null;
         throw Object.assign(error, { errno: constants[error.code] });
       }
@@ -61,25 +67,27 @@ export function decoder(format: native.Format, options: Options): Codec {
   };
 }
 
+/** Takes the output that is ready, and stops as soon as it is over the limit. */
+export function readAll(codec: Codec, limit = kMaxLength): Buffer[] {
+  const parts: Buffer[] = [];
+  for (let length = 0, part = codec.read(); part; part = codec.read()) {
+    length += part.byteLength;
+    if (length > limit) throw coded("ERR_BUFFER_TOO_LARGE", "The output is larger than maxOutputLength or a Buffer allows", RangeError);
+    parts.push(Buffer.from(part));
+  }
+  return parts;
+}
+
 export function convert(open: Opener, input: Uint8Array, options: Options): Buffer {
   const limit = options.maxOutputLength ?? kMaxLength;
   const codec = open(options);
-  const parts: Uint8Array[] = [];
-  let length = 0;
-  const collect = () => {
-    for (let part = codec.read(); part; part = codec.read()) {
-      length += part.byteLength;
-      if (length > limit) throw coded("ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${limit} bytes`, RangeError);
-      parts.push(new Uint8Array(part));
-    }
-  };
   try {
     codec.write(input);
-    collect();
+    const parts = readAll(codec, limit);
+    const room = parts.reduce((left, part) => left - part.length, limit);
     codec.end();
-    collect();
+    return Buffer.concat([...parts, ...readAll(codec, room)]);
   } finally {
     codec.close();
   }
-  return Buffer.concat(parts);
 }

@@ -3,7 +3,7 @@ import { callable } from "../internal/callable.ts";
 import type { Any, Callback } from "../internal/types.ts";
 import { Transform } from "../stream/duplex.ts";
 import { finished } from "../stream/finished.ts";
-import type { Codec, Opener, Options } from "./codec.ts";
+import { type Codec, type Opener, type Options, readAll } from "./codec.ts";
 
 /** Written to a stream to flush it in its turn. */
 const flushRequest = Buffer.alloc(0);
@@ -12,6 +12,7 @@ class ZlibBase extends Transform {
   declare bytesWritten: number;
   declare _open: () => Codec;
   declare _codec: Codec;
+  declare _handle: { close(): void };
   declare _flushesEachWrite: boolean;
   /** Goes on with output that was paused because the reader is behind. */
   declare _continue: (() => void) | undefined;
@@ -22,7 +23,8 @@ class ZlibBase extends Transform {
       try {
         output = this._codec.read();
       } catch (error) {
-        return callback(error as Error);
+        callback(error as Error);
+        return;
       }
       if (!output) break;
       if (!this.push(Buffer.from(output))) {
@@ -58,7 +60,7 @@ class ZlibBase extends Transform {
   }
 
   override _destroy(error: Error | null, callback: Callback): void {
-    this._codec.close();
+    this._handle.close();
     callback(error);
   }
 
@@ -66,6 +68,15 @@ class ZlibBase extends Transform {
     const callback = args.find((argument) => typeof argument === "function");
     if (!this._writableState.ending) this.write(flushRequest, callback);
     else if (callback) nextTick(() => callback());
+  }
+
+  /** Node's blocking entry, which is not documented. The minizlib package does all its work through it. */
+  _processChunk(chunk: Buffer, kind: number): Buffer {
+    this._codec.write(chunk);
+    const parts = readAll(this._codec);
+    if (kind === this._codec.finishKind) this._codec.end();
+    else if (kind) this._codec.flush();
+    return Buffer.concat([...parts, ...readAll(this._codec)]);
   }
 
   reset(): void {
@@ -87,5 +98,6 @@ export function streamClass(name: string, open: Opener): Any {
     self._flushesEachWrite = Boolean(options.flush);
     self._open = () => open(options);
     self._codec = self._open();
+    self._handle = { close: () => self._codec.close() };
   });
 }
