@@ -268,6 +268,8 @@ func Modules() map[string]api.Module {
 				"parseEnv",
 				"TextEncoder",
 				"TextDecoder",
+				"MIMEType",
+				"MIMEParams",
 			},
 		},
 		"node:util/types": {
@@ -367,6 +369,9 @@ func Modules() map[string]api.Module {
 				"publicEncrypt",
 				"privateDecrypt",
 				"diffieHellman",
+				"ECDH",
+				"createECDH",
+				"getCurves",
 				"constants",
 				"getFips",
 				"webcrypto",

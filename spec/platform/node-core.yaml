@@ -70,8 +70,8 @@ modules:
     aliases: [util]
     exports: [promisify, callbackify, inherits, deprecate, debuglog, debug, aborted, getSystemErrorName, isArray, _extend, toUSVString,
       inspect, types, isDeepStrictEqual, format, formatWithOptions, styleText, stripVTControlCharacters, parseArgs, parseEnv, TextEncoder,
-      TextDecoder]
-    gaps: inspect stops at 100 levels and does not look into iterators or proxies. Deep comparison throws past 300 levels.
+      TextDecoder, MIMEType, MIMEParams]
+    gaps: inspect stops at 100 levels and does not look into iterators or proxies. Deep comparison throws past 150 levels.
   node:util/types:
     doc: Tests for the built-in kinds of value.
     aliases: [util/types]
@@ -88,11 +88,11 @@ modules:
       randomUUIDv7, getRandomValues, timingSafeEqual, hkdf, hkdfSync, pbkdf2, pbkdf2Sync, scrypt, scryptSync, Cipheriv, Decipheriv,
       createCipheriv, createDecipheriv, getCiphers, KeyObject, createPrivateKey, createPublicKey, createSecretKey, generateKey,
       generateKeySync, generateKeyPair, generateKeyPairSync, Sign, Verify, createSign, createVerify, sign, verify, publicEncrypt,
-      privateDecrypt, diffieHellman, constants, getFips, webcrypto, subtle]
+      privateDecrypt, diffieHellman, ECDH, createECDH, getCurves, constants, getFips, webcrypto, subtle]
     gaps: >-
       The hashes are MD5, SHA-1, SHA-2 and SHA-3. The ciphers are AES (CBC, CTR, ECB, GCM) and ChaCha20-Poly1305. Keys are RSA of 1024 bits
       or more, P-256, P-384, P-521, Ed25519 and X25519, with no passphrase, and do not convert to or from a CryptoKey.
-      RSA encrypts only with OAEP.
+      RSA encrypts only with OAEP, and ECDH takes no compressed point.
   node:zlib:
     doc: Gzip, deflate and Brotli.
     aliases: [zlib]
@@ -101,7 +101,8 @@ modules:
       inflateRaw, inflateRawSync, createInflateRaw, InflateRaw, unzip, unzipSync, createUnzip, Unzip, brotliCompress, brotliCompressSync,
       createBrotliCompress, BrotliCompress, brotliDecompress, brotliDecompressSync, createBrotliDecompress, BrotliDecompress]
     gaps: >-
-      Compressed bytes are valid but differ from Node's. Of the tuning options only the level, the Brotli quality and a deflate
+      There is no Zstandard. Compressed bytes are valid but differ from Node's.
+      Of the tuning options only the level, the Brotli quality and a deflate
       dictionary have an effect. The work is done on the event loop.
   node:assert:
     doc: Assertions.

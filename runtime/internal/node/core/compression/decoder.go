@@ -38,7 +38,12 @@ func decompress(to io.Writer, from io.Reader, format string, dictionary []byte) 
 		}
 		return nil
 	case format == "brotli":
-		reader = brotli.NewReader(input)
+		// The library gives this error, which it does not export, for data after a whole
+		// stream, and also for some whole streams that reach it in pieces.
+		if _, err := io.Copy(to, brotli.NewReader(input)); err != nil && err.Error() != "brotli: excessive input" {
+			return err
+		}
+		return nil
 	case format == "raw":
 		reader = flate.NewReaderDict(input, dictionary)
 	default:

@@ -103,6 +103,7 @@ export default withLazy(
     ...membersOf(() => require("./util/format.ts"), ["format", "formatWithOptions"]),
     ...membersOf(() => require("./util/style.ts"), ["styleText", "stripVTControlCharacters"]),
     ...membersOf(() => require("./util/arguments.ts"), ["parseArgs", "parseEnv"]),
+    ...membersOf(() => require("./util/mime.ts"), ["MIMEType", "MIMEParams"]),
     ...membersOf(() => globalThis, ["TextEncoder", "TextDecoder"]),
   },
 );

@@ -19,7 +19,7 @@ export default async ({ log, attempt }) => {
   await attempt("digest", () => createHmac("nope", "k"));
   const piped = createHash("md5");
   await pipeline(Readable.from(["a", "b"]), piped);
-  log("as streams", piped.digest("hex"), createHash("md5").setEncoding("hex").end("ab").read());
+  log("as streams", piped instanceof Readable, piped.digest("hex"), createHash("md5").setEncoding("hex").end("ab").read());
 
   const filled = crypto.randomFillSync(new Uint32Array(6), 1, 4);
   log("random", filled[0], filled[5], filled.some(Boolean), (await promisify(crypto.randomBytes)(5)).length, crypto.randomBytes(0));
@@ -112,6 +112,10 @@ export default async ({ log, attempt }) => {
     createPublicKey(pair.privateKey).equals(createPublicKey(pair.publicKey)),
     crypto.generateKeySync("aes", { length: 128 }).symmetricKeySize,
   );
+  const [alice, bob] = [crypto.createECDH("prime256v1").setPrivateKey("0102", "hex"), crypto.createECDH("prime256v1")];
+  const secret = alice.computeSecret(bob.generateKeys("hex"), "hex");
+  log("ecdh", alice.getPublicKey("hex", "compressed"), secret.equals(bob.computeSecret(alice.getPublicKey())));
+  await attempt("not a point", () => alice.computeSecret(Buffer.alloc(65, 4)));
   await attempt("not a key", () => createPrivateKey("nonsense"));
   await attempt("scrypt memory", () => crypto.scryptSync("p", "s", 8, { N: 2 ** 20 }));
 };

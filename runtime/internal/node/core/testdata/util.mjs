@@ -76,5 +76,8 @@ export default async ({ log, attempt }) => {
   await attempt("positional", () => parseArgs({ args: ["x"] }));
   await attempt("bad option", () => parseArgs({ args: [], options: { x: { type: "number" } } }));
   log("env", parseEnv("# note\r\nB = two words # note\r\n\r\nexport A=\"x\\ny\"\nC='multi\nline #1'\nD=\nE=a=b\nB2=1\nB2=2"));
+  for (const text of [' Text/HTML ; Charset="a\\"b;c" x; flag; charset=2;e=;q=""', "a/b;k=v w ", "a", "a/b c", "/b"]) {
+    await attempt("mime", () => [new util.MIMEType(text)].flatMap((type) => [type.essence, [...type.params], `${type}`]));
+  }
   log("equal", isDeepStrictEqual({ a: [1] }, { a: [1] }), isDeepStrictEqual({ a: 1 }, { a: "1" }));
 };

@@ -5,11 +5,18 @@ import { finished, pipeline } from "node:stream/promises";
 export default async ({ log, attempt }) => {
   const web = (...chunks) => ReadableStream.from(chunks.map((chunk) => new TextEncoder().encode(chunk)));
   const broken = () => new ReadableStream({ pull: (controller) => controller.error(new RangeError("r")) });
-  log("consumers", await json(web("[1,", "2]")), await bytes(web("a")), (await blob(web("ab"))).size, (await arrayBuffer(web())).byteLength);
+  log(
+    "consumers",
+    await json(web("[1,", "2]")),
+    await bytes(web("a")),
+    (await blob(web("ab"))).size,
+    (await arrayBuffer(web())).byteLength,
+  );
 
   log("from web", await text(Readable.fromWeb(web("a", "é"))), await text(Readable.toWeb(Readable.from([Buffer.from("b")]))));
   await attempt("from a broken one", () => Readable.fromWeb(broken()).toArray());
-  await attempt("to web, destroyed", () => text(Readable.toWeb(new PassThrough().on("error", () => {}).destroy(new TypeError("t")))));
+  const failing = new Readable({ read: () => failing.destroy(new TypeError("t")) });
+  await attempt("to web, failing", () => text(Readable.toWeb(failing)));
   const source = new PassThrough();
   await Readable.toWeb(source).cancel();
   log("cancelled", source.destroyed);

@@ -19,6 +19,7 @@ export default async ({ log, attempt }) => {
       const packed = await pipeline(Readable.from(parts), zlib[`create${upper(pack)}`]({ level: below(10), params: { 1: 2 } }), buffer);
       log("round trip", `${await promisify(zlib[unpack])(packed)}` === parts.join(""));
     }
+    log("trailing", zlib[`${unpack}Sync`](Buffer.concat([fromNode, Buffer.alloc(4)])).length);
     log("empty", zlib[`${unpack}Sync`](zlib[`${pack}Sync`]("")));
     await attempt("cut short", () => zlib[`${unpack}Sync`](fromNode.subarray(0, -5)));
     await attempt("nothing", () => zlib[`${unpack}Sync`](""));

@@ -1,4 +1,4 @@
-import type { Any, Callback } from "../internal/types.ts";
+import type { Callback } from "../internal/types.ts";
 
 /**
  * Hashes, ciphers and signers are streams too, but are rarely used as such. This base class turns into
@@ -13,23 +13,17 @@ export abstract class LazyStream {
   }
 }
 
+const transform = () => require("../stream/duplex.ts").Transform;
 const streams = new WeakSet<object>();
 
-function becomeStream(self: Any): object {
-  const { Transform } = require("../stream/duplex.ts");
-  if (self instanceof LazyStream && !Object.hasOwn(self, "constructor") && !streams.has(self)) {
+function streamMember(plain: object, name: PropertyKey, self: object): unknown {
+  if (name in plain || name === "then") return Reflect.get(plain, name, self);
+  const isPrototype = Object.hasOwn(self, "constructor");
+  if (!isPrototype && !streams.has(self)) {
     streams.add(self);
-    Transform.call(self);
+    transform().call(self);
   }
-  return Transform.prototype;
+  return Reflect.get(transform().prototype, name, self);
 }
 
-Object.setPrototypeOf(
-  LazyStream.prototype,
-  new Proxy(
-    {},
-    {
-      get: (plain, name, self) => Reflect.get(name in plain || name === "then" ? plain : becomeStream(self), name, self),
-    },
-  ),
-);
+Object.setPrototypeOf(LazyStream.prototype, new Proxy({}, { get: streamMember, getPrototypeOf: () => transform().prototype }));

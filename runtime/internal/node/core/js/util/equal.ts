@@ -11,6 +11,9 @@ export interface Rules {
   skipPrototype?: boolean;
 }
 
+/** An overflow of the stack could not be caught. */
+const maxDepth = 150;
+
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
 const isEnumerable = (holder: object, key: PropertyKey) => Object.prototype.propertyIsEnumerable.call(holder, key);
 const kindOf = (value: unknown) => Object.prototype.toString.call(value);
@@ -36,7 +39,7 @@ class Comparison {
     if (!isObject(actual) || !isObject(expected) || kindOf(actual) !== kindOf(expected)) return false;
     if (!(loose || partial || skipPrototype) && Object.getPrototypeOf(actual) !== Object.getPrototypeOf(expected)) return false;
     if (this.#open.some(([a, b]) => a === actual && b === expected)) return true;
-    if (this.#open.length > 300) throw new RangeError("Maximum call stack size exceeded"); // a real overflow could not be caught
+    if (this.#open.length > maxDepth) throw new RangeError(`Cannot compare values that are nested more than ${maxDepth} deep`);
     this.#open.push([actual, expected]);
     const same = this.#contents(actual, expected) && (ArrayBuffer.isView(actual) || this.#properties(actual, expected));
     this.#open.pop();
@@ -72,7 +75,7 @@ class Comparison {
       (types.isSet(actual) || this.equal(unpaired.get(key), wanted)) &&
       unpaired.delete(key);
     const rest = [...expected.entries()].filter((entry) => !pairUp(entry[0], entry));
-    return rest.every((entry) => [...unpaired.keys()].some((key) => pairUp(key, entry)));
+    return rest.every((entry) => [...unpaired.keys()].some((key) => key !== entry[0] && pairUp(key, entry)));
   }
 
   #contents(actual: Any, expected: Any): boolean {

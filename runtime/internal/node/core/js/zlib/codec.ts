@@ -27,8 +27,7 @@ const dictionaryOf = ({ dictionary }: Options) => (dictionary === undefined ? un
 const finishKindOf = (format: native.Format) => (format === "brotli" ? constants.BROTLI_OPERATION_FINISH : constants.Z_FINISH);
 
 /** Whether the caller has said that the data need not reach its proper end. */
-const endsEarly = (format: native.Format, { finishFlush }: Options) =>
-  finishFlush !== undefined && finishFlush !== finishKindOf(format);
+const endsEarly = (format: native.Format, { finishFlush }: Options) => finishFlush !== undefined && finishFlush !== finishKindOf(format);
 
 export function encoder(format: native.Format, options: Options): Codec {
   const isBrotli = format === "brotli";
