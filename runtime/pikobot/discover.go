@@ -25,7 +25,7 @@ type origin struct {
 	register func(*module) error
 	path     string
 	install  store.Install
-	disabled bool
+	disabled, skipped bool
 	// problem says why it cannot be loaded. shadowed is set if that is because an earlier module has its id.
 	problem  error
 	shadowed bool

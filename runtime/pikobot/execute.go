@@ -153,6 +153,7 @@ func (r *Run) journal(ctx context.Context, receipt *store.Receipt, input api.Val
 		receipt.State, receipt.Outcome = store.Failed, err.Error()
 	}
 	if r.kept() {
+		receipt.Arguments = jsonOf(in.vault.Value(input)) // the call may have put part of its input in the vault
 		if unsaved := in.store.Conclude(receipt, r.parents()); unsaved != nil {
 			return nil, fmt.Errorf("%s has run, but its receipt could not be saved: %w", receipt.Tool, unsaved)
 		}

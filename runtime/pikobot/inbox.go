@@ -25,7 +25,7 @@ var (
 			"attachments?", shape.List(shape.Text(maxID), 0, 10))
 	})
 	senderShape = shape.Of(func() *api.Object {
-		return shape.Record("identity", shape.Text(maxID), "trustedOwner", shape.Is("boolean"), "eventAt?", instantShape().Set("maxLength", maxID))
+		return shape.Record("identity", shape.Text(maxID), "trustedOwner", shape.Is("boolean"), "eventAt?", instantShape().Set("maxLength", float64(maxID)))
 	})
 )
 

@@ -37,6 +37,9 @@ type Options struct {
 	// the first two reject, and messages stay queued.
 	Model    model.Client
 	Features Features
+	// SkipModules lists the modules and runs none, so that one which keeps the
+	// instance from opening can be disabled.
+	SkipModules bool
 	// Profile is nil for the default.
 	Profile *api.Profile
 	// Output receives what modules print, with secrets masked. Nil discards it.

@@ -67,12 +67,13 @@ func (in *Instance) loadEach(ctx context.Context, origins []origin, opening bool
 	halted := func() error { return errors.Join(context.Cause(ctx), context.Cause(in.js.Context())) }
 	var loaded []*module
 	for _, o := range origins {
+		o.skipped = in.options.SkipModules
 		m, err := in.load(ctx, o)
 		if halted() != nil {
 			return halted()
 		} else if err != nil {
 			in.giveUp(m, err)
-		} else if !o.disabled {
+		} else if m.is(stateLoading) {
 			loaded = append(loaded, m)
 		}
 	}
@@ -81,7 +82,7 @@ func (in *Instance) loadEach(ctx context.Context, origins []origin, opening bool
 		if halted() != nil {
 			return halted()
 		} else if err != nil && opening && m.kind != kindGenerated {
-			return fmt.Errorf("the instance cannot start, because the start hook of %s failed: %w; mend %s or move it away", m.id, err, m.path)
+			return fmt.Errorf("the instance cannot start, because the start hook of %s failed: %w; mend it, or disable it with --skip-modules", m.path, err)
 		} else if err != nil {
 			in.giveUp(m, err)
 		}
@@ -94,6 +95,8 @@ func (in *Instance) load(ctx context.Context, o origin) (*module, error) {
 	m := &module{origin: o, in: in, js: in.js, state: stateLoading, failure: o.install.Error, hooks: map[string][]api.Func{}}
 	if o.disabled {
 		m.state = stateDisabled
+	} else if o.skipped {
+		m.state = stateSkipped
 	}
 	in.mu.Lock()
 	if i := slices.IndexFunc(in.modules, func(other *module) bool { return other.id == o.id }); i >= 0 && !o.shadowed {
@@ -103,7 +106,7 @@ func (in *Instance) load(ctx context.Context, o origin) (*module, error) {
 	}
 	in.mu.Unlock()
 	switch faults := in.faults[o.id]; {
-	case o.disabled:
+	case o.disabled, o.skipped:
 		return m, nil
 	case o.problem != nil:
 		return m, o.problem

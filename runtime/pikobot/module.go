@@ -21,6 +21,7 @@ const (
 	stateActive   = "active"
 	stateStopping = "stopping"
 	stateDisabled = "disabled"
+	stateSkipped = "skipped"
 	stateFailed   = "failed"
 )
 

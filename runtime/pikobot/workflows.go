@@ -38,7 +38,7 @@ func registerWorkflows(m *module) error {
 		description: "Runs the steps of one of the owner's workflows in order, and stops at the first that fails. Earlier steps are not undone.",
 	}), m.serve(
 		op("workflows.list", in.listWorkflows),
-		op("workflows.define", in.inRun(defineWorkflow), "id", id, "description", shape.Is("string").Set("maxLength", 1000), "steps", shape.List(step, 1, maxSteps)),
+		op("workflows.define", in.inRun(defineWorkflow), "id", id, "description", shape.Is("string").Set("maxLength", 1000.0), "steps", shape.List(step, 1, maxSteps)),
 		op("workflows.enable", in.enableWorkflow, "id", id, "enabled", shape.Is("boolean")),
 		op("workflows.rollback", in.inRun(rollBackWorkflow), "id", id, "version", shape.Integer(1, math.MaxInt32)),
 	), registerInstructions(m))

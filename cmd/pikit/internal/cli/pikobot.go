@@ -25,6 +25,7 @@ func init() { commands = append(commands, pikobotCommand) }
 type instanceFlags struct {
 	dir, profile, script, endpoint, model string
 	bundled                               []string
+	skipModules bool
 }
 
 func pikobotCommand() *cobra.Command {
@@ -44,6 +45,7 @@ func pikobotCommand() *cobra.Command {
 	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $PIKIT_API_KEY")
 	set.StringVar(&f.model, "model", "", "the endpoint's model")
 	set.StringArrayVar(&f.bundled, "bundled", nil, "a module, relative to the instance, whose tools also serve other senders and modes")
+	set.BoolVar(&f.skipModules, "skip-modules", false, "run no module, so that one which keeps the instance from opening can be disabled")
 	set.StringVar(&f.profile, "profile", "", "a YAML profile of the pikobot dialect, to change its time limits")
 	command.MarkFlagsMutuallyExclusive("script", "endpoint")
 	command.MarkFlagsRequiredTogether("endpoint", "model")
@@ -56,7 +58,7 @@ func needsSubcommand(command *cobra.Command, _ []string) error {
 }
 
 func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options, err error) {
-	options = pikobot.Options{Dir: f.dir, Bundled: f.bundled, Output: printableWriter{command.ErrOrStderr()}}
+	options = pikobot.Options{Dir: f.dir, Bundled: f.bundled, SkipModules: f.skipModules, Output: printableWriter{command.ErrOrStderr()}}
 	switch {
 	case f.dir == "":
 		return options, usagef("--instance must name the instance's folder")

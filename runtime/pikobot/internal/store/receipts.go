@@ -35,10 +35,10 @@ func (s *Store) Intend(run Run, r *Receipt, parents []string) (earlier *Receipt,
 	return earlier, err
 }
 
-// Conclude records a call's state and outcome, and the sources that it drew on.
+// Conclude records a call's state, arguments and outcome, and the sources that it drew on.
 func (s *Store) Conclude(r *Receipt, parents []string) error {
 	return s.write(func(t *tx) {
-		t.exec(`UPDATE receipts SET state = ? WHERE id = ?`, r.State, r.ID)
+		t.exec(`UPDATE receipts SET state = ?, arguments = ? WHERE id = ?`, r.State, r.Arguments, r.ID)
 		t.exec(`UPDATE sources SET text = ? WHERE id = ? AND NOT erased`, r.Outcome, r.SourceID)
 		t.derive(r.SourceID, parents)
 	})

@@ -52,7 +52,7 @@ func Open(path string) (*Vault, error) {
 	data, _ = unicode.UTF8BOM.NewDecoder().Bytes(data) // it replaces what it cannot read
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields() // the next save would drop them
-	if decoder.Decode(&v.contents) != nil || v.contents.Credentials == nil || v.contents.Secrets == nil {
+	if decoder.Decode(&v.contents) != nil || decoder.More() || v.contents.Credentials == nil || v.contents.Secrets == nil {
 		// The decoder's own message may quote a secret.
 		return nil, fmt.Errorf(`%s is not a JSON object of "version", "credentials" and "secrets"; repair it or move it away`, path)
 	} else if v.contents.Version != formatVersion {
