@@ -21,10 +21,10 @@ const (
 
 // origin is where a module comes from. It has one of register, path and install.
 type origin struct {
-	id, kind string
-	register func(*module) error
-	path     string
-	install  store.Install
+	id, kind          string
+	register          func(*module) error
+	path              string
+	install           store.Install
 	disabled, skipped bool
 	// problem says why it cannot be loaded. shadowed is set if that is because an earlier module has its id.
 	problem  error

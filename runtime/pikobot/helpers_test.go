@@ -14,7 +14,10 @@ import (
 	"github.com/pikit-dev/pikit/runtime/pikobot"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The clock behind the time limit of regular expressions winds down by itself.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
+}
 
 // toolHelper gives a module tool(name, run), whose text is what run returns.
 const toolHelper = `const tool = (name, run) => pikobot.registerTool({

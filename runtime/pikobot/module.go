@@ -21,7 +21,7 @@ const (
 	stateActive   = "active"
 	stateStopping = "stopping"
 	stateDisabled = "disabled"
-	stateSkipped = "skipped"
+	stateSkipped  = "skipped"
 	stateFailed   = "failed"
 )
 

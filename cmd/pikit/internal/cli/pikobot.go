@@ -25,7 +25,7 @@ func init() { commands = append(commands, pikobotCommand) }
 type instanceFlags struct {
 	dir, profile, script, endpoint, model string
 	bundled                               []string
-	skipModules bool
+	skipModules                           bool
 }
 
 func pikobotCommand() *cobra.Command {

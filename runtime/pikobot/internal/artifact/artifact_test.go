@@ -11,14 +11,14 @@ import (
 
 func TestCheck(t *testing.T) {
 	for source, want := range map[string]string{
-		`import fs from "node:fs"; export default (p: unknown) => fs;`:   "",
+		`import fs from "node:fs"; export default (p: unknown) => fs;`:     "",
 		`import type { API } from "./types"; export default (p: API) => p`: "",
-		`await 0; export { f as default }; function f() {}`:              "",
-		"\n\nexport default (":                                           "made.ts:3",
-		"\nimport './other.ts'; export default () => {}":                 `made.ts:2: a generated module may import only`,
-		`export default () => require("left-pad")`:                       `"left-pad" is not one`,
-		`export default () => <b/>`:                                      "made.ts:1",
-		`export const f = () => {}`:                                      "no default export",
+		`await 0; export { f as default }; function f() {}`:                "",
+		"\n\nexport default (":                           "made.ts:3",
+		"\nimport './other.ts'; export default () => {}": `made.ts:2: a generated module may import only`,
+		`export default () => require("left-pad")`:       `"left-pad" is not one`,
+		`export default () => <b/>`:                      "made.ts:1",
+		`export const f = () => {}`:                      "no default export",
 	} {
 		err := Check(t.Context(), contract.Artifact{ID: "made", Source: source}, func(name string) bool { return name == "node:fs" })
 		if want == "" && err != nil || want != "" && (api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), want)) {
