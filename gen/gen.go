@@ -29,12 +29,15 @@ func Generate(project fs.FS) (Files, error) {
 			"spec/schema/wire.schema.json": wireSchema,
 		},
 		"spec/platform": {
-			"api/platform/modules.go": platformFile,
+			"api/platform/modules.go":            platformFile,
+			"docs/reference/platform-modules.md": modulesPage,
 		},
 	}
 	for _, name := range spec.Dialects(project, "spec") {
 		plans["spec/"+name] = map[string]emitter{
 			"api/" + name + "/adapter.go":                  adapterFile,
+			"api/" + name + "/callbacks.go":                callbacksFile,
+			"docs/reference/" + name + "-modules.md":       modulesPage,
 			"api/" + name + "/diagnostics.go":              diagnosticsFile,
 			"api/" + name + "/dialect.go":                  dialectFile,
 			"api/" + name + "/events.go":                   eventsFile,

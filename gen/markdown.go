@@ -28,7 +28,7 @@ func (p *page) table(columns ...string) {
 
 func (p *page) row(cells ...string) {
 	for _, cell := range cells {
-		p.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
+		p.WriteString("| " + strings.NewReplacer("|", `\|`, "\n", " ").Replace(strings.TrimSpace(cell)) + " ")
 	}
 	p.WriteString("|\n")
 }

@@ -194,15 +194,19 @@ func (d *differ) modules(s *spec.Spec, from, to *spec.Inventory) {
 	}
 }
 
-// renamedModules puts an inventory's modules in the scope that the spec's package has now.
-func renamedModules(s *spec.Spec, inventory *spec.Inventory) map[string]map[string]string {
+// rescoped puts a scoped specifier in the scope that the spec's package has now.
+func rescoped(s *spec.Spec, specifier string) string {
 	scope, _, _ := strings.Cut(s.Package, "/")
+	if _, rest, scoped := strings.Cut(specifier, "/"); scoped && strings.HasPrefix(specifier, "@") {
+		return scope + "/" + rest
+	}
+	return specifier
+}
+
+func renamedModules(s *spec.Spec, inventory *spec.Inventory) map[string]map[string]string {
 	modules := map[string]map[string]string{}
 	for specifier, exports := range inventory.Modules {
-		if _, rest, scoped := strings.Cut(specifier, "/"); scoped && strings.HasPrefix(specifier, "@") {
-			specifier = scope + "/" + rest
-		}
-		modules[specifier] = exports
+		modules[rescoped(s, specifier)] = exports
 	}
 	return modules
 }

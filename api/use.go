@@ -1,0 +1,40 @@
+package api
+
+// Callback is a place where a member hands one of the dialect's objects to an extension's function.
+type Callback struct {
+	// Argument is the member's argument that is the function, or that holds it in Fields.
+	Argument int
+	Fields   []string
+	// Param is the function's parameter that receives an object of the Owner.
+	Param int
+	Owner string
+}
+
+// UseKind says what a [Use] is of.
+type UseKind string
+
+// The kinds of use.
+const (
+	UseMember  UseKind = "member"  // Name is a member's ID
+	UseEvent   UseKind = "event"   // Name is an event that is subscribed to
+	UseField   UseKind = "field"   // Name is read from the payload of the event Of
+	UseModule  UseKind = "module"  // Name is a module of the host, or of Node
+	UseExport  UseKind = "export"  // Name is read from the module Of
+	UseGlobal  UseKind = "global"  // Name is a global, or a property of one, that the runtime lacks
+	UseBroken  UseKind = "broken"  // the extension does not load; Detail says why
+	UseFailing UseKind = "failing" // the import of Name fails if it is reached; Detail says why
+	UseUnclear UseKind = "unclear" // Detail says what the syntax does not show
+)
+
+// Use is something that an extension's source asks of its host.
+type Use struct {
+	File     string
+	Line     int
+	Kind     UseKind
+	Name, Of string
+	// Absent is set when the runtime has no such thing, not even an inert one.
+	Absent bool
+	// Guarded is set when the source tests whether the thing is there.
+	Guarded bool
+	Detail  string
+}

@@ -1,0 +1,278 @@
+package scan
+
+import (
+	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/token"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// eval gives what an expression may be. Promises are seen through, and undefined and null are the empty set.
+func (s *scanner) eval(e ast.Expression, sc *scope) values {
+	switch n := e.(type) {
+	case nil, *ast.NullLiteral:
+		return nil
+	case *ast.Identifier:
+		return s.variable(n, sc)
+	case *ast.ThisExpression:
+		return sc.lookup("this").values
+	case *ast.SuperExpression:
+		return sc.lookup("super").values
+	case *ast.StringLiteral:
+		return s.text(n.Value.String())
+	case *ast.TemplateLiteral:
+		if n.Tag == nil && len(n.Expressions) == 0 {
+			return s.text(n.Elements[0].Parsed.String())
+		}
+		s.eval(n.Tag, sc)
+		s.arguments(n.Expressions, sc)
+	case *ast.DotExpression:
+		return s.get(s.eval(n.Left, sc), n.Identifier.Name.String(), &n.Identifier, s.tested[n])
+	case *ast.PrivateDotExpression:
+		return s.get(s.eval(n.Left, sc), "#"+n.Identifier.Name.String(), n, false)
+	case *ast.BracketExpression:
+		return s.index(s.eval(n.Left, sc), n.Member, sc, s.tested[n])
+	case *ast.OptionalChain:
+		return s.eval(n.Expression, sc)
+	case *ast.Optional:
+		return s.test(n.Expression, sc)
+	case *ast.AwaitExpression:
+		return s.eval(n.Argument, sc)
+	case *ast.SpreadElement:
+		return s.elements(s.eval(n.Expression, sc))
+	case *ast.CallExpression:
+		return s.call(n, sc)
+	case *ast.NewExpression:
+		return s.construct(n, sc)
+	case *ast.ArrayLiteral:
+		return values{s.collection(n, s.arguments(n.Value, sc).from(0))}
+	case *ast.ObjectLiteral:
+		return s.objectLiteral(n, sc)
+	case *ast.FunctionLiteral:
+		return values{s.function(n, n.Name, n.ParameterList, n.Body, sc)}
+	case *ast.ArrowFunctionLiteral:
+		return values{s.function(n, nil, n.ParameterList, n.Body, sc)}
+	case *ast.ClassLiteral:
+		return s.class(n, sc)
+	default:
+		return s.operation(e, sc)
+	}
+	return s.unknown
+}
+
+func (s *scanner) operation(e ast.Expression, sc *scope) values {
+	switch n := e.(type) {
+	case *ast.AssignExpression:
+		given := s.eval(n.Right, sc)
+		switch n.Operator {
+		case token.ASSIGN:
+		case token.LOGICAL_OR, token.LOGICAL_AND, token.COALESCE:
+			given = union(s.test(n.Left, sc), given)
+		default:
+			given = s.unknown
+		}
+		s.assign(n.Left, given, sc, nil)
+		return given
+	case *ast.ConditionalExpression:
+		s.test(n.Test, sc)
+		return union(s.eval(n.Consequent, sc), s.eval(n.Alternate, sc))
+	case *ast.SequenceExpression:
+		parts := s.arguments(n.Sequence, sc)
+		return parts.at(len(n.Sequence) - 1)
+	case *ast.YieldExpression:
+		s.eval(n.Argument, sc)
+	case *ast.UnaryExpression:
+		if n.Operator == token.TYPEOF || n.Operator == token.NOT {
+			s.test(n.Operand, sc)
+		} else if s.eval(n.Operand, sc); n.Operator == token.VOID {
+			return nil
+		}
+	case *ast.BinaryExpression:
+		return s.binary(n, sc)
+	}
+	return s.unknown
+}
+
+func (s *scanner) binary(n *ast.BinaryExpression, sc *scope) values {
+	switch name, isText := n.Left.(*ast.StringLiteral); {
+	case n.Operator == token.LOGICAL_AND:
+		s.test(n.Left, sc)
+		return s.eval(n.Right, sc)
+	case n.Operator == token.LOGICAL_OR || n.Operator == token.COALESCE:
+		return union(s.test(n.Left, sc), s.eval(n.Right, sc))
+	case n.Operator == token.IN && isText:
+		s.get(s.eval(n.Right, sc), name.Value.String(), name, true)
+	case n.Comparison && isNothing(n.Right):
+		s.test(n.Left, sc)
+	default:
+		s.eval(n.Left, sc)
+		s.eval(n.Right, sc)
+	}
+	return s.unknown
+}
+
+// isNothing knows null, and undefined as esbuild prints it.
+func isNothing(e ast.Expression) bool {
+	unary, isUnary := e.(*ast.UnaryExpression)
+	_, isNull := e.(*ast.NullLiteral)
+	return isNull || isUnary && unary.Operator == token.VOID
+}
+
+// test evaluates an expression whose absence the source is ready for.
+func (s *scanner) test(e ast.Expression, sc *scope) values {
+	for inner := e; s.phase == declaring && inner != nil; {
+		s.tested[inner] = true
+		switch n := inner.(type) {
+		case *ast.OptionalChain:
+			inner = n.Expression
+		case *ast.BinaryExpression:
+			if inner = nil; n.Operator == token.LOGICAL_AND || n.Operator == token.LOGICAL_OR {
+				inner = n.Right
+			}
+		default:
+			inner = nil
+		}
+	}
+	return s.eval(e, sc)
+}
+
+func (s *scanner) text(text string) values {
+	if s.names[text] {
+		return s.intern(identity{kind: textValue, name: text})
+	}
+	return s.unknown
+}
+
+// texts gives the strings that an expression may be, and whether that is all of them.
+func (s *scanner) texts(e ast.Expression, given values) (texts []string, complete bool) {
+	if literal, ok := e.(*ast.StringLiteral); ok {
+		return []string{literal.Value.String()}, true
+	}
+	for _, v := range given.of(textValue) {
+		texts = append(texts, v.name)
+	}
+	return texts, len(texts) == len(given) && len(texts) > 0
+}
+
+func (s *scanner) variable(n *ast.Identifier, sc *scope) values {
+	if variable := sc.lookup(n.Name.String()); variable != nil {
+		return variable.values
+	}
+	return s.get(s.global("globalThis"), n.Name.String(), n, s.tested[n])
+}
+
+// index reads a property whose key is an expression.
+func (s *scanner) index(holders values, key ast.Expression, sc *scope, guarded bool) (found values) {
+	names, complete := s.texts(key, s.eval(key, sc))
+	for _, name := range names {
+		found = union(found, s.get(holders, name, key, guarded))
+	}
+	if complete {
+		return found
+	}
+	for _, holder := range holders {
+		if holder.kind == ownerValue {
+			s.unclear(key, s.path(holder), "a member of "+s.path(holder)+" is chosen by a computed name")
+		} else if _, isDialects := s.Dialect.Modules[holder.name]; holder.kind == moduleValue && isDialects {
+			s.record(key, api.Use{Kind: api.UseUnclear, Name: holder.name, Detail: "an export of " + holder.name + " is chosen by a computed name"})
+		}
+	}
+	return union(found, s.elements(holders))
+}
+
+func (s *scanner) objectLiteral(n *ast.ObjectLiteral, sc *scope) values {
+	object := s.object(n, "")
+	for _, property := range n.Value {
+		switch p := property.(type) {
+		case *ast.PropertyShort:
+			s.write(values{object}, p.Name.Name.String(), s.variable(&p.Name, sc))
+		case *ast.PropertyKeyed:
+			s.define(object, s.key(p.Key, sc), p.Kind, s.eval(p.Value, sc))
+		case *ast.SpreadElement:
+			s.add(&object.parents, s.eval(p.Expression, sc))
+		}
+	}
+	return values{object}
+}
+
+// define gives an object a property or method. A getter stands for its result.
+func (s *scanner) define(object *value, name string, kind ast.PropertyKind, given values) {
+	if kind != ast.PropertyKindValue {
+		s.add(&given[0].function.this, values{object})
+	}
+	if kind == ast.PropertyKindGet {
+		given = given[0].function.result.values
+	}
+	if kind != ast.PropertyKindSet {
+		s.write(values{object}, name, given)
+	}
+}
+
+func (s *scanner) callable(node ast.Node) *value {
+	v := s.object(node, "")
+	if v.function == nil {
+		v.function = &function{instance: &value{}}
+	}
+	return v
+}
+
+// function walks a function's body where it stands, with what all its callers have passed so far.
+func (s *scanner) function(node ast.Node, name *ast.Identifier, params *ast.ParameterList, body ast.Node, outer *scope) *value {
+	v := s.callable(node)
+	f, sc := v.function, s.scope(node, outer)
+	if _, isArrow := node.(*ast.ArrowFunctionLiteral); sc.function == nil {
+		sc.body, sc.function, f.rest = sc, f, s.collection(node, nil)
+		for range params.List {
+			f.params = append(f.params, &cell{})
+		}
+		if !isArrow {
+			sc.variables = map[string]*cell{"this": &f.this, "arguments": {values: s.unknown}}
+		}
+	}
+	defer func(trying int) { s.trying = trying }(s.trying)
+	s.trying = 0
+	if name != nil && outer.lookup(name.Name.String()) == nil {
+		s.add(sc.declare(name.Name.String()), values{v})
+	}
+	for i, p := range params.List {
+		s.assign(p.Target, union(f.params[i].values, s.eval(p.Initializer, sc)), sc, sc)
+	}
+	s.assign(params.Rest, values{f.rest}, sc, sc)
+	if expression, ok := body.(*ast.ExpressionBody); ok {
+		s.add(&f.result, s.eval(expression.Expression, sc))
+	} else {
+		s.statements(body.(*ast.BlockStatement).List, sc)
+	}
+	return v
+}
+
+// class is a function with no parameters of its own: calling it calls its instance's constructor.
+func (s *scanner) class(n *ast.ClassLiteral, outer *scope) values {
+	class, sc := s.callable(n), s.scope(n, outer)
+	instance, supers := class.function.instance, s.eval(n.SuperClass, outer)
+	if n.Name != nil {
+		s.add(sc.declare(n.Name.Name.String()), values{class})
+	}
+	s.add(&class.parents, supers)
+	for _, super := range supers {
+		if super.function != nil {
+			s.add(&instance.parents, values{super.function.instance})
+		} else {
+			s.add(&instance.parents, s.unknown)
+		}
+	}
+	s.add(sc.declare("super"), union(supers, instance.parents.values))
+	s.add(sc.declare("this"), values{instance})
+	holder := map[bool]*value{false: instance, true: class}
+	for _, element := range n.Body {
+		switch e := element.(type) {
+		case *ast.FieldDefinition:
+			s.write(values{holder[e.Static]}, s.key(e.Key, sc), s.eval(e.Initializer, sc))
+		case *ast.MethodDefinition:
+			s.define(holder[e.Static], s.key(e.Key, sc), e.Kind, s.eval(e.Body, sc))
+		case *ast.ClassStaticBlock:
+			s.statement(e.Block, sc)
+		}
+	}
+	return values{class}
+}

@@ -1,0 +1,173 @@
+package scan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/ast"
+
+	"github.com/pikit-dev/pikit/api"
+)
+
+// get reads a property, and records it if it is the host's.
+func (s *scanner) get(holders values, name string, at ast.Node, guarded bool) (found values) {
+	if s.phase == declaring {
+		return nil
+	}
+	var stored values
+	var hosts values
+	for _, v := range holders {
+		own := v.own(name)
+		stored = union(stored, own)
+		if v.kind != objectValue {
+			hosts = union(hosts, values{v})
+		}
+		if len(v.parents.values) == 0 {
+			continue
+		}
+		for _, parent := range v.lineage()[1:] {
+			if stored = union(stored, parent.own(name)); parent.kind != objectValue && len(own) == 0 {
+				hosts = union(hosts, values{parent})
+			}
+		}
+	}
+	// A name is missing only if nothing else can be meant.
+	certain := len(stored) == 0 && len(holders.of(objectValue)) == 0 && len(hosts.of(unknownValue)) == 0
+	for _, v := range hosts {
+		switch v.kind {
+		case ownerValue:
+			found = union(found, s.getMember(v, name, at, guarded))
+		case moduleValue:
+			found = union(found, s.getExport(v, name, at, guarded, certain))
+		case globalValue:
+			found = union(found, s.getGlobal(v, name, at, guarded, certain && len(hosts) == 1))
+		case payloadValue:
+			s.record(at, api.Use{Kind: api.UseField, Name: name, Of: v.name, Guarded: guarded})
+			fallthrough
+		default:
+			found = union(found, s.unknown)
+		}
+	}
+	if owners := hosts.of(ownerValue); certain && len(found) == 0 && len(owners) > 0 && !s.exists(identity{kind: globalValue, name: "Object.prototype." + name}) {
+		s.useMember(at, s.path(owners[0])+"."+name, true, guarded)
+	}
+	return union(found, stored)
+}
+
+// path is the expression by which an owner's object is known, such as ctx.ui.
+func (s *scanner) path(owner *value) string {
+	for _, m := range s.Dialect.Owners[owner.name] {
+		return strings.TrimSuffix(m.ID, "."+m.Name)
+	}
+	return owner.name
+}
+
+func (s *scanner) useMember(at ast.Node, id string, absent, guarded bool) {
+	s.record(at, api.Use{Kind: api.UseMember, Name: id, Absent: absent, Guarded: guarded})
+}
+
+func (s *scanner) getMember(owner *value, name string, at ast.Node, guarded bool) values {
+	for _, m := range s.Dialect.Owners[owner.name] {
+		if m.Name != name {
+			continue
+		}
+		if s.useMember(at, m.ID, false, guarded); m.Object != "" {
+			return s.intern(identity{kind: ownerValue, name: m.Object})
+		} else if m.Property {
+			return s.unknown
+		}
+		return s.intern(identity{kind: methodValue, name: m.ID})
+	}
+	return nil
+}
+
+// callMember hands the host's objects to the functions that a member is given.
+func (s *scanner) callMember(n *ast.CallExpression, id string, args arguments) {
+	hand := func(functions values, param int, given values) {
+		s.invoke(functions, nil, arguments{fixed: append(make([]values, param), given)})
+	}
+	for _, callback := range s.Callbacks[id] {
+		functions := args.at(callback.Argument)
+		for _, name := range callback.Fields {
+			holders := functions
+			functions = nil
+			for _, holder := range holders {
+				functions = union(functions, holder.read(name))
+			}
+		}
+		hand(functions, callback.Param, s.intern(identity{kind: ownerValue, name: callback.Owner}))
+	}
+	if id != s.Subscribe {
+		return
+	}
+	events, complete := s.texts(argument(n, 0), args.at(0))
+	for _, event := range events {
+		_, known := s.Dialect.Events[event]
+		s.record(n, api.Use{Kind: api.UseEvent, Name: event, Absent: !known})
+		hand(args.at(1), 0, s.intern(identity{kind: payloadValue, name: event}))
+	}
+	if !complete {
+		s.unclear(n, id, "the event's name is computed")
+	}
+}
+
+func (s *scanner) getExport(module *value, name string, at ast.Node, guarded, certain bool) values {
+	if name == "default" { // of a module that is CommonJS to its importer
+		return values{module}
+	}
+	export := identity{kind: exportValue, name: name, of: module.name}
+	if s.phase == recording && (certain || s.exists(export)) {
+		s.record(at, api.Use{Kind: api.UseExport, Name: name, Of: module.name, Absent: !s.exists(export), Guarded: guarded || s.trying > 0})
+	}
+	return s.intern(export)
+}
+
+func (s *scanner) global(name string) values {
+	return s.intern(identity{kind: globalValue, name: name})
+}
+
+// getGlobal follows a global and its properties, such as Object.assign, and no further.
+func (s *scanner) getGlobal(holder *value, name string, at ast.Node, guarded, certain bool) values {
+	// Reading a missing variable throws. A property may be one that another extension leaves there.
+	_, isVariable := at.(*ast.Identifier)
+	switch {
+	case holder.name != "globalThis" && strings.Contains(holder.name, "."):
+		return s.unknown
+	case holder.name != "globalThis":
+		certain = certain && isVariable && s.phase == recording && s.exists(holder.identity)
+		name = holder.name + "." + name
+	case name == "global":
+		name = "globalThis"
+	}
+	global := s.global(name)
+	if certain && s.phase == recording && !s.exists(global[0].identity) {
+		s.record(at, api.Use{Kind: api.UseGlobal, Name: name, Absent: true, Guarded: guarded || s.trying > 0})
+	}
+	return global
+}
+
+// exists asks the engine for a global or an export.
+func (s *scanner) exists(id identity) bool {
+	if found, asked := s.existing[id]; asked || s.phase != recording {
+		return found
+	}
+	found := false
+	_ = s.Engine.Do(s.ctx, func() error { // what throws when it is read is not there
+		holder, steps := s.Engine.VM().GlobalObject(), strings.Split(id.name, ".")
+		if id.kind == exportValue {
+			holder, steps = s.Engine.Require(id.of).ToObject(s.Engine.VM()), []string{id.name}
+		}
+		for _, step := range steps[:len(steps)-1] {
+			if holder, _ = holder.Get(step).(*goja.Object); holder == nil {
+				found = true // a string or a number, whose methods are the language's
+				return nil
+			}
+		}
+		name := steps[len(steps)-1]
+		found = slices.Contains(holder.GetOwnPropertyNames(), name) || holder.Get(name) != nil
+		return nil
+	})
+	s.existing[id] = found
+	return found
+}

@@ -1,0 +1,231 @@
+package scan
+
+import (
+	"slices"
+
+	"github.com/dop251/goja/ast"
+)
+
+type kind uint8
+
+const (
+	objectValue  kind = iota // an object, list, function or class of the extension's
+	unknownValue             // anything that is not followed
+	textValue                // the string name
+	ownerValue               // the host's object whose owner is name
+	methodValue              // the host's method whose ID is name
+	payloadValue             // the payload of the event name
+	moduleValue              // the host's module name
+	exportValue              // the export name of the module of
+	globalValue              // the global name, which may have dots
+	requireValue             // a require function
+)
+
+type identity struct {
+	kind     kind
+	name, of string
+}
+
+// value stands for everything that one place in the source, or one part of the host, can make.
+type value struct {
+	identity
+	properties map[string]*cell
+	// all holds every property and element, for reads by a computed key.
+	all     cell
+	parents cell
+	// collection is set for a list, Map or Set, whose methods are JavaScript's own.
+	collection bool
+	function   *function
+}
+
+type function struct {
+	params       []*cell
+	rest         *value
+	this, result cell
+	// instance is the prototype and all instances at once.
+	instance *value
+}
+
+// values is a set. It is shared, so nothing changes one in place.
+type values []*value
+
+// cell is a variable, property, parameter or result.
+type cell struct {
+	values  values
+	objects int
+}
+
+// maxObjects bounds the work on large bundles, where a helper is given
+// everything. What comes from the host is always kept.
+const maxObjects = 24
+
+func (s *scanner) add(c *cell, more values) {
+	if s.phase != flowing {
+		return
+	}
+	for _, v := range more {
+		counted := v.kind == objectValue || v.kind == globalValue || v.kind == exportValue
+		if slices.Contains(c.values, v) {
+			continue
+		} else if counted && c.objects == maxObjects {
+			s.add(c, s.unknown)
+			continue
+		} else if counted {
+			c.objects++
+		}
+		c.values, s.grew = append(c.values, v), true
+	}
+}
+
+// maxUnion does for an expression what maxObjects does for a cell.
+const maxUnion = 4 * maxObjects
+
+func union(a, b values) values {
+	if len(a) == 0 {
+		return b
+	}
+	a = slices.Clip(a)
+	for _, v := range b {
+		if (len(a) < maxUnion || v.kind != objectValue) && !slices.Contains(a, v) {
+			a = append(a, v)
+		}
+	}
+	return a
+}
+
+func (vs values) of(k kind) values {
+	var chosen values
+	for _, v := range vs {
+		if v.kind == k {
+			chosen = append(chosen, v)
+		}
+	}
+	return chosen
+}
+
+func (s *scanner) intern(id identity) values {
+	if s.interned[id] == nil {
+		s.interned[id] = &value{identity: id}
+	}
+	return values{s.interned[id]}
+}
+
+// site is where an object is made. One node can make several.
+type site struct {
+	node ast.Node
+	role string
+}
+
+func (s *scanner) object(node ast.Node, role string) *value {
+	if s.objects[site{node, role}] == nil {
+		s.objects[site{node, role}] = &value{}
+	}
+	return s.objects[site{node, role}]
+}
+
+func (s *scanner) collection(node ast.Node, elements values) *value {
+	c := s.object(node, "collection")
+	c.collection = true
+	s.add(&c.all, elements)
+	return c
+}
+
+// lineage is v and what it inherits from.
+func (v *value) lineage() values {
+	line := values{v}
+	for i := 0; i < len(line); i++ {
+		line = union(line, line[i].parents.values)
+	}
+	return line
+}
+
+// opaque reports whether v may have properties that the source does not show.
+func (v *value) opaque() bool {
+	return slices.ContainsFunc(v.lineage(), func(parent *value) bool { return parent.kind != objectValue })
+}
+
+// read gives what the source stores in a property.
+func (v *value) read(name string) (found values) {
+	for _, holder := range v.lineage() {
+		found = union(found, holder.own(name))
+	}
+	return found
+}
+
+func (v *value) own(name string) values {
+	if name == "prototype" && v.function != nil {
+		return values{v.function.instance}
+	} else if c := v.properties[name]; c != nil {
+		return c.values
+	}
+	return nil
+}
+
+// write stores in a property, or under a computed key when name is "".
+func (s *scanner) write(holders values, name string, stored values) {
+	for _, holder := range holders {
+		kept := stored
+		if holder.kind == unknownValue || holder.kind == textValue {
+			kept = stored.of(ownerValue) // all unknown objects are one, so only what matters most
+		}
+		if holder.kind == objectValue {
+			s.add(&holder.all, kept)
+		}
+		if s.phase != flowing || len(kept) == 0 {
+			continue
+		} else if holder.properties == nil {
+			holder.properties = map[string]*cell{}
+		}
+		if holder.properties[name] == nil {
+			holder.properties[name] = &cell{}
+		}
+		s.add(holder.properties[name], kept)
+	}
+}
+
+// elements gives what a computed key, or iteration, may find in holders.
+func (s *scanner) elements(holders values) (found values) {
+	for _, v := range holders {
+		for _, holder := range v.lineage() {
+			if found = union(found, holder.all.values); holder.kind != objectValue {
+				found = union(found, s.unknown)
+			}
+		}
+	}
+	return found
+}
+
+// scope holds the variables of one block or function.
+type scope struct {
+	parent    *scope
+	variables map[string]*cell
+	// body is the nearest scope that var declares in, and function its function, if it is one's.
+	body     *scope
+	function *function
+}
+
+func (s *scanner) scope(node ast.Node, parent *scope) *scope {
+	if s.scopes[node] == nil {
+		s.scopes[node] = &scope{parent: parent, body: parent.body}
+	}
+	return s.scopes[node]
+}
+
+func (sc *scope) declare(name string) *cell {
+	if sc.variables == nil {
+		sc.variables = map[string]*cell{}
+	}
+	if sc.variables[name] == nil {
+		sc.variables[name] = &cell{}
+	}
+	return sc.variables[name]
+}
+
+func (sc *scope) lookup(name string) *cell {
+	for ; sc != nil; sc = sc.parent {
+		if c := sc.variables[name]; c != nil {
+			return c
+		}
+	}
+	return nil
+}
