@@ -1,5 +1,6 @@
 // The builders that nearly every extension calls. This file is compiled at almost
 // every start, so all the others are only named here, and load at their first call.
+import { lacking } from "native:typebox";
 
 // biome-ignore lint/suspicious/noExplicitAny: a schema is open JSON, and each reader knows its own keywords
 export type Schema = Record<string, any>;
@@ -81,4 +82,6 @@ for (const tag of ["Codec", "Immutable", "Optional", "Readonly", "Refine", "Unsa
   guards[`Is${tag}`] = (schema: unknown) => has(schema, `~${tag.toLowerCase()}`);
 }
 
-export default { ...Type, Type };
+const rest = lacking("typebox");
+
+export default Object.setPrototypeOf({ ...Type, Type: Object.setPrototypeOf(Type, rest) }, rest);

@@ -9,6 +9,13 @@ type Derive = (schema: Schema, options?: Schema) => Schema;
 
 const target = (cyclic: Schema): Schema => cyclic.$defs[cyclic.$ref];
 
+/** Joins two sets of properties in TypeBox's order. */
+function sharedLast(left: Properties, right: Properties): Properties {
+  const entries = Object.entries(mergeProperties(left, right, (...both) => intersect(both)));
+  const isShared = ([key]: [string, Schema]) => Number(Object.hasOwn(left, key) && Object.hasOwn(right, key));
+  return Object.fromEntries(entries.sort((a, b) => isShared(a) - isShared(b)));
+}
+
 /** The properties that every value of a schema has. */
 function propertiesOf(schema: Schema): Properties {
   switch (kindOf(schema)) {
@@ -19,7 +26,7 @@ function propertiesOf(schema: Schema): Properties {
     case "Cyclic":
       return propertiesOf(target(schema));
     case "Intersect":
-      return schema.allOf.map(propertiesOf).reduce((all: Properties, next: Properties) => mergeProperties(all, next, (...two) => intersect(two)), {});
+      return schema.allOf.map(propertiesOf).reduce(sharedLast, {});
     case "Union": {
       const [first = {}, ...others]: Properties[] = schema.anyOf.map(propertiesOf);
       const shared = Object.keys(first).filter((key) => others.every((other) => Object.hasOwn(other, key)));
