@@ -63,15 +63,15 @@ func findTool() Tool {
 
 func find(ctx context.Context, call Call) (*api.Object, error) {
 	dir, limit := call.path(), max(call.number("limit", defaultFound), 1)
-	paths, err := call.Files.Glob(ctx, dir, call.Input.Text("pattern"), limit)
+	paths, err := call.Files.Glob(ctx, dir, call.Input.Text("pattern"), limit+1)
 	if err != nil {
 		return nil, err
 	}
 	var found findings
-	for _, path := range paths {
+	for _, path := range paths[:min(len(paths), limit)] {
 		found.lines = append(found.lines, filepath.ToSlash(strings.TrimPrefix(path, dir+string(filepath.Separator))))
 	}
-	if len(paths) >= limit {
+	if len(paths) > limit {
 		found.reach("resultLimitReached", "results", limit)
 	}
 	return found.result("No files found matching pattern"), nil

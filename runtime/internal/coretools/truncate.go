@@ -94,7 +94,9 @@ func Tail(text string, maxLines, maxBytes int) Truncation {
 		}
 		t.Content, t.OutputLines, end = text[start:], t.OutputLines+1, start-1
 	}
-	t.OutputBytes = len(t.Content)
+	if t.OutputBytes = len(t.Content); t.OutputLines >= maxLines {
+		t.By = "lines"
+	}
 	return t
 }
 

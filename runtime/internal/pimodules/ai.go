@@ -50,7 +50,7 @@ func aiNative(e *engine.Engine) any {
 			return hex.EncodeToString(random)[:digits]
 		},
 		"validate": func(parameters, arguments goja.Value) goja.Value {
-			compiled, err := schema.Compile(copyValue(e, parameters))
+			compiled, err := schema.CompileTolerantly(copyValue(e, parameters))
 			e.Check(err)
 			coerced := compiled.Coerce(copyValue(e, arguments))
 			return e.ToJS(api.ObjectOf("value", coerced, "problems", append([]string{}, compiled.Check(coerced)...)))

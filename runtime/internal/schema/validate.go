@@ -21,7 +21,7 @@ type Schema struct{ root *jsonschema.Schema }
 
 // Compile reads a schema. References to other documents are refused.
 func Compile(document api.Value) (*Schema, error) {
-	const address = "urn:pikit:parameters"
+	const address = "pikit:///parameters" // it has a path, so that an $id can be a plain name
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.UseRegexpEngine(compilePattern)
@@ -60,6 +60,9 @@ type pattern struct{ *regexp2.Regexp }
 
 func compilePattern(source string) (jsonschema.Regexp, error) {
 	compiled, err := regexp2.Compile(source, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil { // as in pi, what the u flag forbids is tried without it
+		compiled, err = regexp2.Compile(source, regexp2.ECMAScript)
+	}
 	return pattern{compiled}, err
 }
 

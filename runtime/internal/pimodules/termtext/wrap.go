@@ -84,11 +84,11 @@ func wrapLine(line string, width int) []string {
 					w.add(c.text, 0)
 				}
 			}
-			if w.used > 0 {
+			if w.used > 0 || len(w.line) == 0 {
 				w.breakLine()
 			}
 		default:
-			if w.used > 0 {
+			if w.used > 0 || t.width > width && len(w.line) > 0 {
 				w.breakLine()
 			}
 			for c := range cells(t.text) {
@@ -99,7 +99,7 @@ func wrapLine(line string, width int) []string {
 			}
 		}
 	}
-	if w.used > 0 || len(w.lines) == 0 {
+	if len(w.line) > 0 || len(w.lines) == 0 {
 		w.lines = append(w.lines, trimEnd(string(w.line)))
 	}
 	return w.lines

@@ -16,6 +16,7 @@ export default async ({ log, attempt }) => {
     const errors = Value.Errors(made, sample).map((error) => `${error.schemaPath} ${error.instancePath} ${error.message}`);
     log(`  ${JSON.stringify(sample)}`, ...errors);
     for (const operation of ["Convert", "Default", "Clean"]) {
+      if (operation === "Default" && /Record.*additionalProperties/.test(recipe)) continue; // the real one can throw
       const changed = JSON.stringify(Value[operation](made, JSON.parse(JSON.stringify(sample))));
       if (changed !== JSON.stringify(sample)) log(`  ${operation} ${changed}`);
     }

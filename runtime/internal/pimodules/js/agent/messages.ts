@@ -44,7 +44,7 @@ function callText({ name, arguments: input = {} }: Block): string {
 function shortened(result: string): string {
   if (result.length <= MAX_RESULT_LENGTH) return result;
   const kept = result.slice(0, MAX_RESULT_LENGTH).replace(/[\ud800-\udbff]$/, "");
-  return `${kept}\n\n[... ${result.length - kept.length} more characters truncated]`;
+  return `${kept}\n\n[... ${result.length - MAX_RESULT_LENGTH} more characters truncated]`;
 }
 
 /** Writes a conversation as one text, for a model to summarize. Thinking is left out. */
@@ -65,7 +65,8 @@ function lengthOf(block: Block): number {
   return (block.type === "toolCall" ? block.name + JSON.stringify(block.arguments) : (block.text ?? block.thinking ?? "")).length;
 }
 
-export function estimateTokens({ content, summary, command, output, sections = {}, toolsAdded }: Message): number {
+export function estimateTokens({ content, summary, command, output, sections = {}, toolsAdded, excludeFromContext }: Message): number {
+  if (excludeFromContext) return 0;
   const others = [summary, command, output, ...Object.values(sections), JSON.stringify(toolsAdded)].join("");
   return Math.ceil(blocksOf(content).reduce((sum, block) => sum + lengthOf(block), others.length) / CHARACTERS_PER_TOKEN);
 }

@@ -18,12 +18,11 @@ function scoreFrom(query: string, text: string, start: number): number | undefin
   return query === text ? score + WEIGHTS.whole : score;
 }
 
+/** Wherever the query stands whole, that may beat its first scattered match. */
 function bestScore(query: string, text: string): number | undefined {
-  let best: number | undefined;
-  for (let start = text.indexOf(query[0]); start >= 0; start = text.indexOf(query[0], start + 1)) {
-    const score = scoreFrom(query, text, start);
-    if (score === undefined) break;
-    best = Math.min(best ?? score, score);
+  let best = scoreFrom(query, text, 0);
+  for (let start = text.indexOf(query); start >= 0; start = text.indexOf(query, start + 1)) {
+    best = Math.min(best ?? Infinity, scoreFrom(query, text, start) ?? Infinity);
   }
   return best;
 }

@@ -13,7 +13,7 @@ export function untagged(schema: Schema, ...tags: string[]): Schema {
 /** Whether every value of inner is one of outer. Constraints such as minLength do not count. */
 export function within(inner: Schema, outer: Schema): boolean {
   const [from, to] = [kindOf(inner), kindOf(outer)];
-  if (to === "Any" || to === "Unknown" || from === "Never") return true;
+  if (to === undefined || to === "Any" || to === "Unknown" || from === "Never") return true;
   if (from === "Union" || from === "Enum" || from === "TemplateLiteral") return alternativesOf(inner).every((one) => within(one, outer));
   if (to === "Union" || to === "Enum" || to === "TemplateLiteral") return alternativesOf(outer).some((one) => within(inner, one));
   if (to === "Intersect") return outer.allOf.every((part: Schema) => within(inner, part));
@@ -55,7 +55,7 @@ function offers(property: Schema | undefined, wanted: Schema): boolean {
 /** The smallest union of members: those that another covers are dropped, though objects never are. */
 export function unite(members: Schema[]): Schema {
   let kept: Schema[] = [];
-  for (const member of members.map(evaluate).flatMap(alternativesOf)) {
+  for (const member of members.map(evaluate)) {
     const kind = kindOf(member);
     if (kind === "Any" || kind === "Unknown") return member;
     if (kind === "Object") kept.push(member);
@@ -63,6 +63,7 @@ export function unite(members: Schema[]): Schema {
       kept = [...kept.filter((other) => !within(other, member)), member];
     }
   }
+  kept = kept.flatMap(alternativesOf);
   return kept.length > 1 ? Type.Union(kept) : (kept[0] ?? Type.Never());
 }
 
@@ -82,6 +83,7 @@ function intersectPair(left: Schema, right: Schema): Schema {
   if (kindOf(left) === "Union") return unite(left.anyOf.map((member: Schema) => intersectPair(member, right)));
   if (kindOf(right) === "Union") return unite(right.anyOf.map((member: Schema) => intersectPair(left, member)));
   if (kindOf(left) === "Never" || kindOf(right) === "Never") return Type.Never();
+  if (kindOf(left) === "Any" || kindOf(right) === "Any") return kindOf(left) === "Any" ? left : right;
   if (kindOf(left) === "Object" && kindOf(right) === "Object") {
     return Type.Object(mergeProperties(left.properties, right.properties, intersectProperty));
   }

@@ -60,7 +60,7 @@ export function TemplateLiteral(template: string | Schema[], options?: Schema): 
 
 /** Spells out every string that a pattern of text and groups matches. */
 function expand(pattern: string): string[] {
-  const group = /\(([^()]*)\)/.exec(pattern);
+  const group = [...pattern.matchAll(/\(([^()]*)\)/g)].at(-1);
   if (!group) return [pattern];
   const [before, after] = [pattern.slice(0, group.index), pattern.slice(group.index + group[0].length)];
   return [...new Set(group[1].split("|").flatMap((choice) => expand(before + choice + after)))];

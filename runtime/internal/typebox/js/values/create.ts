@@ -46,9 +46,10 @@ export function create(scope: Scope, schema: Schema): Data {
       return schema.minProperties ? refuse("a record with minProperties") : {};
     case "Union":
       return schema.anyOf.length > 0 ? of(schema.anyOf[0]) : refuse("an empty union");
+    case "TemplateLiteral":
+      return evaluate(schema)["~kind"] === "String" ? refuse("a template of endless strings") : of(evaluate(schema));
     case "Enum":
     case "Intersect":
-    case "TemplateLiteral":
       return of(evaluate(schema));
     case "Cyclic":
     case "Ref":

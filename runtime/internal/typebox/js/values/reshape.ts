@@ -1,6 +1,7 @@
 // Operations that walk a value beside its schema and change it in place. They go
 // by TypeBox's kinds, and so leave alone what a plain JSON Schema describes.
 import { evaluate } from "../builders/algebra.ts";
+import { RecordKey, With } from "../builders/structures.ts";
 import type { Schema } from "../typebox.ts";
 import type { Scope } from "./check.ts";
 import { Clone, type Data, isObject, isRecord } from "./data.ts";
@@ -66,7 +67,7 @@ export const convert: Reshape = (scope, schema, value) => {
     case "Array":
       return eachPart(convert, scope, schema, Array.isArray(value) ? [...value] : [value]);
   }
-  if (!kind || !Object.hasOwn(converters, schema.type)) return eachPart(convert, scope, schema, value);
+  if (!kind || !Object.hasOwn(converters, schema.type ?? "")) return eachPart(convert, scope, schema, value);
   const converted = converters[schema.type](value);
   return converted === NONE || (kind === "Literal" && converted !== schema.const) ? value : converted;
 };
@@ -76,6 +77,7 @@ export const defaultOf = (schema: Schema): Data => (typeof schema.default === "f
 export const fillDefaults: Reshape = (scope, schema, given) => {
   const value = given === undefined ? defaultOf(schema) : given;
   if (schema["~kind"] === "Union") return byFirstFit(fillDefaults, scope, schema.anyOf, value);
+  if (schema["~kind"] === "Tuple" && Array.isArray(value)) value.length = Math.max(value.length, schema.items.length);
   if (schema["~kind"] === "Intersect") return fillDefaults(scope, evaluate(schema), value);
   return value === undefined && !schema.$ref ? value : eachPart(fillDefaults, scope, schema, value, true);
 };
@@ -87,10 +89,11 @@ const byDetail = (members: Schema[]): Schema[] =>
 export const clean: Reshape = (scope, schema, value) => {
   const kind = schema["~kind"];
   if (kind === "Union") return byFirstFit(clean, scope, byDetail(schema.anyOf), value);
-  if (kind === "Intersect") return clean(scope, { ...evaluate(schema), "~kind": evaluate(schema)["~kind"], ...extrasOf(schema) }, value);
+  if (kind === "Intersect") return clean(scope, With(evaluate(schema), extrasOf(schema)), value);
   if (kind === "Tuple" && Array.isArray(value)) value.splice(schema.items.length);
   if ((kind === "Object" || kind === "Record") && isRecord(value)) {
-    const isKept = (key: string) => isDeclared(schema, key) || scope.accepts(schema.additionalProperties ?? false, value[key]);
+    const takesAnyKey = kind === "Record" && RecordKey(schema).type === "string"; // even with a pattern, as in TypeBox
+    const isKept = (key: string) => takesAnyKey || isDeclared(schema, key) || scope.accepts(schema.additionalProperties ?? false, value[key]);
     for (const key of Object.getOwnPropertyNames(value)) if (!isKept(key)) delete value[key];
   }
   return eachPart(clean, scope, schema, value);

@@ -1,0 +1,35 @@
+package pimodules
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestFrontMatterHasLimits(t *testing.T) {
+	aliases := "a0: &a0 [x, x]\n"
+	for i := 1; i < 40; i++ {
+		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+	}
+	for name, source := range map[string]string{
+		"aliases": aliases,
+		"cycle":   "a: &a [*a]",
+		"depth":   strings.Repeat("[", 1000) + strings.Repeat("]", 1000),
+		"size":    strings.Repeat("x", maxYAMLSize+1),
+	} {
+		if _, err := parseYAML(source); err == nil {
+			t.Errorf("%s: no error", name)
+		}
+	}
+}
+
+func FuzzParseYAML(f *testing.F) {
+	for _, seed := range []string{"a: &x [1, {b: !!str 2}]\nc: *x\n? [k]\n: |\n  v\n", "- !!binary\n- &y\n- <<: 0x1f", "%YAML 1.2\n---\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		if value, err := parseYAML(source); value == nil && err == nil {
+			t.Error("neither a value nor an error")
+		}
+	})
+}
