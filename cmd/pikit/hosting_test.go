@@ -7,6 +7,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/json"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -68,8 +69,17 @@ func nofiles(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// serve sets variable to a new server's URL. One named HTTPS_… has a certificate that npm trusts.
 func serve(ts *testscript.TestScript, variable string, handler http.HandlerFunc) {
-	server := httptest.NewServer(handler)
+	server := httptest.NewUnstartedServer(handler)
+	if strings.HasPrefix(variable, "HTTPS_") {
+		server.StartTLS()
+		authority := ts.MkAbs("authority.pem")
+		ts.Check(os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+		ts.Setenv("NODE_EXTRA_CA_CERTS", authority)
+	} else {
+		server.Start()
+	}
 	ts.Defer(server.Close)
 	ts.Setenv(variable, server.URL)
 }

@@ -54,7 +54,7 @@ func (s *Session) newConversation(saved *journal.Journal, reason string, binding
 	}
 	state := wire.State{
 		Flags: s.options.Flags, Header: saved.Header, SessionFile: saved.Path, SessionDir: s.options.Dir, Tools: hostTools(),
-		Name: new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking, SystemPromptOptions: s.promptOptions(),
+		Name: new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking, SystemPromptOptions: s.promptOptions(nil),
 	}
 	for _, m := range s.options.Models {
 		state.Models = append(state.Models, m.facts())
@@ -78,7 +78,7 @@ func (c *conversation) start(ctx context.Context) error {
 	if err := c.runner.Load(ctx); err != nil {
 		return err
 	}
-	c.setSystemPrompt(c.basePrompt())
+	c.setSystemPrompt(renderPrompt(c.promptOptions(c.tools())))
 	return c.runner.Start(ctx)
 }
 

@@ -3,7 +3,7 @@ package session_test
 import (
 	"context"
 	"fmt"
-	"log"
+	"log/slog"
 
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pi"
@@ -12,9 +12,9 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	engine, err := pi.Open(pi.Options{})
+	engine, err := pi.Open(pi.Options{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	defer engine.Close(ctx)
 

@@ -52,17 +52,30 @@ func (s *Session) Prompt(ctx context.Context, text string) (Result, error) {
 	if slashed && slices.ContainsFunc(s.Catalog().Commands, func(c wire.Command) bool { return c.Name == name }) {
 		return s.RunCommand(ctx, name, strings.TrimSpace(line[len(name):]))
 	}
-	return s.collect(ctx, func() error {
-		c := s.conversation()
-		m, err := c.admit(ctx, text, "interactive")
+	return s.collect(ctx, func() error { return s.submit(ctx, text) })
+}
+
+// submit queues a user's text and waits for the agent. A stop that comes before
+// the agent has read it puts it in the conversation all the same.
+func (s *Session) submit(ctx context.Context, text string) error {
+	m, err := s.conversation().admit(ctx, text, "interactive")
+	if err == nil && m != nil {
+		id, err := s.enqueue(queued{message: m})
 		if err != nil {
-			_, unsaved := c.save(m)
-			return errors.Join(err, unsaved)
-		} else if m != nil {
-			_, err = s.enqueue(queued{message: m})
+			return err
 		}
+		_ = s.Wait(context.WithoutCancel(ctx))
+		s.locked(func() {
+			if !s.paused || !s.queue.remove(id) {
+				m = nil
+			}
+		})
+	}
+	if m == nil || api.CodeOf(err) == api.Closed {
 		return err
-	})
+	}
+	_, unsaved := s.conversation().save(m)
+	return cmp.Or(unsaved, err, error(errStopped))
 }
 
 // RunCommand runs an extension's command, and waits for any turns that it
@@ -95,12 +108,22 @@ func (s *Session) Steer(text string) error {
 
 // collect does something that may set the agent to work, and gathers what follows.
 func (s *Session) collect(ctx context.Context, begin func() error) (Result, error) {
-	result := &Result{}
+	if earlier := s.stoppingRun(); earlier != nil {
+		<-earlier.done // its stop is not this call's failure
+	}
+	result, aborted := &Result{}, make(chan struct{})
 	s.locked(func() { s.results[result], s.paused = true, false })
-	stop := context.AfterFunc(ctx, s.Abort)
+	disarm := context.AfterFunc(ctx, func() {
+		defer close(aborted)
+		if s.stoppingRun() == nil { // a second stop would cut short the events that report the first
+			s.Abort()
+		}
+	})
 	err := begin()
 	_ = s.Wait(context.WithoutCancel(ctx)) // a stop has its own events to wait for
-	stop()
+	if !disarm() {
+		<-aborted // or it could stop the next prompt
+	}
 	s.locked(func() { delete(s.results, result) })
 	if err = cmp.Or(err, result.err); err != nil && ctx.Err() != nil {
 		err = errStopped
@@ -143,6 +166,16 @@ func (s *Session) Abort() {
 	s.locked(func() { s.paused = true })
 	s.stopRun()
 	s.conversation().runner.Abort()
+}
+
+// stoppingRun returns the run that has been stopped and is winding down, or nil.
+func (s *Session) stoppingRun() *run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.run == nil || s.run.ctx.Err() == nil {
+		return nil
+	}
+	return s.run
 }
 
 func (s *Session) stopRun() {

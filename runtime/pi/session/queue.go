@@ -56,6 +56,13 @@ func (q *queue) prioritize(id string) {
 	}
 }
 
+// remove reports whether the message was still waiting.
+func (q *queue) remove(id string) bool {
+	before := len(q.messages)
+	q.messages = slices.DeleteFunc(q.messages, func(item queued) bool { return item.id == id })
+	return len(q.messages) < before
+}
+
 func (s *Session) enqueue(item queued) (id string, err error) {
 	s.mu.Lock()
 	if s.closed {

@@ -103,13 +103,15 @@ func (r *run) answer(prompt []*api.Object) bool {
 	if prompt == nil {
 		return false
 	}
-	base := r.basePrompt()
+	options := r.promptOptions(r.tools())
+	base := renderPrompt(options) // each prompt starts from it again
 	r.setSystemPrompt(base)
-	payload := api.ObjectOf("prompt", message.Text(prompt[0]), "systemPrompt", base, "systemPromptOptions", r.promptOptions())
+	payload := api.ObjectOf("prompt", message.Text(prompt[0]), "systemPrompt", base, "systemPromptOptions", options)
 	if images := message.Blocks(prompt[0], "image"); len(images) > 0 {
 		payload.Set("images", api.MustEncode(images))
 	}
-	changes, err := r.ask(r.ctx, contract.EventBeforeAgentStart, payload)
+	outcome, err := r.emit(r.ctx, contract.EventBeforeAgentStart, payload)
+	changes, _ := outcome.Result.(*api.Object)
 	if err != nil {
 		r.giveUp(err)
 		for _, m := range prompt { // the person should not have to type it again
@@ -119,6 +121,8 @@ func (r *run) answer(prompt []*api.Object) bool {
 	}
 	if replaced, ok := changes.Get("systemPrompt").(string); ok {
 		r.setSystemPrompt(replaced)
+	} else if edited := outcome.Edited.Object("systemPromptOptions"); edited != nil {
+		r.setSystemPrompt(renderPrompt(edited))
 	}
 	r.locked(func() { prompt, r.queue.withNextPrompt = append(prompt, r.queue.withNextPrompt...), nil })
 	for _, sent := range message.Objects(changes.List("messages")) {

@@ -50,12 +50,11 @@ func (b *bench) Complete(ctx context.Context, request model.Request) (model.Repl
 	for _, m := range request.Messages {
 		texts = append(texts, m.Text)
 	}
-	request.OnResponse = func(next func(int, map[string]string)) func(int, map[string]string) {
-		return func(status int, headers map[string]string) {
-			b.note(&b.sent, strings.Join(texts, "|"))
-			next(status, headers)
-		}
-	}(request.OnResponse)
+	next := request.OnResponse
+	request.OnResponse = func(status int, headers map[string]string) {
+		b.note(&b.sent, strings.Join(texts, "|"))
+		next(status, headers)
+	}
 	return b.script.Complete(ctx, request)
 }
 
@@ -137,7 +136,7 @@ func TestAStopAtAnyEventLeavesAUsableSession(t *testing.T) {
 			}
 			b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
 				if event == at {
-					once.Do(func() { cancel(); b.Abort() })
+					once.Do(func() { b.Abort(); cancel() })
 				}
 			}}, first, ok)
 			result, err := b.Prompt(ctx, "first")
@@ -152,6 +151,28 @@ func TestAStopAtAnyEventLeavesAUsableSession(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAStopBeforeTheQueueKeepsTheMessage(t *testing.T) {
+	var b *bench
+	b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
+		if event == "input" {
+			b.Abort()
+		}
+	}}, ok)
+	_, err := b.Prompt(t.Context(), "first")
+	equal(t, []any{api.Aborted, 1, 0}, []any{api.CodeOf(err), len(b.Messages()), len(b.take(&b.sent))})
+}
+
+func TestSteerReachesTheRunningTurn(t *testing.T) {
+	var b *bench
+	b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
+		if event == "tool_call" {
+			must(0, b.Steer("faster"))
+		}
+	}}, work(), ok)
+	b.say("go")
+	equal(t, []string{"go", "go||done|faster"}, b.take(&b.sent))
 }
 
 func TestQueuedMessagesOutlastAStop(t *testing.T) {

@@ -3,47 +3,78 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )
 
 const defaultOpening = "You are a coding agent. Use the tools to do what the user asks, and answer briefly."
 
-// basePrompt is the system prompt before extensions change it. Each prompt starts from it again.
-func (c *conversation) basePrompt() string {
-	var snippets, guidelines, skills []string
-	for _, t := range c.tools() {
-		if t.PromptSnippet != "" {
-			snippets = append(snippets, t.Name+": "+t.PromptSnippet)
+// promptOptions is what the system prompt is built from, in the shape in which extensions read it.
+func (s *Session) promptOptions(tools []tool) *api.Object {
+	var names []string
+	var skills []*api.Object
+	snippets, guidelines, none := &api.Object{}, &api.Object{}, []string{}
+	for _, t := range tools {
+		if names = append(names, t.Name); t.PromptSnippet != "" {
+			snippets.Set(t.Name, t.PromptSnippet)
 		}
-		for _, guideline := range t.PromptGuidelines {
-			if !slices.Contains(guidelines, guideline) {
-				guidelines = append(guidelines, guideline)
-			}
-		}
+		guidelines.Set(t.Name, api.MustEncode(t.PromptGuidelines))
 	}
-	for _, skill := range c.options.Skills {
-		skills = append(skills, fmt.Sprintf("%s (%s): %s", skill.Name, skill.Path, skill.Description))
+	for _, skill := range s.options.Skills {
+		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description, "filePath", skill.Path, "baseDir", filepath.Dir(skill.Path)))
 	}
-	sections := []string{cmp.Or(c.options.SystemPrompt, defaultOpening)}
-	section := func(title string, items []string) {
-		if items != nil {
-			sections = append(sections, title+"\n- "+strings.Join(items, "\n- "))
-		}
+	options := api.ObjectOf("cwd", s.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets, "toolGuidelines", guidelines,
+		"promptGuidelines", none, "appendSystemPrompt", "", "sections", &api.Object{}, "contextFiles", none, "skills", skills)
+	if s.options.SystemPrompt != "" {
+		options.Set("customPrompt", s.options.SystemPrompt)
 	}
-	section("Tools:", snippets)
-	section("Guidelines:", guidelines)
-	section("Skills. When one fits the task, read its file first; paths in it are relative to that file:", skills)
-	return strings.Join(append(sections, "Working directory: "+c.options.Cwd), "\n\n")
+	return options
 }
 
-// promptOptions tells extensions what the system prompt is built from.
-func (s *Session) promptOptions() *api.Object {
-	var skills []*api.Object
-	for _, skill := range s.options.Skills {
-		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description, "filePath", skill.Path))
+// renderPrompt builds the system prompt from options, which extensions may have edited.
+func renderPrompt(options *api.Object) string {
+	var snippets, guidelines, skills []api.Value
+	for _, selected := range options.List("selectedTools") {
+		name, _ := selected.(string)
+		if snippet := options.Object("toolSnippets").Text(name); snippet != "" {
+			snippets = append(snippets, name+": "+snippet)
+		}
+		guidelines = append(guidelines, options.Object("toolGuidelines").List(name)...)
 	}
-	return api.ObjectOf("cwd", s.options.Cwd, "skills", skills)
+	for _, skill := range message.Objects(options.List("skills")) {
+		skills = append(skills, fmt.Sprintf("%s (%s): %s", skill.Text("name"), skill.Text("filePath"), skill.Text("description")))
+	}
+	parts := []string{
+		cmp.Or(options.Text("customPrompt"), defaultOpening),
+		bulleted("Tools:", snippets),
+		bulleted("Guidelines:", append(guidelines, options.List("promptGuidelines")...)),
+		bulleted("Skills. When one fits the task, read its file first; paths in it are relative to that file:", skills),
+		options.Text("appendSystemPrompt"),
+	}
+	for _, file := range message.Objects(options.List("contextFiles")) {
+		parts = append(parts, file.Text("path")+":\n"+file.Text("content"))
+	}
+	for name := range options.Object("sections").All() {
+		parts = append(parts, options.Object("sections").Text(name))
+	}
+	parts = slices.DeleteFunc(append(parts, "Working directory: "+options.Text("cwd")), func(part string) bool { return part == "" })
+	return cmp.Or(options.Text("forceSystemPrompt"), strings.Join(parts, "\n\n"))
+}
+
+// bulleted lists each text once, and gives "" for none.
+func bulleted(title string, items []api.Value) string {
+	lines := []string{title}
+	for _, item := range items {
+		if text, ok := item.(string); ok && !slices.Contains(lines, text) {
+			lines = append(lines, text)
+		}
+	}
+	if len(lines) == 1 {
+		return ""
+	}
+	return strings.Join(lines, "\n- ")
 }

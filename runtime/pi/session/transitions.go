@@ -16,7 +16,10 @@ import (
 
 // transition runs move while the agent is idle, unless a handler of event cancels it.
 func (c *conversation) transition(ctx context.Context, event string, payload *api.Object, move func() (*conversation, error)) (wire.Transition, error) {
-	var free bool
+	var busy, free bool
+	if c.locked(func() { busy = c.busy }); !busy {
+		_ = c.Wait(ctx) // waitForIdle resolves before the handlers of agent_settled have run
+	}
 	c.locked(func() {
 		free = c.run == nil && c.holds == 0 && c.current == c && !c.closed
 		c.holds++
