@@ -86,6 +86,19 @@ func TestMCPRunsACommandAndAnswersItsPrompts(t *testing.T) {
 	c.run("deploy", "confirm") // the client leaves while a prompt is open
 }
 
+func TestMCPFollowsTheStore(t *testing.T) {
+	c := connectMCP(t, nil)
+	plugin := func(args ...string) {
+		if output, err := exec.Command("pikit", append([]string{"plugin", "--data-dir=" + c.dataDir}, args...)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	plugin("import", "../../runtime/pi/plugin/testdata/hello.ts", "--yes")
+	c.run("hello", `"message":"Hello"`)
+	plugin("revoke", "imported.hello")
+	c.run("hello", "NOT_FOUND")
+}
+
 func TestMCPAsksTheUserWhenItCan(t *testing.T) {
 	actions := make(chan string, 2)
 	actions <- "decline"

@@ -69,6 +69,7 @@ func TestScriptExpectsAndHangs(t *testing.T) {
 
 func TestBadScripts(t *testing.T) {
 	for text, want := range map[string]string{
+		"version: 1\nreplies: !x a":            "not valid YAML",
 		"":                                     "needs `version: 1`",
 		"version: 2\nturns: []":                "needs `version: 1`",
 		"version: 1":                           "list of `replies`",

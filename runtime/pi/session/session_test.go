@@ -285,7 +285,7 @@ func TestResumeNewAndFork(t *testing.T) {
 }
 
 func TestHeadlessProfile(t *testing.T) {
-	b := open(t, "headless", "headless.ts", Options{Dir: t.TempDir()}, model.Step{ToolCalls: []model.ToolCall{{Name: "read"}}}, ok)
+	b := open(t, "headless", "headless.ts", Options{Dir: t.TempDir()}, model.Step{Expect: "Use bash,edit,write,read.", ToolCalls: []model.ToolCall{{Name: "read"}}}, ok)
 	b.say("skip")
 	b.say("go")
 	equal(t, []any{"GO|a hint", "edited"}, []any{b.take(&b.sent)[0], string(must(os.ReadFile(filepath.Join(b.options.Cwd, "a.txt"))))})

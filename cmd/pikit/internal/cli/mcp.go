@@ -56,7 +56,7 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 	defer stop()
 	remote := &remoteControl{audit: store.Audit(), changed: make(chan struct{})}
 	var served error
-	err = f.withSession(command, paths, session.Options{UI: remote.show, OnShutdown: stop}, func(s *session.Session) {
+	err = f.withSession(command, paths, session.Options{UI: remote.show, OnShutdown: stop}, func(s *openSession) {
 		remote.session = s
 		for _, d := range s.Catalog().Diagnostics {
 			printDiagnostic(command.ErrOrStderr(), shortPath(d.ExtensionID)+": ", d)

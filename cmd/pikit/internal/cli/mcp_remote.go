@@ -17,7 +17,7 @@ const maxKeptNotices = 1000
 // remoteControl runs one command at a time for a client that only makes calls.
 // Each call returns when the command ends or waits for an answer.
 type remoteControl struct {
-	session *session.Session
+	session *openSession
 	audit   *slog.Logger
 
 	mu      sync.Mutex
@@ -115,7 +115,12 @@ func (r *remoteControl) run(ctx context.Context, name, args string) (busy progre
 		return busy, err
 	}
 	go func() { // it outlives this call if it asks a question
-		result, err := r.session.RunCommand(context.WithoutCancel(ctx), name, args)
+		var result session.Result
+		lasting := context.WithoutCancel(ctx)
+		err := r.session.followPlugins(lasting)
+		if err == nil {
+			result, err = r.session.RunCommand(lasting, name, args)
+		}
 		r.change(func() { *command = remoteCommand{true, result.Text, err} })
 	}()
 	return r.follow(ctx, command)

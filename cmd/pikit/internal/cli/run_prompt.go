@@ -48,7 +48,7 @@ func (f runFlags) converse(command *cobra.Command, paths []string) error {
 	var output runOutput
 	var catalog wire.Catalog
 	var failure error
-	err = f.withSession(command, paths, options, func(s *session.Session) {
+	err = f.withSession(command, paths, options, func(s *openSession) {
 		var result session.Result
 		result, failure = s.Prompt(command.Context(), prompt)
 		output.Answer, output.Messages, catalog = &result.Text, append([]*api.Object{}, result.Messages...), s.Catalog()

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -100,8 +101,28 @@ func (p *activePlugins) report(command *cobra.Command, catalog wire.Catalog) {
 	}
 }
 
+// openSession is a session, with what it was given by the command line and the store.
+type openSession struct {
+	*session.Session
+	paths   []string
+	plugins *activePlugins
+}
+
+// followPlugins reloads the extensions if other commands have changed which plugins may run.
+func (s *openSession) followPlugins(ctx context.Context) error {
+	if s.plugins.store == nil {
+		return nil
+	}
+	active, err := s.plugins.store.Activate(".")
+	if err != nil || slices.Equal(active.Extensions, s.plugins.Extensions) {
+		return err
+	}
+	s.plugins.Extensions = active.Extensions
+	return s.Reload(ctx, append([]string{}, slices.Concat(s.paths, active.Extensions)...)) // nil would keep the old paths
+}
+
 // withSession opens a session for the length of use. The caller's options hold its callbacks.
-func (f *sessionFlags) withSession(command *cobra.Command, paths []string, options session.Options, use func(*session.Session)) error {
+func (f *sessionFlags) withSession(command *cobra.Command, paths []string, options session.Options, use func(*openSession)) error {
 	saved, err := f.locate(command, &options)
 	if err != nil {
 		return err
@@ -117,13 +138,13 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 		return err
 	}
 	defer closeEngine()
-	options.Paths, options.Skills, options.Flags = append(paths, plugins.Extensions...), plugins.Skills, f.flagValues()
+	options.Paths, options.Skills, options.Flags = slices.Concat(paths, plugins.Extensions), plugins.Skills, f.flagValues()
 	options.SystemPrompt, options.MaxTurns = f.system, int(f.maxTurns)
 	s, err := session.Open(command.Context(), engine, options)
 	if err != nil {
 		return err
 	}
-	use(s)
+	use(&openSession{s, paths, plugins})
 	plugins.report(command, s.Catalog())
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)
 	defer cancel()
@@ -154,13 +175,17 @@ func (f *sessionFlags) locate(command *cobra.Command, options *session.Options) 
 
 // models returns the host's one model, and the choice that overrides a saved binding.
 func (f *sessionFlags) models(saved session.Saved) (models []session.Model, chosen string, err error) {
+	key := strings.TrimSpace(os.Getenv(apiKeyVariable))
+	if err := os.Unsetenv(apiKeyVariable); err != nil { // a bash call of env would put it in the conversation
+		return nil, "", err
+	}
 	m := session.Model{Provider: scriptProvider, ID: model.ScriptID, ContextWindow: int(f.contextWindow)}
 	switch chosen = f.model; {
 	case f.endpoint != "":
 		if m.Provider, m.ID = endpointProvider, f.model; saved.Provider == endpointProvider {
 			m.ID = cmp.Or(f.model, saved.ModelID)
 		}
-		endpoint := model.Endpoint{URL: f.endpoint, Model: m.ID, APIKey: strings.TrimSpace(os.Getenv(apiKeyVariable))}
+		endpoint := model.Endpoint{URL: f.endpoint, Model: m.ID, APIKey: key}
 		if m.ID == "" {
 			return nil, "", usagef("--endpoint needs --model, the server's name for the model")
 		} else if err := endpoint.Validate(); err != nil {

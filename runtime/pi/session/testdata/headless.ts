@@ -5,7 +5,10 @@ export default function (pi) {
     ctx.ui.notify(`notes ${notes.length}`);
   });
   pi.on("input", (event) => (event.text === "skip" ? { action: "handled" } : { action: "transform", text: event.text.toUpperCase() }));
-  pi.on("before_agent_start", () => ({ message: { customType: "hint", content: "a hint", display: false } }));
+  pi.on("before_agent_start", (event) => {
+    event.systemPromptOptions.sections.tools = `Use ${event.systemPromptOptions.selectedTools}.`;
+    return { message: { customType: "hint", content: "a hint", display: false } };
+  });
   pi.on("tool_call", (event) => {
     if (event.toolName === "write") event.input.content = "edited";
   });

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -100,6 +101,9 @@ func (in Installation) install(ctx context.Context, npm *program) error {
 	}
 	npm.configure("registry", in.Registry.String(), "proxy", gate.url, "https_proxy", gate.url,
 		"fetch_retries", "1", "fetch_retry_mintimeout", "1000")
+	if host := in.Registry.Hostname(); in.Registry.Scheme == "https" && net.ParseIP(host) != nil {
+		npm.configure("noproxy", host) // through a proxy, npm checks an address's certificate against the name localhost
+	}
 	step := func(args ...string) error {
 		_, err := npm.run(ctx, in.Dir, slices.Concat(npm.command, args, safetyFlags))
 		if host := gate.refused.Load(); err != nil && host != nil {
