@@ -109,7 +109,7 @@ func (x *exchange) run(ctx context.Context) (Reply, error) {
 	if err != nil {
 		return Reply{}, x.explain(err)
 	}
-	defer stream.Close() //nolint:errcheck // it was only read
+	defer stream.Close()
 	return x.read(stream)
 }
 

@@ -69,7 +69,7 @@ func TestImportCopiesAPackageWithoutItsSecrets(t *testing.T) {
 		"node_modules/x/index.js": "", "node_modules/.bin/x": "-> ../x/index.js", "a/node_modules/y.js": "",
 		"deploy": "-----BEGIN OPENSSH " + "PRIVATE KEY-----\n",
 	}
-	for _, secret := range strings.Fields(".git/config .hg/x .svn/x a/.SSH/x .aws/x .env .ENV.local .npmrc a/.netrc .pypirc .git-credentials id_rsa.pub id_ed25519 a.pem a.KEY a.crt a.p12") {
+	for secret := range strings.FieldsSeq(".git/config .hg/x .svn/x a/.SSH/x .aws/x .env .ENV.local .npmrc a/.netrc .pypirc .git-credentials id_rsa.pub id_ed25519 a.pem a.KEY a.crt a.p12") {
 		files[secret] = "secret"
 	}
 	p := must(newStore(t).Import(t.Context(), files.write(t, "node_modules/My Tools!"), trusting, NPM{}))
@@ -119,6 +119,16 @@ func TestSkillDiscovery(t *testing.T) {
 	equal(t, []any{[]string{"one: First line", "mine: Does it", "a: A", "c: C"}, 1, 0}, []any{described, len(active.Notices), len(active.Extensions)})
 	must(store.SetGrants(t.Context(), p.ID, nil))
 	equal(t, Activation{}, must(store.Activate(".")))
+}
+
+func FuzzSkill(f *testing.F) {
+	f.Add("---\nname: !x a\ndescription: &d [b, {c: *d}]\n---\n# Title")
+	f.Add("---\r\ndescription: |\r\n  a\r\n  b\r\n---")
+	f.Fuzz(func(t *testing.T, text string) {
+		if skill, err := parseSkill("a.md", text); err == nil && (skill.Name == "" || strings.Contains(skill.Description, "\n")) {
+			t.Fatalf("%+v", skill)
+		}
+	})
 }
 
 func TestLimitsAreExact(t *testing.T) {

@@ -41,8 +41,12 @@ func ReadSkill(path string) (Skill, error) {
 	if err != nil {
 		return Skill{}, err
 	}
+	return parseSkill(path, string(data))
+}
+
+func parseSkill(path, text string) (Skill, error) {
 	var front struct{ Name, Description string }
-	body := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+	body := strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	if rest, opens := strings.CutPrefix(body, "---"); opens {
 		var matter string
 		matter, body, _ = strings.Cut(rest, "\n---")

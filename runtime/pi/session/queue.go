@@ -65,11 +65,12 @@ func (q *queue) remove(id string) bool {
 
 func (s *Session) enqueue(item queued) (id string, err error) {
 	s.mu.Lock()
-	if s.closed {
+	switch {
+	case s.closed:
 		err = errClosed
-	} else if len(s.queue.messages) >= maxQueued {
+	case len(s.queue.messages) >= maxQueued:
 		err = api.Errorf(api.Busy, "%d messages are queued already", maxQueued)
-	} else {
+	default:
 		item.id = rand.Text()
 		s.queue.messages = append(s.queue.messages, item)
 		s.wake()

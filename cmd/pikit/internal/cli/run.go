@@ -51,7 +51,7 @@ func runCommand() *cobra.Command {
 			"in order; after those, a terminal asks you. It exits 1 if anything fails to load, throws or times out.\n\n" +
 			"--prompt runs an agent that can read, write and edit files and run bash, without asking. It also\n" +
 			"loads the enabled plugins, as the other forms do with no PATH or with --data-dir.",
-		RunE: func(command *cobra.Command, paths []string) error { return f.run(command, paths) },
+		RunE: f.run,
 	}
 	set := command.Flags()
 	set.StringVar(&f.tool, "tool", "", "the tool to call")
@@ -68,7 +68,7 @@ func runCommand() *cobra.Command {
 	return command
 }
 
-func (f runFlags) run(command *cobra.Command, paths []string) error {
+func (f *runFlags) run(command *cobra.Command, paths []string) error {
 	if command.Flags().Changed("prompt") {
 		return f.converse(command, paths)
 	} else if i := slices.IndexFunc(agentFlags, command.Flags().Changed); i >= 0 {
@@ -122,7 +122,7 @@ func isFailure(d api.Diagnostic) bool {
 	return slices.Contains([]string{contract.KindLoadError, contract.KindFactoryError, contract.KindHandlerError, contract.KindHandlerTimeout}, d.Kind)
 }
 
-func (f runFlags) parseInput() (*api.Object, error) {
+func (f *runFlags) parseInput() (*api.Object, error) {
 	if events := contract.Dialect().Events; f.event != "" {
 		if _, known := events[f.event]; !known {
 			return nil, usagef("there is no event %q; the events are %s", f.event, strings.Join(slices.Sorted(maps.Keys(events)), ", "))
@@ -137,7 +137,7 @@ func (f runFlags) parseInput() (*api.Object, error) {
 	return input, nil
 }
 
-func (f runFlags) act(ctx context.Context, session *pi.Session, input *api.Object) (runOutput, error) {
+func (f *runFlags) act(ctx context.Context, session *pi.Session, input *api.Object) (runOutput, error) {
 	switch {
 	case f.tool != "":
 		result, err := session.ExecuteTool(ctx, pi.ToolCall{Name: f.tool, Input: input})

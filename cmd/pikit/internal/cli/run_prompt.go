@@ -30,7 +30,7 @@ type savedSession struct {
 }
 
 // converse is `pikit run --prompt`.
-func (f runFlags) converse(command *cobra.Command, paths []string) error {
+func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 	prompt, err := f.promptText(command.InOrStdin())
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (f runFlags) converse(command *cobra.Command, paths []string) error {
 	return output.finish(command, host, catalog, cmp.Or(failure, err))
 }
 
-func (f runFlags) promptText(stdin io.Reader) (string, error) {
+func (f *runFlags) promptText(stdin io.Reader) (string, error) {
 	prompt := f.prompt
 	if prompt == "-" {
 		data, err := io.ReadAll(io.LimitReader(stdin, maxPromptBytes+1))

@@ -13,7 +13,9 @@ export default function (pi) {
     if (event.toolName === "write") event.input.content = "edited";
   });
   pi.on("turn_end", () => pi.appendEntry("note", {}));
-  pi.on("session_before_compact", ({ preparation }) => ({ compaction: { summary: "mine", firstKeptEntryId: preparation.firstKeptEntryId } }));
+  pi.on("session_before_compact", ({ preparation }) => ({
+    compaction: { summary: "mine", firstKeptEntryId: preparation.firstKeptEntryId },
+  }));
   pi.registerTool({
     name: "read",
     parameters: { type: "object" },

@@ -27,7 +27,9 @@ export default function (pi) {
   let veto = false;
   pi.on("session_before_compact", () => ({ cancel: veto }));
   pi.registerCommand("veto", { handler: async () => (veto = true) });
-  pi.registerCommand("name", { handler: async (name, ctx) => (name ? pi.setSessionName(name) : ctx.ui.notify(`named ${pi.getSessionName()}`)) });
+  pi.registerCommand("name", {
+    handler: async (name, ctx) => (name ? pi.setSessionName(name) : ctx.ui.notify(`named ${pi.getSessionName()}`)),
+  });
   pi.registerCommand("say", { handler: async (text) => pi.sendUserMessage(text) });
   pi.registerCommand("new", { handler: async (_, ctx) => ctx.ui.notify(`cancelled ${(await ctx.newSession()).cancelled}`) });
   pi.registerCommand("fork", { handler: async (_, ctx) => ctx.ui.notify(`cancelled ${(await ctx.fork("")).cancelled}`) });

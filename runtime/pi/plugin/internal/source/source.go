@@ -119,7 +119,7 @@ func Relative(declared string) (string, error) {
 	case path.IsAbs(slashed) || len(slashed) > 1 && slashed[1] == ':':
 		return "", errors.New("is absolute, and must be relative")
 	case slices.Contains(strings.Split(slashed, "/"), ".."):
-		return "", errors.New("must not contain ..")
+		return "", errors.New("must not contain .. as a part")
 	}
 	return path.Clean(slashed), nil
 }

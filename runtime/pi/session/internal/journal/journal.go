@@ -117,7 +117,7 @@ func (j *Journal) parse(data []byte) (whole int, err error) {
 		case entry.Text("id") == "" || entry.Text("type") == "" || j.Header == nil && entry.Text("type") != "session":
 			return 0, api.Errorf(api.InvalidArgument, "%s:%d: this is not a line of a session", j.Path, number)
 		case j.Header != nil:
-			j.Log.Add(entry)
+			j.Add(entry)
 		case entry.Get("version") != float64(version):
 			return 0, api.Errorf(api.NotSupported, "%s has version %v, and this pikit reads only version %d", j.Path, entry.Get("version"), version)
 		default:
