@@ -51,7 +51,9 @@ func certificates(t *testing.T) string {
 		}
 	}
 	issue := func(subject, issuer *x509.Certificate) map[string]string {
-		encode := func(kind string, der []byte) string { return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})) }
+		encode := func(kind string, der []byte) string {
+			return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+		}
 		return map[string]string{
 			"cert": encode("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, subject, issuer, key.Public(), key))),
 			"key":  encode("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key))),

@@ -51,7 +51,9 @@ type (
 	end struct{ trailers []string }
 )
 
-func malformed(code api.Code, reason string) error { return api.Errorf("HPE_"+code, "Parse Error: %s", reason) }
+func malformed(code api.Code, reason string) error {
+	return api.Errorf("HPE_"+code, "Parse Error: %s", reason)
+}
 
 func (p *parser) push(data []byte) { p.input = append(p.input, data...) }
 

@@ -89,8 +89,10 @@ type clearSide struct {
 	transport halves
 }
 
-func (c clearSide) CloseWrite() error { return errors.Join(c.Conn.CloseWrite(), c.transport.CloseWrite()) }
-func (c clearSide) Close() error      { return c.transport.Close() }
+func (c clearSide) CloseWrite() error {
+	return errors.Join(c.Conn.CloseWrite(), c.transport.CloseWrite())
+}
+func (c clearSide) Close() error { return c.transport.Close() }
 
 // secure starts a session in memory. JavaScript carries its records, so it runs over any stream.
 func secure(e *engine.Engine, c *credentials, h handshake, callback goja.Value) goja.Value {

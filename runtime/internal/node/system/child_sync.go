@@ -41,13 +41,10 @@ func spawnSync(e *engine.Engine, l launch, limits limits, input goja.Value) goja
 	if limits.Timeout > 0 {
 		defer time.AfterFunc(time.Duration(limits.Timeout*float64(time.Millisecond)), func() { k.exceed(syscall.ETIMEDOUT) }).Stop()
 	}
-	// Every session of the engine waits for this child, so it ends with an invocation that is stopped.
-	if scope := e.Scope(); scope != nil && scope.Context().Err() == nil {
-		defer context.AfterFunc(scope.Context(), func() {
-			c.stop()
-			closeAll(c.pipes)
-		})()
-	}
+	defer context.AfterFunc(callerOf(e), func() {
+		c.stop()
+		closeAll(c.pipes)
+	})()
 	e.Blocking(func() { k.collect(l.Stdio, data, e.Output()) })
 
 	k.mu.Lock()

@@ -134,6 +134,17 @@ func TestSynchronousChildEndsWithItsInvocationOrEngine(t *testing.T) {
 	}
 }
 
+func TestStuckReadFreesTheLoopWhenItsInvocationStops(t *testing.T) {
+	host := osiotest.Start(t, tasks)
+	pipe, scope := filepath.Join(host.Dir, "pipe"), host.Scope("readPipe")
+	osiotest.Equal(t, "mkfifo", exec.Command("mkfifo", pipe).Run(), nil)
+	go host.Try(scope, "readPipe")                     //nolint:errcheck // it fails with whatever stopped it
+	writer := must(os.OpenFile(pipe, os.O_WRONLY, 0)) // this returns once the extension has opened its end
+	defer writer.Close()
+	scope.Retire(errors.New("stopped"))
+	host.Call("writeAndLeave")
+}
+
 func TestCallbacksRunInTheInvocationThatStartedThem(t *testing.T) {
 	host := osiotest.Start(t, tasks)
 	host.Call("throwLater")

@@ -14,8 +14,8 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/node/osio"
 )
 
-// closingGrace is how long a closing engine waits for a call that has begun,
-// so that a last write is not lost and a stuck one does not hold the host.
+// closingGrace is how long a closing engine or a stopped invocation waits for a call
+// that has begun, so that a last write is not lost and a stuck one does not hold the host.
 const closingGrace = time.Second
 
 // The modes of access.
@@ -112,8 +112,9 @@ func newCall(e *engine.Engine, args []goja.Value) *call {
 }
 
 // perform runs work on a goroutine that can be left behind, since nothing
-// interrupts a call that waits for a named pipe or a dead mount.
-func (c *call) perform(ctx context.Context, work operation) (any, error) {
+// interrupts a call that waits for a named pipe or a dead mount. That happens
+// some time after either context ends.
+func (c *call) perform(ctx, caller context.Context, work operation) (any, error) {
 	var result any
 	done := make(chan error, 1)
 	go func() {
@@ -130,6 +131,8 @@ func (c *call) perform(ctx context.Context, work operation) (any, error) {
 	case err := <-done:
 		return result, err
 	case <-ctx.Done():
+	case <-caller.Done():
+		ctx = caller
 	}
 	select {
 	case err := <-done:
@@ -162,7 +165,7 @@ func fsModule(e *engine.Engine) any {
 			c := newCall(e, args)
 			var result any
 			var err error
-			e.Blocking(func() { result, err = c.perform(e.Context(), operations[name]) })
+			e.Blocking(func() { result, err = c.perform(e.Context(), callerOf(e), operations[name]) })
 			failure, value := c.settle(e, result, err)
 			if err != nil {
 				panic(failure)
@@ -172,7 +175,7 @@ func fsModule(e *engine.Engine) any {
 		"start": func(name string, args []goja.Value, callback goja.Value) {
 			c, resume := newCall(e, args), e.Resumer()
 			e.Go(func(ctx context.Context) {
-				result, err := c.perform(ctx, operations[name])
+				result, err := c.perform(ctx, ctx, operations[name])
 				resume(func() {
 					failure, value := c.settle(e, result, err)
 					e.Call(callback, failure, value)

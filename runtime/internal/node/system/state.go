@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -44,6 +45,15 @@ func startingDirectory(e *engine.Engine) string {
 		}
 	}
 	return stateOf(e).home
+}
+
+// callerOf ends if the running invocation is stopped from now on. Every session
+// of the engine waits for a synchronous call, so that call must then give up.
+func callerOf(e *engine.Engine) context.Context {
+	if scope := e.Scope(); scope != nil && scope.Context().Err() == nil {
+		return scope.Context()
+	}
+	return e.Context()
 }
 
 // Cwd is what process.cwd() returns. Loop only.

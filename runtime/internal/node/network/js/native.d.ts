@@ -38,7 +38,12 @@ declare module "native:net" {
 declare module "native:dns" {
   export function lookup(host: string, family: number, callback: (error: Error | null, addresses: string[]) => void): void;
   /** kind is as in Node's names of calls, such as "Aaaa", or "Reverse". It returns the function that gives up. */
-  export function query(kind: string, name: string, servers: string[], callback: (error: Error | null, records: unknown[]) => void): () => void;
+  export function query(
+    kind: string,
+    name: string,
+    servers: string[],
+    callback: (error: Error | null, records: unknown[]) => void,
+  ): () => void;
 }
 
 declare module "native:tls" {

@@ -11,10 +11,12 @@ export default async ({ log, attempt, dir }) => {
   let script;
   const literal = net.createServer((socket) => {
     let seen = "";
-    socket.on("error", () => {}).on("data", (chunk) => {
-      seen += chunk;
-      if (seen.endsWith(script.last)) script.act(socket, seen.replace(`:${literalPort}`, ":PORT"));
-    });
+    socket
+      .on("error", () => {})
+      .on("data", (chunk) => {
+        seen += chunk;
+        if (seen.endsWith(script.last)) script.act(socket, seen.replace(`:${literalPort}`, ":PORT"));
+      });
   });
   const literalPort = await serve(literal);
   const base = `http://${host}:${literalPort}`;
@@ -22,18 +24,27 @@ export default async ({ log, attempt, dir }) => {
     script = { last, act: (socket, seen) => socket.end("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n", () => log(label, seen)) };
     return answer(start());
   };
-  await sends("get", "\r\n\r\n", () => http.get(`http://me:p%40ss@${host}:${literalPort}/a b?c#d`, { headers: { "X-A": [1, 2], cookie: ["a", "b"] } }));
+  await sends("get", "\r\n\r\n", () =>
+    http.get(`http://me:p%40ss@${host}:${literalPort}/a b?c#d`, { headers: { "X-A": [1, 2], cookie: ["a", "b"] } }),
+  );
   await sends("post", "é", () => http.request(new URL(base), { method: "post", path: "/p", agent: false }).end("é"));
   await sends("empty post", "\r\n\r\n", () => http.request({ host, port: literalPort, method: "POST" }).end());
-  await sends("streamed", "0\r\n\r\n", () => Readable.from(["a", "bc"]).pipe(http.request(base, { method: "PUT", headers: { Host: "other" } })));
-  await sends("own socket", "\r\n\r\n", () => http.get({ host: "::ffff:127.0.0.1", port: literalPort, createConnection: () => net.connect(literalPort, host) }));
+  await sends("streamed", "0\r\n\r\n", () =>
+    Readable.from(["a", "bc"]).pipe(http.request(base, { method: "PUT", headers: { Host: "other" } })),
+  );
+  await sends("own socket", "\r\n\r\n", () =>
+    http.get({ host: "::ffff:127.0.0.1", port: literalPort, createConnection: () => net.connect(literalPort, host) }),
+  );
 
   const receives = (label, reply, options = {}) => {
     script = { last: "\r\n\r\n", act: (socket) => socket.end(reply) };
     return attempt(label, () => answer(http.get(base, { agent: false, ...options }).on("information", (info) => log("information", info))));
   };
   await receives("until close", "HTTP/1.0 404 Nope\r\nSet-Cookie: a\r\nSet-Cookie: b\r\n\r\nall of it");
-  await receives("chunked", "HTTP/1.1 103 Early\r\nLink: x\r\n\r\nHTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\nA\r\n0123456789\r\n0\r\n\r\n");
+  await receives(
+    "chunked",
+    "HTTP/1.1 103 Early\r\nLink: x\r\n\r\nHTTP/1.1 200\r\nTransfer-Encoding: chunked\r\n\r\nA\r\n0123456789\r\n0\r\n\r\n",
+  );
   await receives("head", "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n", { method: "HEAD" });
   await receives("not modified", "HTTP/1.1 304 Same\r\nContent-Length: 99\r\n\r\n");
   await receives("cut short", "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nsome");
@@ -46,14 +57,22 @@ export default async ({ log, attempt, dir }) => {
     return events(request, "socket", "finish", "response", "timeout", "upgrade").then((seen) => log(label, seen));
   };
   const alone = (options, listener) => http.get(base, { agent: false, ...options }, listener);
-  await follow("events", (socket) => socket.end("HTTP/1.1 200 OK\r\n\r\n"), alone({}, (response) => response.resume()));
+  await follow(
+    "events",
+    (socket) => socket.end("HTTP/1.1 200 OK\r\n\r\n"),
+    alone({}, (response) => response.resume()),
+  );
   const slow = alone();
   await follow("timeout", () => slow.setTimeout(5, () => slow.destroy()), slow);
   const controller = new AbortController();
   await follow("aborted", () => controller.abort(), alone({ signal: controller.signal }));
   let stopped;
   const stopping = alone({}, (response) => {
-    stopped = events(response.once("data", () => stopping.destroy()), "aborted", "end");
+    stopped = events(
+      response.once("data", () => stopping.destroy()),
+      "aborted",
+      "end",
+    );
   });
   await follow("destroyed in the body", (socket) => socket.write("HTTP/1.1 200 OK\r\n\r\nsome"), stopping);
   log("its response", await stopped);
@@ -78,7 +97,12 @@ export default async ({ log, attempt, dir }) => {
   const bodies = ["a", "b", "c", "d", "e"].map((body) =>
     storage.run(body, () => answer(post({ agent }, body).on("response", () => contexts.push(body === storage.getStore())))),
   );
-  log("pool", (await Promise.all(bodies)).map((each) => each[2]), connections, contexts);
+  log(
+    "pool",
+    (await Promise.all(bodies)).map((each) => each[2]),
+    connections,
+    contexts,
+  );
   await new Promise(setImmediate);
   const reusing = post({ agent }, "f");
   log("reused", await answer(reusing), reusing.reusedSocket, connections);

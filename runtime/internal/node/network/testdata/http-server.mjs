@@ -31,7 +31,11 @@ export default async ({ log, attempt }) => {
   await exchange("piped", (_, response) => pipeline(Readable.from(["a", "b"]), response).then(() => log("pipeline ends")));
   await exchange("raw headers", (_, response) => response.writeHead(200, ["A", "1", "A", "2", "Content-Length", "1"]).end("x"));
   await exchange("headers", async (_, response) => {
-    response.setHeader("X-A", 1).appendHeader("x-a", "2").setHeaders(new Map([["X-Gone", "x"]])).removeHeader("x-gone");
+    response
+      .setHeader("X-A", 1)
+      .appendHeader("x-a", "2")
+      .setHeaders(new Map([["X-Gone", "x"]]))
+      .removeHeader("x-gone");
     Object.assign(response, { statusCode: 404, sendDate: false });
     log("header methods", { ...response.getHeaders() }, response.getHeaderNames(), response.hasHeader("X-a"), response.headersSent);
     await attempt("bad name", () => response.setHeader("a b", "c"));

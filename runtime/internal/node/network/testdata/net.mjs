@@ -7,14 +7,24 @@ import { promisify } from "node:util";
 import { events, host, serve, text } from "./helpers.js";
 
 export default async ({ log, attempt, dir }) => {
-  log("isIP", ["1.2.3.4", "01.2.3.4", "1.2.3", "256.1.1.1", "::1", "::ffff:1.2.3.4", "fe80::1%eth0", "[::1]", "", "a", undefined].map(net.isIP));
+  log(
+    "isIP",
+    ["1.2.3.4", "01.2.3.4", "1.2.3", "256.1.1.1", "::1", "::ffff:1.2.3.4", "fe80::1%eth0", "[::1]", "", "a", undefined].map(net.isIP),
+  );
   const list = new net.BlockList();
   list.addSubnet("10.1.2.3", 8);
   list.addRange("192.0.2.5", "192.0.2.9");
   list.addSubnet("fc00::", 7, "ipv6");
   list.addAddress("::1", "ipv6");
-  log("rules", list.rules, ["10.255.0.1", "11.0.0.0", "192.0.2.9", "192.0.2.10", "nonsense"].map((each) => list.check(each)));
-  log("rules of IPv6", ["fd00::1", "fe00::", "::1", "::ffff:10.0.0.1"].map((each) => list.check(each, "ipv6")));
+  log(
+    "rules",
+    list.rules,
+    ["10.255.0.1", "11.0.0.0", "192.0.2.9", "192.0.2.10", "nonsense"].map((each) => list.check(each)),
+  );
+  log(
+    "rules of IPv6",
+    ["fd00::1", "fe00::", "::1", "::ffff:10.0.0.1"].map((each) => list.check(each, "ipv6")),
+  );
 
   const echo = net.createServer((socket) => socket.on("error", () => {}).pipe(socket));
   log("before", echo.address(), echo.listening);
@@ -26,10 +36,23 @@ export default async ({ log, attempt, dir }) => {
   log("connecting", client.connecting, client.pending, client.readyState);
   client.write("é ");
   client.on("connect", () => {
-    log("connected", client.readyState, client.remoteAddress, client.remoteFamily, client.remotePort === port, client.address().port === client.localPort);
+    log(
+      "connected",
+      client.readyState,
+      client.remoteAddress,
+      client.remoteFamily,
+      client.remotePort === port,
+      client.address().port === client.localPort,
+    );
     client.end("done");
   });
-  log("events", await events(client.setEncoding("utf8").resume(), "connect", "ready", "end"), client.bytesWritten, client.bytesRead, client.readyState);
+  log(
+    "events",
+    await events(client.setEncoding("utf8").resume(), "connect", "ready", "end"),
+    client.bytesWritten,
+    client.bytesRead,
+    client.readyState,
+  );
   client.connect(port, host).removeAllListeners("connect").end("again");
   log("reconnected", await text(client));
 
@@ -70,10 +93,15 @@ export default async ({ log, attempt, dir }) => {
   half.close();
 
   const abrupt = net.createServer((socket) => {
-    socket.once("data", (data) => (String(data) === "reset" ? socket.resetAndDestroy() : socket.write("a") && socket.write("b") && socket.destroy()));
+    socket.once("data", (data) =>
+      String(data) === "reset" ? socket.resetAndDestroy() : socket.write("a") && socket.write("b") && socket.destroy(),
+    );
   });
   const abruptPort = await serve(abrupt);
-  const send = (message) => net.connect(abruptPort, host, function () { this.write(message); });
+  const send = (message) =>
+    net.connect(abruptPort, host, function () {
+      this.write(message);
+    });
   log("written before destroy", await text(send("go")));
   log("reset", await events(send("reset")));
   abrupt.close();
@@ -86,7 +114,12 @@ export default async ({ log, attempt, dir }) => {
   const [missing] = await once(net.connect({ path: "s.sock" }), "error");
   log("unix gone", missing.message, { ...missing });
 
-  log("lookup", await dns.promises.lookup("localhost", 4), await promisify(dns.lookup)("::1"), await dns.promises.lookup(host, { all: true }));
+  log(
+    "lookup",
+    await dns.promises.lookup("localhost", 4),
+    await promisify(dns.lookup)("::1"),
+    await dns.promises.lookup(host, { all: true }),
+  );
   await attempt("lookup type", () => dns.lookup(1, () => {}));
   await attempt("servers", () => new dns.Resolver().setServers(["nonsense"]));
 };

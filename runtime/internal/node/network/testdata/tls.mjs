@@ -19,11 +19,31 @@ export default async ({ log, attempt }) => {
   client.write("early ");
   await once(client, "secureConnect");
   const { subject, issuer, subjectaltname, valid_to, serialNumber, fingerprint256 } = client.getPeerCertificate();
-  log("session", client.authorized, client.encrypted, client.alpnProtocol, client.getProtocol(), client.remoteAddress, client instanceof net.Socket);
+  log(
+    "session",
+    client.authorized,
+    client.encrypted,
+    client.alpnProtocol,
+    client.getProtocol(),
+    client.remoteAddress,
+    client instanceof net.Socket,
+  );
   log("certificate", { ...subject }, { ...issuer }, subjectaltname, valid_to, serialNumber, fingerprint256.length);
   log("echo", await text(client.end("late")));
   log("large", (await text(tls.connect({ host, port, ca: [Buffer.from(ca)] }).end(Buffer.alloc(2_000_000, "x")))).length);
-  log("events", await events(tls.connect({ host, port, ca, maxVersion: "TLSv1.2" }, function () { this.end(); }).resume(), "connect", "secureConnect", "end"));
+  log(
+    "events",
+    await events(
+      tls
+        .connect({ host, port, ca, maxVersion: "TLSv1.2" }, function () {
+          this.end();
+        })
+        .resume(),
+      "connect",
+      "secureConnect",
+      "end",
+    ),
+  );
   const plain = net.connect(port, host);
   await once(plain, "connect");
   log("over a socket", await text(tls.connect({ socket: plain, host, ca }).end("wrapped")));
@@ -57,10 +77,15 @@ export default async ({ log, attempt }) => {
   await attempt("protocol", () => https.get(url.replace("https", "http")));
 
   const proxy = http.createServer().on("connect", (_, socket) => {
-    const onward = net.connect(server.address().port, host, () => socket.write("HTTP/1.1 200 OK\r\n\r\n", () => socket.pipe(onward).pipe(socket)));
+    const onward = net.connect(server.address().port, host, () =>
+      socket.write("HTTP/1.1 200 OK\r\n\r\n", () => socket.pipe(onward).pipe(socket)),
+    );
     for (const each of [socket, onward]) each.on("error", () => {});
   });
-  const [, socket] = await once(http.request({ host, port: await serve(proxy), method: "CONNECT", path: "secure.invalid:443" }).end(), "connect");
+  const [, socket] = await once(
+    http.request({ host, port: await serve(proxy), method: "CONNECT", path: "secure.invalid:443" }).end(),
+    "connect",
+  );
   const createConnection = () => tls.connect({ socket, ca, servername: "secure.invalid" });
   log("tunnel", await answer(https.get(url, { createConnection })));
   server.close();

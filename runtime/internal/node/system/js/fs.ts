@@ -83,6 +83,11 @@ for (const [file, names] of Object.entries({
   for (const name of names) fs[name] = (...args: unknown[]): unknown => require(file)[name](...args);
 }
 
+// Older code reads these from the module itself.
+for (const name of ["F_OK", "R_OK", "W_OK", "X_OK"]) {
+  Object.defineProperty(fs, name, { get: () => require("./fs/constants.ts").constants[name], configurable: true });
+}
+
 export default withLazy(fs, {
   promises: () => require("node:fs/promises"),
   constants: () => require("./fs/constants.ts").constants,

@@ -32,7 +32,11 @@ export default async ({ log, attempt, dir }) => {
   log("PATH of the child", execFileSync("tool", ["a b"], { env: { PATH: `/nowhere:${dir}/b in` }, ...text }));
   log("relative to cwd", execFileSync("./tool", { cwd: `${dir}/b in`, ...text }));
   log("not executable", spawnSync("data", { env: { PATH: `${dir}/b in` } }).error.code, spawnSync(`${dir}/b in/data`).error.code);
-  log("env", execFileSync("/usr/bin/env", { env: { A: 1, B: undefined, C: null }, ...text }), execFileSync("/usr/bin/env", { env: {}, ...text }));
+  log(
+    "env",
+    execFileSync("/usr/bin/env", { env: { A: 1, B: undefined, C: null }, ...text }),
+    execFileSync("/usr/bin/env", { env: {}, ...text }),
+  );
   log("argv0", execFileSync("sh", ["-c", "echo $0"], { argv0: "named", ...text }));
   process.env.PARITY = "inherited";
   process.chdir(dir);

@@ -78,7 +78,9 @@ export default async ({ log, attempt, dir }) => {
   await ran("aborted", (done) => exec("exec sleep 60", { signal: AbortSignal.abort() }, done));
   const promise = promisify(exec)("echo promised");
   log("promisify", promise.child instanceof ChildProcess, await promise);
-  await promisify(execFile)("sh", ["-c", "echo out; exit 1"]).catch((error) => log("promisify fails", error.code, error.stdout, error.stderr));
+  await promisify(execFile)("sh", ["-c", "echo out; exit 1"]).catch((error) =>
+    log("promisify fails", error.code, error.stdout, error.stderr),
+  );
 
   fs.writeFileSync(`${dir}/forked`, 'read message <&$NODE_CHANNEL_FD; printf \'{"got":%s,"arg":"%s"}\\n2\\n\' "$message" "$1" >&3');
   const forked = fork(`${dir}/forked`, ["x"], { execPath: "/bin/sh", execArgv: [], silent: true });

@@ -8,7 +8,12 @@ export default async ({ log, attempt, dir }) => {
   process.chdir(dir);
   const called = (name, ...args) => new Promise((resolve) => fs[name](...args, (...results) => resolve(results)));
 
-  log("callbacks", await called("writeFile", "a", "é"), await called("appendFile", "a", "!", "utf8"), await called("readFile", "a", "utf8"));
+  log(
+    "callbacks",
+    await called("writeFile", "a", "é"),
+    await called("appendFile", "a", "!", "utf8"),
+    await called("readFile", "a", "utf8"),
+  );
   log("failure", await called("readFile", "no"), await called("mkdir", "a"), await called("rm", "no", { force: true }));
   log("exists", await called("exists", "a"), await called("exists", null), await promisify(fs.exists)("no"));
   await attempt("no callback", () => fs.readFile("a", "utf8"));
@@ -21,10 +26,22 @@ export default async ({ log, attempt, dir }) => {
   log("same module", fs.promises === fsp, fsp.constants === fs.constants);
   await writeFile(pathToFileURL(`${dir}/u r#l`), "url");
   await writeFile("series", ["a", Buffer.from("b")]);
-  await fsp.appendFile("series", (async function* () { yield "c"; })());
-  log("promises", await readFile("u r#l", "utf8"), await readFile("series", { encoding: "utf8" }), await fsp.access("a"), await fsp.mkdir("d"));
+  await fsp.appendFile(
+    "series",
+    (async function* () {
+      yield "c";
+    })(),
+  );
+  log(
+    "promises",
+    await readFile("u r#l", "utf8"),
+    await readFile("series", { encoding: "utf8" }),
+    await fsp.access("a"),
+    await fsp.mkdir("d"),
+  );
   await fsp.stat("no").catch((error) => log("rejects", error.message, { ...error }));
-  for (const name of ["readFile", "stat", "unlink", "open", "cp", "opendir"]) await fsp[name](null).catch((error) => log(`${name} rejects`, error));
+  for (const name of ["readFile", "stat", "unlink", "open", "cp", "opendir"])
+    await fsp[name](null).catch((error) => log(`${name} rejects`, error));
   await attempt("aborted", () => readFile("a", { signal: AbortSignal.abort() }));
   log("aborted write", await called("writeFile", "never", "x", { signal: AbortSignal.abort() }), fs.existsSync("never"));
   await attempt("web URL", () => readFile(new URL("https://example.test/a")));
@@ -32,17 +49,33 @@ export default async ({ log, attempt, dir }) => {
 
   const handle = await fsp.open("h", "w+", 0o600);
   log("handle", { ...(await handle.write("hello\nworld")) }, (await handle.writev([Buffer.from("\n"), Buffer.from("!")])).bytesWritten);
-  log("handle reads", { ...(await handle.read(Buffer.alloc(3), 0, 3, 1)) }, (await handle.read({ position: 6 })).bytesRead, await handle.readFile("utf8"));
+  log(
+    "handle reads",
+    { ...(await handle.read(Buffer.alloc(3), 0, 3, 1)) },
+    (await handle.read({ position: 6 })).bytesRead,
+    await handle.readFile("utf8"),
+  );
   await handle.truncate(12);
   await handle.sync();
   const last = handle.appendFile("last");
-  log("handle stat", (await handle.stat()).mode.toString(8), await last, await handle.close(), handle.fd, await handle.close(), await readFile("h"));
+  log(
+    "handle stat",
+    (await handle.stat()).mode.toString(8),
+    await last,
+    await handle.close(),
+    handle.fd,
+    await handle.close(),
+    await readFile("h"),
+  );
   await attempt("closed", () => handle.stat());
   {
     await using disposable = await fsp.mkdtempDisposable("tmp");
     await writeFile(`${disposable.path}/x`, "");
   }
-  log("disposed", fs.readdirSync(".").filter((name) => name.startsWith("tmp")));
+  log(
+    "disposed",
+    fs.readdirSync(".").filter((name) => name.startsWith("tmp")),
+  );
 
   await fsp.mkdir("d/sub");
   await Promise.all(["d/one", "d/sub/two"].map((name) => writeFile(name, name)));

@@ -28,6 +28,11 @@ export default async ({ log, attempt, dir }) => {
   await follow("unwritable", fs.createWriteStream("no/file").end("x"));
   await follow("aborted", fs.createReadStream("a", { signal: AbortSignal.abort() }));
   await follow("descriptor", fs.createReadStream(null, { fd: fs.openSync("a"), encoding: "utf8" }));
+  function Older(path) {
+    fs.ReadStream.call(this, path, "utf8");
+  }
+  Older.prototype = Object.create(fs.ReadStream.prototype);
+  await follow("inherited without a class", new Older("a"));
   await attempt("backwards", () => fs.createReadStream("a", { start: 2, end: 1 }));
   await attempt("no path", () => fs.createWriteStream());
   const closing = fs.createWriteStream("closed");

@@ -13,23 +13,42 @@ export default async ({ log, attempt, dir }) => {
   fs.writeFileSync(at("é a.txt"), "\ufeffhé\r\n😀");
   fs.appendFileSync(at("é a.txt"), new Uint16Array([0x2121, 0x3f3f]).subarray(1));
   fs.appendFileSync(at("é a.txt"), "41", "hex");
-  log("read", readFileSync(at("é a.txt"), "utf8"), readFileSync(Buffer.from(at("é a.txt"))), readFileSync(at("é a.txt"), { encoding: "base64" }));
+  log(
+    "read",
+    readFileSync(at("é a.txt"), "utf8"),
+    readFileSync(Buffer.from(at("é a.txt"))),
+    readFileSync(at("é a.txt"), { encoding: "base64" }),
+  );
   fs.writeFileSync(at("bad"), Buffer.from([0x61, 0xe2, 0x82, 0x62, 0xff, 0xf0, 0x9f]), { mode: 0o600 });
   log("malformed", readFileSync(at("bad"), "utf-8"), fs.statSync(at("bad")).mode.toString(8));
   fs.writeFileSync(at("empty"), "");
   log("empty", readFileSync(at("empty")), readFileSync(at("empty"), "utf8"));
   log("exists", ...[dir, at("no"), "", undefined, "a\0", at("bad/")].map(fs.existsSync));
 
-  log("mkdir", fs.mkdirSync(at("a/b/c"), { recursive: true }), fs.mkdirSync(at("a/b"), { recursive: true }), fs.mkdirSync(at("a/d"), "700"));
+  log(
+    "mkdir",
+    fs.mkdirSync(at("a/b/c"), { recursive: true }),
+    fs.mkdirSync(at("a/b"), { recursive: true }),
+    fs.mkdirSync(at("a/d"), "700"),
+  );
   fs.writeFileSync(at("a/b/f"), "12345");
   fs.symlinkSync("b", at("a/link"));
   fs.symlinkSync("nowhere", at("a/dangling"));
   fs.symlinkSync("loop", at("loop"));
   log("readdir", fs.readdirSync(at("a")), fs.readdirSync(at("a/b"), "buffer"), fs.readdirSync(at("a"), { recursive: true }).sort());
   const entries = fs.readdirSync(at("a"), { withFileTypes: true });
-  log("entries", entries, entries.map((e) => [e.isFile(), e.isDirectory(), e.isSymbolicLink(), e instanceof fs.Dirent]));
+  log(
+    "entries",
+    entries,
+    entries.map((e) => [e.isFile(), e.isDirectory(), e.isSymbolicLink(), e instanceof fs.Dirent]),
+  );
   log("links", fs.readlinkSync(at("a/link")), fs.realpathSync(at("a/link/f")), fs.realpathSync.native(at("a/link/c/..")));
-  log("kinds", fs.lstatSync(at("a/link")).isSymbolicLink(), fs.statSync(at("a/link")).isDirectory(), fs.statSync("/dev/null").isCharacterDevice());
+  log(
+    "kinds",
+    fs.lstatSync(at("a/link")).isSymbolicLink(),
+    fs.statSync(at("a/link")).isDirectory(),
+    fs.statSync("/dev/null").isCharacterDevice(),
+  );
 
   fs.utimesSync(at("a/b/f"), 1000.5, new Date(2_000_123));
   fs.lutimesSync(at("a/link"), "7", 8);
@@ -51,8 +70,18 @@ export default async ({ log, attempt, dir }) => {
   log("mkdtemp", /\/t-[a-zA-Z0-9]{6}$/.test(fs.mkdtempSync(at("t-"))));
 
   const fd = fs.openSync(at("fd"), "wx+");
-  log("write", fs.writeSync(fd, "héllo"), fs.writeSync(fd, Buffer.from("0123456"), 1, 3), fs.writeSync(fd, "H", 0), fs.writeSync(fd, "IQ==", null, "base64"));
-  log("write options", fs.writeSync(fd, Buffer.from("abc"), { offset: 1, position: 12 }), fs.writevSync(fd, [Buffer.from("x"), Buffer.from("y")]));
+  log(
+    "write",
+    fs.writeSync(fd, "héllo"),
+    fs.writeSync(fd, Buffer.from("0123456"), 1, 3),
+    fs.writeSync(fd, "H", 0),
+    fs.writeSync(fd, "IQ==", null, "base64"),
+  );
+  log(
+    "write options",
+    fs.writeSync(fd, Buffer.from("abc"), { offset: 1, position: 12 }),
+    fs.writevSync(fd, [Buffer.from("x"), Buffer.from("y")]),
+  );
   const buffer = Buffer.alloc(8, "-");
   log("read at", fs.readSync(fd, buffer, 2, 4, 3), buffer.toString(), fs.readSync(fd, buffer, { position: 11n }), buffer.toString());
   const parts = [Buffer.alloc(3), Buffer.alloc(20, "-")];
@@ -80,7 +109,7 @@ export default async ({ log, attempt, dir }) => {
   fails("lstat", () => fs.lstatSync(at("fd/x")));
   fails("loop", () => fs.statSync(at("loop")));
   fails("long", () => fs.mkdirSync(at("n".repeat(300))));
-  fails("access", () => fs.accessSync(at("fd"), fs.constants.X_OK));
+  fails("access", () => fs.accessSync(at("fd"), fs.X_OK));
   fails("scandir", () => fs.readdirSync(at("fd")));
   fails("mkdir", () => fs.mkdirSync(at("a")));
   fails("mkdir over a file", () => fs.mkdirSync(at("fd"), { recursive: true }));

@@ -9,7 +9,13 @@ export default async ({ log, attempt, dir }) => {
 
   Object.assign(env, { PARITY_A: 1, PARITY_B: undefined, PARITY_C: "é=x", PARITY_D: "" });
   delete env.PARITY_A;
-  log("env", Object.entries({ ...env }).filter(([name]) => name.startsWith("PARITY_")), "PARITY_D" in env, env.PARITY_A, Object.hasOwn(env, "PARITY_C"));
+  log(
+    "env",
+    Object.entries({ ...env }).filter(([name]) => name.startsWith("PARITY_")),
+    "PARITY_D" in env,
+    env.PARITY_A,
+    Object.hasOwn(env, "PARITY_C"),
+  );
   log("env is an object", typeof env.hasOwnProperty, String(env), JSON.parse(JSON.stringify(env)).PARITY_C);
 
   const before = cwd();
@@ -58,7 +64,18 @@ export default async ({ log, attempt, dir }) => {
   log("folders", homedir(), `${os.homedir}`, os.tmpdir(), os.EOL, os.devNull);
   log("names", os.platform() === process.platform, os.arch() === process.arch, os.type().toLowerCase() === process.platform);
   log("machine", os.totalmem() >= os.freemem(), os.freemem() > 0, os.uptime() > 0, os.loadavg().length, os.availableParallelism() > 0);
-  log("shapes", Object.keys(os.cpus()[0]), Object.keys(os.cpus()[0].times), Object.keys(os.userInfo()), os.userInfo().uid === process.getuid());
-  log("loopback", Object.values(os.networkInterfaces()).flat().find((each) => each.address === "127.0.0.1"));
+  log(
+    "shapes",
+    Object.keys(os.cpus()[0]),
+    Object.keys(os.cpus()[0].times),
+    Object.keys(os.userInfo()),
+    os.userInfo().uid === process.getuid(),
+  );
+  log(
+    "loopback",
+    Object.values(os.networkInterfaces())
+      .flat()
+      .find((each) => each.address === "127.0.0.1"),
+  );
   log("constants", os.constants.signals.SIGTERM, os.constants.errno.ENOENT, fs.constants.R_OK, fs.constants.S_IFDIR);
 };

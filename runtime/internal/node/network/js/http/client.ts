@@ -32,7 +32,10 @@ const USUALLY_BODILESS = ["GET", "HEAD", "DELETE", "OPTIONS", "TRACE", "CONNECT"
 export function requestArguments(args: unknown[]): [RequestOptions, (() => void) | undefined] {
   const url = typeof args[0] === "string" ? new URL(args[0]) : isURL(args[0]) ? args[0] : undefined;
   const given = args.slice(url ? 1 : 0).find((each) => typeof each === "object");
-  return [{ ...(url && require("node:url").urlToHttpOptions(url)), ...given }, args.find((each) => typeof each === "function") as () => void];
+  return [
+    { ...(url && require("node:url").urlToHttpOptions(url)), ...given },
+    args.find((each) => typeof each === "function") as () => void,
+  ];
 }
 
 function chooseAgent({ agent, createConnection }: RequestOptions, usual: Agent): Agent | undefined {
@@ -79,7 +82,11 @@ export class ClientRequest extends OutgoingMessage {
     this._options = { ...options, protocol: this.protocol, host: this.host, port, signal: undefined };
     this.#setHeaders(options, Number(port) === defaultPort ? "" : `:${port}`);
     if (listener) this.once("response", listener);
-    if (options.signal) this.once("close", onAbort(options.signal, (error) => this.destroy(error)));
+    if (options.signal)
+      this.once(
+        "close",
+        onAbort(options.signal, (error) => this.destroy(error)),
+      );
     if (this.hasHeader("expect")) this.flushHeaders();
     if (this.agent) this.agent.addRequest(this, this._options);
     else this.#connectAlone();

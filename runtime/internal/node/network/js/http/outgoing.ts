@@ -83,7 +83,8 @@ class Outgoing extends Writable {
 
   setHeaders(headers: Headers | Map<string, HeaderValue>): this {
     if (typeof headers?.keys !== "function" || typeof headers.get !== "function") throw invalidType("headers", "Headers or Map", headers);
-    for (const [name, value] of headers) this.setHeader(name, name === "set-cookie" && "getSetCookie" in headers ? headers.getSetCookie() : value);
+    for (const [name, value] of headers)
+      this.setHeader(name, name === "set-cookie" && "getSetCookie" in headers ? headers.getSetCookie() : value);
     return this;
   }
 
@@ -156,7 +157,8 @@ class Outgoing extends Writable {
     if (this.sendDate && lacks("date")) head += `Date: ${new Date().toUTCString()}\r\n`;
     if (lacks("connection")) {
       head += `Connection: ${this.shouldKeepAlive ? "keep-alive" : "close"}\r\n`;
-      if (this.shouldKeepAlive && this._keepAliveSeconds && lacks("keep-alive")) head += `Keep-Alive: timeout=${this._keepAliveSeconds}\r\n`;
+      if (this.shouldKeepAlive && this._keepAliveSeconds && lacks("keep-alive"))
+        head += `Keep-Alive: timeout=${this._keepAliveSeconds}\r\n`;
     }
     this._header = `${head}${framing}\r\n`;
   }
@@ -208,8 +210,22 @@ class Outgoing extends Writable {
 
 export function startMessage(message: Outgoing): void {
   Reflect.apply(Writable, message, [{ autoDestroy: false }]);
-  Object.assign(message, { socket: null, sendDate: false, shouldKeepAlive: true, chunkedEncoding: false, useChunkedEncodingByDefault: true });
-  Object.assign(message, { _fields: new Map(), _removed: new Set(), _header: null, _headerSent: false, _hasBody: true, _trailer: "", _unsent: [] });
+  Object.assign(message, {
+    socket: null,
+    sendDate: false,
+    shouldKeepAlive: true,
+    chunkedEncoding: false,
+    useChunkedEncodingByDefault: true,
+  });
+  Object.assign(message, {
+    _fields: new Map(),
+    _removed: new Set(),
+    _header: null,
+    _headerSent: false,
+    _hasBody: true,
+    _trailer: "",
+    _unsent: [],
+  });
 }
 
 export type OutgoingMessage = Outgoing;

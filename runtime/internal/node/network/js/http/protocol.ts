@@ -29,7 +29,8 @@ export function validateHeaderName(name: unknown, label = "Header name"): void {
 
 export function validateHeaderValue(name: string, value: unknown): void {
   if (value === undefined) throw coded("ERR_HTTP_INVALID_HEADER_VALUE", `Invalid value "undefined" for header "${name}"`, TypeError);
-  if (/[^\t\x20-\x7e\x80-\xff]/.test(String(value))) throw coded("ERR_INVALID_CHAR", `Invalid character in header content ["${name}"]`, TypeError);
+  if (/[^\t\x20-\x7e\x80-\xff]/.test(String(value)))
+    throw coded("ERR_INVALID_CHAR", `Invalid character in header content ["${name}"]`, TypeError);
 }
 
 export const connectionReset = (message: string): Failure => coded("ECONNRESET", message);

@@ -33,7 +33,11 @@ class Listening extends EventEmitter {
     if (this._listener) throw coded("ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
     if (!("port" in options || options.path)) throw invalidValue("options", options, 'must have the property "port" or "path"');
     const at = toEndpoint(options);
-    if (options.signal) this.once("close", onAbort(options.signal, () => this.close()));
+    if (options.signal)
+      this.once(
+        "close",
+        onAbort(options.signal, () => this.close()),
+      );
     if (callback) this.once("listening", callback);
     try {
       const listener = native.listen(at, (handle) => (this._listener === listener ? this._accept(handle) : handle.close()));
@@ -73,8 +77,8 @@ class Listening extends EventEmitter {
   }
 
   close(callback?: Callback): this {
-    const error = this._listener ? [] : [coded("ERR_SERVER_NOT_RUNNING", "Server is not running.")];
-    if (typeof callback === "function") this.once("close", () => callback(...(error as [Error?])));
+    const error: [Error?] = this._listener ? [] : [coded("ERR_SERVER_NOT_RUNNING", "Server is not running.")];
+    if (typeof callback === "function") this.once("close", () => callback(...error));
     this._listener?.close();
     this._listener = undefined;
     this._closing = true;

@@ -37,6 +37,8 @@ export class Socket extends HandleStream<native.SocketHandle> {
   connecting = false;
   timeout?: number;
   server: unknown = null;
+  /** The name that it was asked to connect to, which TLS over it checks. */
+  _host?: string;
   _local?: native.Address;
   _remote?: native.Address;
   #timer?: NodeJS.Timeout;
@@ -44,7 +46,11 @@ export class Socket extends HandleStream<native.SocketHandle> {
 
   constructor(options: SocketOptions = {}) {
     super(streamOptions(options));
-    if (options.signal) this.once("close", onAbort(options.signal, (error) => this.destroy(error)));
+    if (options.signal)
+      this.once(
+        "close",
+        onAbort(options.signal, (error) => this.destroy(error)),
+      );
     if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
   }
 
@@ -65,6 +71,7 @@ export class Socket extends HandleStream<native.SocketHandle> {
     if (this.destroyed) this.#revive();
     if (listener) this.once("connect", listener);
     this.connecting = true;
+    this._host = target.Host;
     if (target.Host && !isIP(target.Host) && (options.lookup || options.blockList)) this.#resolve(target, options);
     else this.#dial([target], options);
     return this;
@@ -87,7 +94,10 @@ export class Socket extends HandleStream<native.SocketHandle> {
       if (error || addresses.length === 0 || !addresses.every(isIP)) {
         process.nextTick(() => this.destroy(error ?? coded("ERR_INVALID_IP_ADDRESS", `Invalid IP address: ${addresses[0]}`, TypeError)));
       } else if (this.connecting) {
-        this.#dial(addresses.map((Host) => ({ ...target, Host, Family: 0 })), options);
+        this.#dial(
+          addresses.map((Host) => ({ ...target, Host, Family: 0 })),
+          options,
+        );
       }
     });
   }

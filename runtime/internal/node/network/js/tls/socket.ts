@@ -66,7 +66,11 @@ export const createSecureContext = (options?: TLSOptions): SecureContext => new 
 export function checkServerIdentity(host: string, cert: Certificate): Failure | undefined {
   if (cert.raw && native.covers(cert.raw, host)) return;
   const reason = `Host: ${host}. is not in the cert's altnames: ${cert.subjectaltname ?? cert.subject?.CN}`;
-  return Object.assign(coded("ERR_TLS_CERT_ALTNAME_INVALID", `Hostname/IP does not match certificate's altnames: ${reason}`), { reason, host, cert });
+  return Object.assign(coded("ERR_TLS_CERT_ALTNAME_INVALID", `Hostname/IP does not match certificate's altnames: ${reason}`), {
+    reason,
+    host,
+    cert,
+  });
 }
 
 /** Its handle is the clear side of a session in Go, whose records it carries over another stream. */
@@ -76,7 +80,8 @@ export class TLSSocket extends Socket {
   authorizationError: string | null = null;
   alpnProtocol: string | false | null = null;
   servername: string | false | null = null;
-  #raw: Duplex & Partial<Socket>;
+  /** Any duplex stream will do, so the members of a socket may be missing. */
+  #raw: Socket;
   #options: TLSOptions;
   #clear?: Handle;
   #session?: native.Session;
@@ -85,7 +90,7 @@ export class TLSSocket extends Socket {
     const { context, versions } = options.secureContext ?? new SecureContext(options);
     super({ ...options, keepAlive: false });
     this.#options = options;
-    this.#raw = raw ?? new Socket();
+    this.#raw = (raw ?? new Socket()) as Socket;
     this.#raw.allowHalfOpen = true;
     this.#raw.on("error", (error) => this.destroy(error));
     const handshake: native.Handshake = {
@@ -108,14 +113,15 @@ export class TLSSocket extends Socket {
 
   override connect(...args: unknown[]): this {
     const [options, listener] = endpointArguments<TLSOptions>(args);
-    this.#options = { ...this.#options, host: options.host };
     this.#raw.connect?.(options);
     return listener ? this.once("connect", listener) : this;
   }
 
   #start(credentials: native.Credentials, handshake: native.Handshake): void {
     const raw = this.#raw;
-    const { clear, cipher } = native.secure(credentials, handshake, (error, session) => (error ? this.destroy(error) : this.#secured(session)));
+    const { clear, cipher } = native.secure(credentials, handshake, (error, session) =>
+      error ? this.destroy(error) : this.#secured(session),
+    );
     this.#clear = clear;
     this._local = raw._local;
     this._remote = raw._remote;
@@ -137,8 +143,12 @@ export class TLSSocket extends Socket {
     this.alpnProtocol = session.protocol || false;
     this.servername = session.serverName || false;
     if (!isServer || requestCert) {
-      let doubt = session.distrust ? coded(session.distrust, session.reason) : undefined;
-      if (!isServer) doubt ??= (this.#options.checkServerIdentity ?? checkServerIdentity)(servername || host || "localhost", this.getPeerCertificate(true));
+      let doubt: Failure | undefined = session.distrust ? coded(session.distrust, session.reason) : undefined;
+      if (!isServer)
+        doubt ??= (this.#options.checkServerIdentity ?? checkServerIdentity)(
+          servername || host || this.#raw._host || "localhost",
+          this.getPeerCertificate(true),
+        );
       this.authorized = !doubt;
       this.authorizationError = doubt ? String(doubt.code ?? doubt.message) : null;
       if (doubt && (rejectUnauthorized ?? (isServer || process.env.NODE_TLS_REJECT_UNAUTHORIZED !== "0")) !== false) {

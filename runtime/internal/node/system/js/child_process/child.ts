@@ -63,7 +63,8 @@ export class ChildProcess extends EventEmitter {
     pipe._attach(handle);
     if (entry === "ipc") require("./ipc.ts").openChannel(this, pipe);
     else if (!isStream(entry)) return pipe;
-    else if (fd === 0) entry.pipe(pipe.on("error", () => {})); // a child need not read its input
+    else if (fd === 0)
+      entry.pipe(pipe.on("error", () => {})); // a child need not read its input
     else pipe.pipe(entry, { end: false });
     if (fd === 0) this.once("exit", () => pipe.destroy());
     return null;

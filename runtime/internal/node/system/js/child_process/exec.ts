@@ -71,5 +71,9 @@ export function execFile(file: unknown, ...rest: unknown[]): ChildProcess {
 export function exec(command: unknown, ...rest: unknown[]): ChildProcess {
   const callback = takeCallback(rest);
   const options = rest[0] as Options | undefined;
-  return execFile(checkString(command, "command"), { ...options, shell: typeof options?.shell === "string" ? options.shell : true }, callback);
+  return execFile(
+    checkString(command, "command"),
+    { ...options, shell: typeof options?.shell === "string" ? options.shell : true },
+    callback,
+  );
 }

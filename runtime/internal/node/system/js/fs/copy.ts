@@ -21,7 +21,11 @@ export function* cp(source: unknown, destination: unknown, options: CopyOptions 
   if (typeof options !== "object" || options === null) throw invalidType("options", "object", options);
   if (options.filter !== undefined) checkFunction(options.filter, "options.filter");
   if (options.dereference && options.verbatimSymlinks) {
-    throw coded("ERR_INCOMPATIBLE_OPTION_PAIR", 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"', TypeError);
+    throw coded(
+      "ERR_INCOMPATIBLE_OPTION_PAIR",
+      'Option "dereference" cannot be used in combination with option "verbatimSymlinks"',
+      TypeError,
+    );
   }
   yield* copy(checkPath(source, "src"), checkPath(destination, "dest"), options, true);
 }

@@ -5,7 +5,7 @@ import { pathOperations } from "./paths.ts";
 import { Dirent } from "./stats.ts";
 import { promised, runNow, type Steps, sys } from "./steps.ts";
 
-function deliver<T>(result: Promise<T>, callback?: Callback<[T]>): Promise<T> | undefined {
+function deliver<T>(result: Promise<T>, callback?: Callback<[T]> | Callback): Promise<T> | undefined {
   if (!callback) return result;
   result.then(
     (value) => process.nextTick(callback, null, value),
@@ -45,7 +45,7 @@ export class Dir {
     return deliver((async () => this.readSync())(), callback);
   }
 
-  close(callback?: Callback<[void]>): Promise<void> | undefined {
+  close(callback?: Callback): Promise<void> | undefined {
     return deliver((async () => this.closeSync())(), callback);
   }
 
@@ -74,7 +74,11 @@ export function* opendir(given: unknown, options?: unknown): Steps<Dir> {
   const path = checkPath(given);
   const { encoding, recursive } = toOptions(options);
   const [names, kinds] = yield* sys("opendir", path);
-  if (!recursive) return new Dir(path, names.map((name, i) => new Dirent(encodeName(name, encoding), kinds[i], path)));
+  if (!recursive)
+    return new Dir(
+      path,
+      names.map((name, i) => new Dirent(encodeName(name, encoding), kinds[i], path)),
+    );
   return new Dir(path, (yield* pathOperations.readdir(path, { encoding, recursive, withFileTypes: true })) as Dirent[]);
 }
 

@@ -40,9 +40,7 @@ export function* glob(patterns: unknown, options: GlobOptions = {}): Steps<(stri
   const below = (path: string): string[] => relative(cwd, resolve(cwd, path)).split(sep);
   const bannedPaths = banned.map(({ root, parts }) => below(root + parts.join("/")).join("/"));
   const isExcluded = (path: string, kind: number): unknown =>
-    typeof exclude === "function"
-      ? exclude(present(path, kind))
-      : bannedPaths.some((pattern) => matches(below(path), pattern));
+    typeof exclude === "function" ? exclude(present(path, kind)) : bannedPaths.some((pattern) => matches(below(path), pattern));
 
   function* walk(path: string, kind: number, parts: string[]): Steps {
     const visit = [path, ...parts].join("\0");

@@ -35,29 +35,46 @@ abstract class Kind {
   }
 }
 
-const FIELDS = ["dev", "mode", "nlink", "uid", "gid", "rdev", "blksize", "ino", "size", "blocks"];
 const TIMES = ["atime", "mtime", "ctime", "birthtime"];
+const FIRST_TIME = 10;
 
 export class Stats extends Kind {
   declare dev: number;
-  declare ino: number;
   declare mode: number;
+  declare nlink: number;
+  declare uid: number;
+  declare gid: number;
+  declare rdev: number;
+  declare blksize: number;
+  declare ino: number;
   declare size: number;
+  declare blocks: number;
   declare atimeMs: number;
   declare mtimeMs: number;
   declare ctimeMs: number;
+  declare birthtimeMs: number;
 
-  /** raw holds FIELDS, and then the seconds and nanoseconds of each of TIMES. With none, all is zero. */
-  constructor(raw: number[] = Array(FIELDS.length + 2 * TIMES.length).fill(0), bigint = false) {
+  /** raw holds the fields in order, with each time as seconds and nanoseconds. With none, all is zero. */
+  constructor(raw: number[] = Array(FIRST_TIME + 2 * TIMES.length).fill(0), bigint = false) {
     super();
-    const self = this as unknown as Record<string, number | bigint>;
-    let i = 0;
-    for (const name of FIELDS) self[name] = bigint ? BigInt(raw[i++]) : raw[i++];
-    for (const name of TIMES) {
-      const seconds = raw[i++];
-      const nanoseconds = raw[i++];
-      self[`${name}Ms`] = bigint ? BigInt(seconds * 1e3 + Math.floor(nanoseconds / 1e6)) : seconds * 1e3 + nanoseconds / 1e6;
-      if (bigint) self[`${name}Ns`] = BigInt(seconds) * BigInt(1e9) + BigInt(nanoseconds);
+    this.dev = raw[0];
+    this.mode = raw[1];
+    this.nlink = raw[2];
+    this.uid = raw[3];
+    this.gid = raw[4];
+    this.rdev = raw[5];
+    this.blksize = raw[6];
+    this.ino = raw[7];
+    this.size = raw[8];
+    this.blocks = raw[9];
+    this.atimeMs = raw[10] * 1e3 + raw[11] / 1e6;
+    this.mtimeMs = raw[12] * 1e3 + raw[13] / 1e6;
+    this.ctimeMs = raw[14] * 1e3 + raw[15] / 1e6;
+    this.birthtimeMs = raw[16] * 1e3 + raw[17] / 1e6;
+    if (!bigint) return;
+    for (const [name, value] of Object.entries(this)) Reflect.set(this, name, BigInt(Math.floor(value)));
+    for (const [i, name] of TIMES.entries()) {
+      Reflect.set(this, `${name}Ns`, BigInt(raw[FIRST_TIME + 2 * i]) * BigInt(1e9) + BigInt(raw[FIRST_TIME + 2 * i + 1]));
     }
   }
 

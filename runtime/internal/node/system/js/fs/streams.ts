@@ -1,4 +1,5 @@
-import { finished, Readable, type ReadableOptions, Writable, type WritableOptions } from "node:stream";
+import { finished, Readable, Writable } from "node:stream";
+import { callable } from "../../../core/js/internal/callable.ts";
 import { type Callback, checkInteger, checkPath, type Failure, onAbort, outOfRange } from "../../../osio/js/checks.ts";
 import { type Options, toDescriptor, toOptions } from "./arguments.ts";
 import type { FileHandle } from "./handle.ts";
@@ -50,7 +51,11 @@ class Source {
       stream.fd = fd;
     }
     stream.start = options.start;
-    if (options.signal) stream.once("close", onAbort(options.signal, (error) => stream.destroy(error)));
+    if (options.signal)
+      stream.once(
+        "close",
+        onAbort(options.signal, (error) => stream.destroy(error)),
+      );
   }
 
   open(done: Done): void {
@@ -97,29 +102,22 @@ class Source {
   }
 }
 
-export class ReadStream extends Readable {
+class Reading extends Readable {
   declare fd: number | null;
   declare path?: string;
   declare flags?: string | number;
   declare mode?: string | number;
   declare start?: number;
-  end: number;
-  bytesRead = 0;
-  #source: Source;
-
-  constructor(path: unknown, given?: unknown) {
-    const options = checked(path, given);
-    super({ ...options, signal: undefined, highWaterMark: options.highWaterMark ?? 64 * 1024, autoDestroy: options.autoClose ?? true } as ReadableOptions);
-    this.#source = new Source(this, path, options, "r");
-    this.end = options.end ?? Number.POSITIVE_INFINITY;
-  }
+  declare end: number;
+  declare bytesRead: number;
+  declare _source: Source;
 
   get pending(): boolean {
     return this.fd === null;
   }
 
   _construct(done: Done): void {
-    this.#source.open(done);
+    this._source.open(done);
   }
 
   _read(size: number): void {
@@ -128,18 +126,18 @@ export class ReadStream extends Readable {
       this.push(null);
       return;
     }
-    this.#source.use(sys("read", this.fd as number, length, this.#source.position), (error, bytes) => {
+    this._source.use(sys("read", this.fd as number, length, this._source.position), (error, bytes) => {
       if (!bytes) this.destroy(error as Error);
       else if (!this.destroyed) {
         this.bytesRead += bytes.byteLength;
-        this.#source.advance(bytes.byteLength);
+        this._source.advance(bytes.byteLength);
         this.push(bytes.byteLength > 0 ? Buffer.from(bytes) : null);
       }
     });
   }
 
   _destroy(cause: Error | null, done: Done): void {
-    this.#source.close(cause, done);
+    this._source.close(cause, done);
   }
 
   close(callback?: Callback): void {
@@ -148,34 +146,27 @@ export class ReadStream extends Readable {
   }
 }
 
-export class WriteStream extends Writable {
+class Writing extends Writable {
   declare fd: number | null;
   declare path?: string;
   declare flags?: string | number;
   declare mode?: string | number;
   declare start?: number;
-  bytesWritten = 0;
-  #source: Source;
-
-  constructor(path: unknown, given?: unknown) {
-    const options = checked(path, given);
-    super({ ...options, signal: undefined, decodeStrings: true, autoDestroy: options.autoClose ?? true } as WritableOptions);
-    this.#source = new Source(this, path, options, "w");
-    if (options.encoding) this.setDefaultEncoding(options.encoding as BufferEncoding);
-  }
+  declare bytesWritten: number;
+  declare _source: Source;
 
   get pending(): boolean {
     return this.fd === null;
   }
 
   _construct(done: Done): void {
-    this.#source.open(done);
+    this._source.open(done);
   }
 
   _write(chunk: Buffer, _: unknown, done: Done): void {
-    this.#source.use(sys("write", this.fd as number, chunk, this.#source.position), (error, count = 0) => {
+    this._source.use(sys("write", this.fd as number, chunk, this._source.position), (error, count = 0) => {
       this.bytesWritten += count;
-      this.#source.advance(count);
+      this._source.advance(count);
       done(error);
     });
   }
@@ -185,7 +176,7 @@ export class WriteStream extends Writable {
   }
 
   _destroy(cause: Error | null, done: Done): void {
-    this.#source.close(cause, done);
+    this._source.close(cause, done);
   }
 
   close(callback?: () => void): void {
@@ -200,6 +191,24 @@ export class WriteStream extends Writable {
     this.end();
   }
 }
+
+// graceful-fs applies these to objects of its own.
+export type ReadStream = Reading;
+export const ReadStream = callable("ReadStream", Reading, (stream, path: unknown, given?: unknown) => {
+  const options = checked(path, given);
+  const { highWaterMark = 64 * 1024, autoClose = true, end = Number.POSITIVE_INFINITY } = options;
+  Reflect.apply(Readable, stream, [{ ...options, signal: undefined, highWaterMark, autoDestroy: autoClose }]);
+  Object.assign(stream, { end, bytesRead: 0, _source: new Source(stream, path, options, "r") });
+});
+
+export type WriteStream = Writing;
+export const WriteStream = callable("WriteStream", Writing, (stream, path: unknown, given?: unknown) => {
+  const options = checked(path, given);
+  const { encoding, autoClose = true } = options;
+  Reflect.apply(Writable, stream, [{ ...options, signal: undefined, decodeStrings: true, autoDestroy: autoClose }]);
+  Object.assign(stream, { bytesWritten: 0, _source: new Source(stream, path, options, "w") });
+  if (encoding) stream.setDefaultEncoding(encoding as BufferEncoding);
+});
 
 export const createReadStream = (path: unknown, options?: unknown): ReadStream => new ReadStream(path, options);
 export const createWriteStream = (path: unknown, options?: unknown): WriteStream => new WriteStream(path, options);

@@ -30,7 +30,10 @@ class FSWatcher extends Watcher {
       if (error) this.emit("error", error);
       else this.emit("change", kind, encodeName(name, encoding));
     });
-    this.once("close", onAbort(signal, () => this.close()));
+    this.once(
+      "close",
+      onAbort(signal, () => this.close()),
+    );
   }
 
   close(): void {

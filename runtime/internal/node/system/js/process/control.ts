@@ -47,7 +47,9 @@ export function emitWarning(given: unknown, kind?: string | WarningOptions, code
   }
   if (warning.name === "DeprecationWarning" && Reflect.get(process, "noDeprecation")) return;
   process.nextTick(() => {
-    native.print(`${warning.code ? `[${warning.code}] ` : ""}${warning.name}: ${warning.message}\n${warning.detail ? `${warning.detail}\n` : ""}`);
+    native.print(
+      `${warning.code ? `[${warning.code}] ` : ""}${warning.name}: ${warning.message}\n${warning.detail ? `${warning.detail}\n` : ""}`,
+    );
     process.emit("warning", warning);
   });
 }

@@ -68,6 +68,8 @@ const tasks = {
 
   block: () => spawnSync("sh", ["-c", "echo $$ > pid.tmp; mv pid.tmp pid; exec sleep 600"]).signal,
 
+  readPipe: () => fs.readFileSync("pipe"),
+
   writeAndLeave: () => void fs.promises.writeFile("last", "kept"),
 
   /** Throws in each kind of callback, which shows the invocation that it runs in. */
