@@ -41,3 +41,13 @@ func TestCallbacksRunInTheInvocationThatStartedThem(t *testing.T) {
 	osiotest.Equal(t, "reports", host.Reports,
 		[]string{"first uncaught in the response", "second uncaught in the response", "listen uncaught in the handler"})
 }
+
+// Both the client and the server run on the engine.
+func BenchmarkRequest(b *testing.B) {
+	host := osiotest.Start(b, tasks)
+	host.Call("listen")
+	host.Call("getMany", 1.0)
+	b.ResetTimer()
+	host.Call("getMany", float64(b.N))
+	b.StopTimer()
+}

@@ -138,7 +138,7 @@ func TestStuckReadFreesTheLoopWhenItsInvocationStops(t *testing.T) {
 	host := osiotest.Start(t, tasks)
 	pipe, scope := filepath.Join(host.Dir, "pipe"), host.Scope("readPipe")
 	osiotest.Equal(t, "mkfifo", exec.Command("mkfifo", pipe).Run(), nil)
-	go host.Try(scope, "readPipe")                     //nolint:errcheck // it fails with whatever stopped it
+	go host.Try(scope, "readPipe")                    //nolint:errcheck // it fails with whatever stopped it
 	writer := must(os.OpenFile(pipe, os.O_WRONLY, 0)) // this returns once the extension has opened its end
 	defer writer.Close()
 	scope.Retire(errors.New("stopped"))
@@ -151,4 +151,12 @@ func TestCallbacksRunInTheInvocationThatStartedThem(t *testing.T) {
 	host.Close()
 	osiotest.Equal(t, "reports", host.Reports,
 		[]string{"throwLater uncaught stat", "throwLater uncaught exec", "throwLater uncaught output", "throwLater uncaught watch"})
+}
+
+func BenchmarkStatSync(b *testing.B) {
+	host := osiotest.Start(b, tasks)
+	host.Call("stat", 1.0)
+	b.ResetTimer()
+	host.Call("stat", float64(b.N))
+	b.StopTimer()
 }

@@ -31,7 +31,7 @@ type Host struct {
 	// Dir is the working directory of every invocation.
 	Dir string
 
-	t      *testing.T
+	t      testing.TB
 	script api.Func
 }
 
@@ -48,7 +48,7 @@ func (o owner) WorkingDirectory() string { return o.host.Dir }
 
 // Start loads a script whose default export takes the name of a task and its
 // arguments. The test fails if a goroutine outlives the engine.
-func Start(t *testing.T, script string) *Host {
+func Start(t testing.TB, script string) *Host {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the scripts use a POSIX shell and Unix sockets")
@@ -142,7 +142,7 @@ func CheckExports(t *testing.T, library *engine.Library, adjust func(module stri
 	}
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatalf("%+v", err)

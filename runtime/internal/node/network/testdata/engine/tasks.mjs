@@ -34,6 +34,10 @@ const tasks = {
     port = await serve(server);
   },
 
+  async getMany(count) {
+    for (let i = 0; i < count; i++) await answer(http.get({ host, port, agent }));
+  },
+
   /** Throws where the response arrives, which shows the invocation that the callback runs in. */
   get(path) {
     const request = http.get({ host, port, path, agent });

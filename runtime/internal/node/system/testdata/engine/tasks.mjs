@@ -70,6 +70,10 @@ const tasks = {
 
   readPipe: () => fs.readFileSync("pipe"),
 
+  stat(count) {
+    for (let i = 0; i < count; i++) fs.statSync(".");
+  },
+
   writeAndLeave: () => void fs.promises.writeFile("last", "kept"),
 
   /** Throws in each kind of callback, which shows the invocation that it runs in. */
