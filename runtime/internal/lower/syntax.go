@@ -28,6 +28,7 @@ func Parse(name, text string) (*Syntax, error) {
 		settings := options(stdin, esbuild.FormatCommonJS)
 		settings.Define = map[string]string{"require": Bridge + ".require", "import.meta": Bridge + ".meta"}
 		settings.Charset = esbuild.CharsetASCII // so that a byte is a column
+		settings.Supported["optional-chain"] = true
 		return esbuild.Build(settings)
 	}
 	result := build()

@@ -125,6 +125,8 @@ func (s *scanner) test(e ast.Expression, sc *scope) values {
 		switch n := inner.(type) {
 		case *ast.OptionalChain:
 			inner = n.Expression
+		case *ast.AssignExpression:
+			inner = n.Right
 		case *ast.BinaryExpression:
 			if inner = nil; n.Operator == token.LOGICAL_AND || n.Operator == token.LOGICAL_OR {
 				inner = n.Right
@@ -133,7 +135,13 @@ func (s *scanner) test(e ast.Expression, sc *scope) values {
 			inner = nil
 		}
 	}
-	return s.eval(e, sc)
+	found := s.eval(e, sc)
+	if _, isVariable := e.(*ast.Identifier); isVariable { // the member was read elsewhere, and is tested here
+		for _, member := range union(found.of(methodValue), found.of(absentValue)) {
+			s.useMember(e, member.name, true, true)
+		}
+	}
+	return found
 }
 
 func (s *scanner) text(text string) values {

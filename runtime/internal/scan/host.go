@@ -49,8 +49,12 @@ func (s *scanner) get(holders values, name string, at ast.Node, guarded bool) (f
 			found = union(found, s.unknown)
 		}
 	}
-	if owners := hosts.of(ownerValue); certain && len(found) == 0 && len(owners) > 0 && !s.exists(identity{kind: globalValue, name: "Object.prototype." + name}) {
-		s.useMember(at, s.path(owners[0])+"."+name, true, guarded)
+	if owners := hosts.of(ownerValue); certain && len(found) == 0 && len(owners) > 0 {
+		id := s.path(owners[0]) + "." + name
+		if !s.exists(identity{kind: globalValue, name: "Object.prototype." + name}) {
+			s.useMember(at, id, true, guarded)
+		}
+		return s.intern(identity{kind: absentValue, name: id})
 	}
 	return union(found, stored)
 }

@@ -14,6 +14,7 @@ const (
 	textValue                // the string name
 	ownerValue               // the host's object whose owner is name
 	methodValue              // the host's method whose ID is name
+	absentValue              // what the host gives for name, which is no member's ID
 	payloadValue             // the payload of the event name
 	moduleValue              // the host's module name
 	exportValue              // the export name of the module of
@@ -168,7 +169,8 @@ func (s *scanner) write(holders values, name string, stored values) {
 		if holder.kind == unknownValue || holder.kind == textValue {
 			kept = stored.of(ownerValue) // all unknown objects are one, so only what matters most
 		}
-		if holder.kind == objectValue {
+		// A ctx kept under a name is read by that name. Were it in all, every deep copy would spread it.
+		if holder.kind == objectValue && (name == "" || len(kept.of(ownerValue)) == 0) {
 			s.add(&holder.all, kept)
 		}
 		if s.phase != flowing || len(kept) == 0 {
