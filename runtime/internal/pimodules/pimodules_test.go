@@ -82,7 +82,9 @@ type host struct{ reported []string }
 
 func (h *host) Report(d api.Diagnostic) { h.reported = append(h.reported, d.Kind+" "+d.Member) }
 
-func (*host) Models() []*api.Object { return []*api.Object{api.ObjectOf("provider", "p", "id", "echo")} }
+func (*host) Models() []*api.Object {
+	return []*api.Object{api.ObjectOf("provider", "p", "id", "echo")}
+}
 
 func (*host) Complete(_, conversation *api.Object, _ api.Ref) (api.Task[*api.Object], error) {
 	messages := conversation.List("messages")

@@ -20,11 +20,15 @@ func whole(number float64) int {
 // textNative holds the loops over text, which JavaScript would run a hundred times slower.
 func textNative(e *engine.Engine) any {
 	truncation := func(cut func(string, int, int) coretools.Truncation) any {
-		return func(text string, lines, bytes float64) goja.Value { return e.ToJS(cut(text, whole(lines), whole(bytes))) }
+		return func(text string, lines, bytes float64) goja.Value {
+			return e.ToJS(cut(text, whole(lines), whole(bytes)))
+		}
 	}
 	return map[string]any{
 		"width": termtext.Width, "strip": termtext.Strip,
-		"truncate": func(text string, width float64, ellipsis string) string { return termtext.Truncate(text, whole(width), ellipsis) },
+		"truncate": func(text string, width float64, ellipsis string) string {
+			return termtext.Truncate(text, whole(width), ellipsis)
+		},
 		"wrap": func(text string, width float64) goja.Value { return e.ToJS(termtext.Wrap(text, whole(width))) },
 		"slice": func(line string, start, length float64, strict bool) string {
 			return termtext.Slice(line, whole(start), whole(length), strict)

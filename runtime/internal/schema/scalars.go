@@ -6,48 +6,24 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
 	"github.com/pikit-dev/pikit/api"
 )
 
-func kindOf(v any) string {
-	switch v.(type) {
-	case string:
-		return "string"
-	case float64:
-		return "number"
-	case bool:
-		return "boolean"
-	case nil:
-		return "null"
-	}
-	return ""
-}
-
-func coerceScalar(v api.Value, s *jsonschema.Schema, kinds []string) api.Value {
-	plain := api.Plain(v)
-	var members []any
-	if s.Const != nil {
-		members = []any{*s.Const}
-	} else if s.Enum != nil {
-		members = s.Enum.Values
-	}
-	if _, isLive := v.(api.Live); isLive || slices.Contains(members, plain) {
+func coerceScalar(n *node, v api.Value) api.Value {
+	members := slices.Concat(n.constant, n.enum)
+	if slices.ContainsFunc(members, func(member api.Value) bool { return equal(member, v) }) {
 		return v
 	}
 	for _, member := range members {
-		if converted, ok := convert(plain, kindOf(member)); ok && api.Plain(converted) == member {
+		if converted, ok := convert(v, kindOf(member)); ok && equal(converted, member) {
 			return converted
 		}
 	}
-	if slices.Contains(kinds, kindOf(plain)) {
+	if slices.Contains(n.types, kindOf(v)) {
 		return v
 	}
-	// The library forgets the order of a list of types. This is the one in which people write them.
-	for _, kind := range []string{"integer", "number", "boolean", "string", "null"} {
-		converted, ok := convert(plain, kind)
-		if ok && slices.Contains(kinds, kind) && (len(kinds) == 1 || isExact(plain, converted)) {
+	for _, kind := range n.types {
+		if converted, ok := convert(v, kind); ok && (len(n.types) == 1 || isExact(v, converted)) {
 			return converted
 		}
 	}
@@ -55,7 +31,7 @@ func coerceScalar(v api.Value, s *jsonschema.Schema, kinds []string) api.Value {
 }
 
 // isExact is the stricter rule for a choice of types: a text must spell its new value, and nothing is rounded.
-func isExact(from any, to api.Value) bool {
+func isExact(from api.Value, to api.Value) bool {
 	text, isText := from.(string)
 	switch to := to.(type) {
 	case float64:
@@ -71,14 +47,14 @@ func isExact(from any, to api.Value) bool {
 }
 
 // convert gives a scalar as that JSON type, if it has such a form.
-func convert(v any, kind string) (converted api.Value, ok bool) {
+func convert(v api.Value, kind string) (converted api.Value, ok bool) {
 	text, isText := v.(string)
 	if !isText {
 		data, _ := api.MarshalJSON(v) // a scalar always has a JSON form
 		text = string(data)
 	}
 	word := strings.ToLower(text)
-	isTrue, isFalse := word == "true", word == "false" || v == nil
+	isTrue, isFalse := word == "true", word == "false" || v == api.Null
 	number, isNumber := parseNumber(text)
 	if isTrue {
 		number = 1

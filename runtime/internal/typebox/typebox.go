@@ -28,7 +28,9 @@ func Library() *engine.Library {
 			return map[string]any{
 				"graphemes": uniseg.GraphemeClusterCount,
 				"hasFormat": schema.HasFormat,
-				"lacking":   func(module string) *goja.Object { return e.VM().NewDynamicObject(lacking{e, module, declared[module].Inert}) },
+				"lacking": func(module string) *goja.Object {
+					return e.VM().NewDynamicObject(lacking{e, module, declared[module].Inert})
+				},
 			}
 		}},
 	}
@@ -39,7 +41,7 @@ func Library() *engine.Library {
 type lacking struct {
 	engine *engine.Engine
 	module string
-	names []string
+	names  []string
 }
 
 func (l lacking) Has(name string) bool { return slices.Contains(l.names, name) }

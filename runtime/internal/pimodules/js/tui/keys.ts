@@ -100,10 +100,21 @@ export const parseKey = (data: string): string | undefined => readings(data)[0];
 
 const spellings: Record<string, string> = { esc: "escape", return: "enter", pageup: "pageUp", pagedown: "pageDown" };
 
-export function matchesKey(data: string, id: string): boolean {
-  const [, prefix = "", key = ""] = /^((?:[a-z]+\+)*)(.+)$/.exec(id.toLowerCase()) ?? [];
+function normalized(id: string): string {
+  const split = id.lastIndexOf("+", id.length - 2) + 1; // the key itself may be a plus
+  const [prefix, key] = [id.slice(0, split).toLowerCase(), id.slice(split).toLowerCase()];
   const modifiers = prefix.split("+").reduce((bits, name) => bits | (BITS[name] ?? 0), 0);
-  return readings(data).includes(idOf(spellings[key] ?? key, modifiers));
+  return idOf(spellings[key] ?? key, modifiers);
+}
+
+// A handler tries one input against many keys, and the same keys on every input.
+const ids = new Map<string, string>();
+let latest = { data: "", kitty, readings: readings("") };
+
+export function matchesKey(data: string, id: string): boolean {
+  if (latest.data !== data || latest.kitty !== kitty) latest = { data, kitty, readings: readings(data) };
+  if (!ids.has(id)) ids.set(id, id === "+" ? id : normalized(id));
+  return latest.readings.includes(ids.get(id) as string);
 }
 
 // Pasted text can hold anything, and is no key.
