@@ -32,6 +32,7 @@ export default async ({ log, attempt }) => {
 
   const watched = web("h");
   log("fresh", isDisturbed(watched), isReadable(watched), isErrored(watched));
-  await text(watched);
+  await Promise.all([finished(watched), text(watched)]);
+  await attempt("finished", () => finished(broken()));
   log("read", isDisturbed(watched), isReadable(watched));
 };
