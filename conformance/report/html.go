@@ -33,9 +33,9 @@ type matrixRow struct {
 	Cells []*conformance.Result
 }
 
-// Troubled reports whether any runtime did not pass the case.
+// Troubled reports whether any runtime failed the case.
 func (r *matrixRow) Troubled() bool {
-	return slices.ContainsFunc(r.Cells, func(c *conformance.Result) bool { return c != nil && c.Status != conformance.Passed })
+	return slices.ContainsFunc(r.Cells, func(c *conformance.Result) bool { return c != nil && c.Failure != nil })
 }
 
 // Troubled reports whether any row is.

@@ -73,10 +73,30 @@ func (d *differences) Report(result cmp.Result) {
 func showSide(side reflect.Value) string {
 	if !side.IsValid() {
 		return "nothing"
-	} else if side.Interface() == nil {
-		return "null"
 	}
-	return show(side.Interface())
+	return show(asWritten(side.Interface()))
+}
+
+// asWritten undoes api.Plain, less the marks of open mappings, most of which the kit itself has added.
+func asWritten(v any) any {
+	switch v := v.(type) {
+	case nil:
+		return api.Null
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = asWritten(item)
+		}
+		return items
+	case map[string]any:
+		fields := map[string]any{}
+		for key, value := range v {
+			fields[key] = asWritten(value)
+		}
+		delete(fields, keyRest)
+		return fields
+	}
+	return v
 }
 
 // settle returns want with each pattern that got satisfies replaced by got's own value.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os/exec"
 	"regexp"
+	goruntime "runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,9 @@ import (
 )
 
 func init() { commands = append(commands, conformCommand) }
+
+// mostOwnWorkers is where more copies of our runtime stop paying: the longest cases are waits.
+const mostOwnWorkers = 4
 
 type conformFlags struct {
 	dialect, profile, shard, known, export, name string
@@ -58,7 +62,7 @@ func conformCommand() *cobra.Command {
 	flags.StringVar(&f.known, "known-failures", "", "a YAML `file` of cases that must fail")
 	flags.BoolVar(&f.list, "list", false, "list the cases, and run none")
 	flags.StringVar(&f.export, "export", "", "write the cases to this new `folder`, and run none")
-	flags.IntVarP(&f.workers, "workers", "j", 1, "how many copies of the runtime play cases at once")
+	flags.IntVarP(&f.workers, "workers", "j", 1, "how many copies of the runtime play cases at once (ours: one a core, up to 4)")
 	flags.DurationVar(&f.timeout, "timeout", conformance.DefaultTimeout, "how long one case may take")
 	flags.StringVar(&f.name, "name", "", "the runtime's name in reports (default: what it calls itself)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "name each case on stderr as it ends")
@@ -95,6 +99,8 @@ func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 			return usagef("the runtime cannot be started: %v", err)
 		}
 		runtime = conformance.Command(args[0], args[1:]...)
+	} else if !command.Flags().Changed("workers") {
+		f.workers = min(goruntime.GOMAXPROCS(0), mostOwnWorkers)
 	}
 	progress := newCaseProgress(command.ErrOrStderr(), len(suite.Selected()), f.verbose)
 	outcome := suite.Run(command.Context(), runtime, conformance.Options{
