@@ -41,6 +41,7 @@ func TestRealPiFailsDesktopWhereTheyDiffer(t *testing.T) {
 		"commands/resolution-order", "commands/flags-give-their-defaults",
 		"exec/environment", "exec/timeout-and-signal", "agents/providers-are-agents",
 		"prompts/one-at-a-time", "prompts/options-are-ignored", "prompts/nobody-can-answer", "session/message-parts-are-concatenated",
+		"models/thinking-level-as-given",
 	}
 	for _, c := range only(t, load(t, "pi", "desktop"), differences...).Run(t.Context(), runtime, conformance.Options{}).Cases {
 		if c.Status != conformance.Failed || c.Failure.Cause != conformance.Mismatch {

@@ -8,10 +8,13 @@ const aborted = () => Object.assign(new Error("dismissed"), { name: "AbortError"
 
 /** Gives target with some members replaced. A replacement of undefined removes its member. */
 function altered(target, changes) {
-  return new Proxy({}, {
-    get: (_, key) => (key in changes ? changes[key] : target[key]),
-    has: (_, key) => (key in changes ? changes[key] !== undefined : key in target),
-  });
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => (key in changes ? changes[key] : target[key]),
+      has: (_, key) => (key in changes ? changes[key] !== undefined : key in target),
+    },
+  );
 }
 
 // Each fault gives replacements for members of pi, ctx or ctx.ui.
@@ -19,8 +22,14 @@ const faults = {
   none: {},
   missingMember: { pi: () => ({ sendMessage: undefined, getSessionName: undefined }) },
   missingTheme: { ui: () => ({ theme: undefined, setEditorComponent: undefined }), ctx: () => ({ mode: undefined }) },
-  throwingStub: { ui: () => ({ setWidget() { throw new Error("not implemented"); } }) },
-  truthyStubs: { ui: (ui) => ({ getEditorText: () => (ui.getEditorText(), nothing), custom: (draw) => (ui.custom(draw), nothing) }) },
+  throwingStub: {
+    ui: () => ({
+      setWidget() {
+        throw new Error("not implemented");
+      },
+    }),
+  },
+  truthyStubs: { ui: (ui) => ({ getEditorText: () => ui.getEditorText() || nothing, custom: (draw) => ui.custom(draw) && nothing }) },
   silentNotices: { ui: () => ({ notify: nothing, setStatus: nothing }) },
   alwaysConfirms: { ui: () => ({ confirm: async () => true }) },
   dismissalRejects: { ui: (ui) => ({ confirm: async (...all) => (await ui.confirm(...all)) || Promise.reject(aborted()) }) },
@@ -34,7 +43,8 @@ const faults = {
     pi: (pi) => ({
       registerTool(tool) {
         // TypeBox marks its schemas with keys that JSON lacks.
-        if (Reflect.ownKeys(tool.parameters).length > Object.keys(tool.parameters).length) throw new Error("the schema could not be cloned");
+        if (Reflect.ownKeys(tool.parameters).length > Object.keys(tool.parameters).length)
+          throw new Error("the schema could not be cloned");
         pi.registerTool(tool);
       },
     }),
@@ -42,7 +52,7 @@ const faults = {
   headersOncePerPrompt: {
     pi: (pi) => ({
       on(event, handler) {
-        let first;
+        let first: object | undefined;
         pi.on(event, (payload) => {
           if (first) return void Object.assign(payload.headers, first);
           handler(payload);
@@ -56,7 +66,10 @@ const faults = {
 export default function (real) {
   const fault = faults[chosen];
   const context = (ctx) => altered(ctx, { ui: altered(ctx.ui, fault.ui?.(ctx.ui) ?? {}), ...fault.ctx?.(ctx) });
-  const withContext = (run) => (...all) => run(...all.slice(0, -1), context(all.at(-1)));
+  const withContext =
+    (run) =>
+    (...all) =>
+      run(...all.slice(0, -1), context(all.at(-1)));
   const pi = altered(real, {
     on: (event, handler) => real.on(event, withContext(handler)),
     registerTool: (tool) => real.registerTool({ ...tool, execute: withContext(tool.execute) }),

@@ -38,7 +38,11 @@ export function catalog({ pi, runner, loaded, diagnostics }: Session): Catalog {
       return { extensionId: sourceInfo.path, extensionLabel: labelOf(sourceInfo.path), name: invocationName, description };
     }),
     flags: [...runner.getFlags().values()].map(({ extensionPath, ...flag }) => ({ extensionId: extensionPath, ...flag })),
-    shortcuts: [...runner.getShortcuts({})].map(([shortcut, { extensionPath, description }]) => ({ extensionId: extensionPath, shortcut, description })),
+    shortcuts: [...runner.getShortcuts({})].map(([shortcut, { extensionPath, description }]) => ({
+      extensionId: extensionPath,
+      shortcut,
+      description,
+    })),
     agents: [],
     diagnostics: [...diagnostics.values()],
   };
@@ -47,7 +51,11 @@ export function catalog({ pi, runner, loaded, diagnostics }: Session): Catalog {
 /** Sends the host the lists that have changed. */
 export function publish(session: Session): void {
   const { commands, tools, diagnostics, reports } = catalog(session);
-  const lists = { commands: { commands }, tools: { tools, active: session.pi.getActiveToolNames() }, diagnostics: { diagnostics, reports } };
+  const lists = {
+    commands: { commands },
+    tools: { tools, active: session.pi.getActiveToolNames() },
+    diagnostics: { diagnostics, reports },
+  };
   for (const [name, params] of Object.entries(lists)) {
     const [method, text] = [`extensions.${name}.publish`, JSON.stringify(params)];
     if (session.published.get(method) !== text) session.ask(method, params).catch(console.error);

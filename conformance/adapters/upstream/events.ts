@@ -15,7 +15,10 @@ const folded =
 
 /** pi runs context and context_with_system in one call, and the wire sends them apart. */
 const context = folded(async (runner, { type, messages }) => {
-  const extensions = Reflect.get(runner, "extensions").map((extension: Json) => ({ ...extension, handlers: new Map([[type, extension.handlers.get(type)]]) }));
+  const extensions = Reflect.get(runner, "extensions").map((extension: Json) => ({
+    ...extension,
+    handlers: new Map([[type, extension.handlers.get(type)]]),
+  }));
   const narrowed: ExtensionRunner = Object.create(runner, { extensions: { value: extensions } });
   return { messages: await narrowed.emitContext(messages) };
 });
@@ -51,7 +54,10 @@ const emitters: Record<string, Emitter> = {
   async before_agent_start({ runner }, { systemPrompt, systemPromptOptions, ...trigger }) {
     const after = await runner.emitBeforeAgentStart(trigger, { ...systemPromptOptions, forceSystemPrompt: systemPrompt });
     const { forceSystemPrompt, ...options } = after.systemPromptOptions;
-    const changes = { ...(forceSystemPrompt !== systemPrompt && { systemPrompt: forceSystemPrompt }), ...(after.messages.length > 0 && { messages: after.messages }) };
+    const changes = {
+      ...(forceSystemPrompt !== systemPrompt && { systemPrompt: forceSystemPrompt }),
+      ...(after.messages.length > 0 && { messages: after.messages }),
+    };
     return { result: Object.keys(changes).length > 0 ? changes : undefined, edited: { systemPromptOptions: options } };
   },
 
@@ -69,7 +75,13 @@ const emitters: Record<string, Emitter> = {
   },
 
   async tool_result({ pi }, event) {
-    const fields = ({ content, details, structuredContent, isError, usage }: Json) => ({ content, details, structuredContent, isError, usage });
+    const fields = ({ content, details, structuredContent, isError, usage }: Json) => ({
+      content,
+      details,
+      structuredContent,
+      isError,
+      usage,
+    });
     const tool = standIn({ name: event.toolName }, () => structuredClone(fields(event)));
     const { result, isError } = await run(tool, event, { afterToolCall: pi.agent.afterToolCall });
     const amended = fields({ ...result, isError });

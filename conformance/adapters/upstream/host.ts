@@ -90,7 +90,12 @@ export function commandActions(session: Session): ExtensionCommandContextActions
   }
   return {
     waitForIdle: async () => session.turn?.end.promise,
-    newSession: (options) => move("session.create", { projectPath: session.cwd, mode: session.state.mode ?? "agent", parentSession: options?.parentSession }, options),
+    newSession: (options) =>
+      move(
+        "session.create",
+        { projectPath: session.cwd, mode: session.state.mode ?? "agent", parentSession: options?.parentSession },
+        options,
+      ),
     fork: (throughMessageId, options) => move("session.fork", { throughMessageId, position: options?.position }, options),
     switchSession: (sessionPath, options) => move("session.switch", { sessionPath }, options),
     navigateTree: (targetId, options) => move("session.navigate", { targetId, options }),

@@ -4,8 +4,13 @@ import type { Json } from "./rpc.ts";
 
 const load = (file: string): Promise<Json> => import(new URL(file, import.meta.resolve("@earendil-works/pi-coding-agent")).href);
 
-type EmitProjectTrust = (loaded: LoadExtensionsResult, event: object, ctx: object) => Promise<{ result?: object; errors: ExtensionError[] }>;
+type EmitProjectTrust = (
+  loaded: LoadExtensionsResult,
+  event: object,
+  ctx: object,
+) => Promise<{ result?: object; errors: ExtensionError[] }>;
 export const emitProjectTrustEvent: EmitProjectTrust = (await load("core/extensions/runner.js")).emitProjectTrustEvent;
 
 type CreateTransform = (type: string, isStreaming: () => boolean, transformers: unknown[]) => (markdown: string, width: number) => string;
-export const createMarkdownTransform: CreateTransform = (await load("modes/interactive/components/markdown-transform.js")).createMarkdownTransform;
+export const createMarkdownTransform: CreateTransform = (await load("modes/interactive/components/markdown-transform.js"))
+  .createMarkdownTransform;

@@ -20,7 +20,10 @@ function findPi(): string {
 const manifest = findPi();
 registerHooks({
   resolve(specifier, context, next) {
-    const ofPi = specifier.startsWith("@earendil-works/") && context.parentURL?.startsWith(here) && !context.parentURL.includes("/node_modules/", here.length - 1);
+    const ofPi =
+      specifier.startsWith("@earendil-works/") &&
+      context.parentURL?.startsWith(here) &&
+      !context.parentURL.includes("/node_modules/", here.length - 1);
     return next(specifier, ofPi ? { ...context, parentURL: manifest } : context);
   },
 });

@@ -19,21 +19,36 @@ export function offerModels(session: Session, { model, models, scopedModels, thi
     const stream = createAssistantMessageEventStream();
     session.ask("extensions.model.complete", { model: chosen, context, options }).then(
       (message) => stream.push({ type: "done", reason: message.stopReason, message }),
-      ({ message }) => stream.push({ type: "error", reason: "error", error: { role: "assistant", content: [], stopReason: "error", errorMessage: message } as Json }),
+      ({ message }) =>
+        stream.push({
+          type: "error",
+          reason: "error",
+          error: { role: "assistant", content: [], stopReason: "error", errorMessage: message } as Json,
+        }),
     );
     return stream;
   };
   const all: Json[] = [...(models ?? []), ...(model && !models?.some(({ id }: Json) => id === model.id) ? [model] : [])];
   for (const [provider, own] of Map.groupBy(all, (each) => each.provider)) {
     const complete = own.map((each) => ({ name: each.id, input: ["text"], ...each }));
-    pi.modelRuntime.registerProvider(provider, { api: "host", baseUrl: "host:", apiKey: "held by the host", models: complete, streamSimple });
+    pi.modelRuntime.registerProvider(provider, {
+      api: "host",
+      baseUrl: "host:",
+      apiKey: "held by the host",
+      models: complete,
+      streamSimple,
+    });
   }
   if (model) pi.agent.state.model = pi.modelRuntime.getModel(model.provider, model.id) ?? model;
   if (thinkingLevel) pi.agent.state.thinkingLevel = thinkingLevel;
   if (scopedModels) pi.setScopedModels(scopedModels);
 }
 
-export async function streamModel(session: Session, { providerId, modelId, context, options, callId }: Json, signal: AbortSignal): Promise<object> {
+export async function streamModel(
+  session: Session,
+  { providerId, modelId, context, options, callId }: Json,
+  signal: AbortSignal,
+): Promise<object> {
   const model = session.pi.modelRuntime.getModel(providerId, modelId);
   if (!model) throw new WireError("NOT_FOUND", `there is no model ${modelId} of ${providerId}`);
   const stream = session.pi.modelRuntime.streamSimple(model, context, { ...options, signal });

@@ -18,7 +18,8 @@ export function run(tool: AgentTool, { toolCallId, input }: Json, options: Json)
 }
 
 export async function executeTool(session: Session, registered: RegisteredTool, params: Json, signal: AbortSignal): Promise<object> {
-  const onUpdate = (partialResult: object) => session.tell("onUpdate", "extensions.tools.update", { toolCallId: params.toolCallId, partialResult });
+  const onUpdate = (partialResult: object) =>
+    session.tell("onUpdate", "extensions.tools.update", { toolCallId: params.toolCallId, partialResult });
   const { result, isError } = await run(wrapRegisteredTool(registered, session.runner), params, { signal, onUpdate });
   return isError ? { ...result, isError } : result;
 }

@@ -1,6 +1,11 @@
 // ctx.ui, which pi leaves to each of its modes. This one shows things on the host.
 import { randomUUID } from "node:crypto";
-import { createExtensionRuntime, ExtensionRunner, type ExtensionUIContext, type ExtensionUIDialogOptions } from "@earendil-works/pi-coding-agent";
+import {
+  createExtensionRuntime,
+  ExtensionRunner,
+  type ExtensionUIContext,
+  type ExtensionUIDialogOptions,
+} from "@earendil-works/pi-coding-agent";
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
 import { labelOf } from "./catalog.ts";
 import type { Json } from "./rpc.ts";
