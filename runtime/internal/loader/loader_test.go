@@ -55,6 +55,7 @@ import { WASI } from "node:wasi";
 import * as cluster from "cluster";
 import "dep";
 class Mine extends WASI {}
+if ({} instanceof cluster.Worker) log("an instance");
 export default async () => {
   for (const use of [() => new Mine(), () => cluster.fork(), () => import("node:repl"), () => require("node:sqlite")]) {
     try { await use(); } catch (error) { log(error.code); }

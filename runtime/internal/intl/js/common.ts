@@ -43,8 +43,14 @@ export abstract class Service<Options extends object> {
 }
 
 /** Lets a class be called without new, as the oldest three of Intl may be. */
-export const callable = <T extends new (...args: never[]) => object>(Class: T): T =>
-  new Proxy(Class, { apply: (_, __, args) => Reflect.construct(Class, args) });
+export function callable(Class: new (...args: never[]) => object): object {
+  // Not a proxy, on which goja's instanceof throws.
+  function Either(...args: never[]): object {
+    return Reflect.construct(Class, args, new.target ?? Class);
+  }
+  Either.prototype = Class.prototype;
+  return Object.setPrototypeOf(Object.defineProperty(Either, "name", { value: Class.name }), Class);
+}
 
 /** Remembers the last few things made, because the toLocale methods run in loops with the same arguments. */
 export function recent<O, T>(make: (locales: Locales, options?: O) => T): (locales: Locales, options?: O) => T {

@@ -9,6 +9,7 @@ export default async ({ log, attempt }) => {
     log(`${JSON.stringify(options)}`, names.toSorted((a, b) => a.localeCompare(b, "en", options)).join(" "));
   }
   log("Swedish", ["ä", "z", "a"].sort(new Intl.Collator("sv").compare), "é".localeCompare("e\u0301"));
+  log("classes", Intl.Collator() instanceof Intl.Collator, new Intl.Collator() instanceof Intl.NumberFormat, `${new Intl.Collator()}`, Intl.Collator.supportedLocalesOf("EN"));
   const counts = [0, 1, 1.5, 2, 3, 11, 21, 102];
   for (const [locale, type] of [["en"], ["en", "ordinal"], ["ru"], ["ja"]]) log(`${locale} ${type}`, counts.map((n) => new Intl.PluralRules(locale, { type }).select(n)));
   for (const style of ["long", "short", "narrow"]) {
