@@ -45,7 +45,8 @@ modules:
       execPath, exit, exitCode, features, getBuiltinModule, getegid, geteuid, getgid, getgroups, getuid, hrtime, kill, loadEnvFile,
       memoryUsage, nextTick, pid, platform, ppid, release, stderr, stdin, stdout, title, umask, uptime, version, versions]
     gaps: exit and abort throw and are diagnosed, and kill never signals the host. stdin is empty, and stdout and stderr go to the host's
-      log. The host's signals, exit and uncaught errors fire no events. execPath is an installed Node, or else just "node".
+      log. The exit event fires when the engine closes; the host's signals and uncaught errors fire none.
+      execPath is an installed Node, or else just "node".
   node:tty:
     doc: Terminals, of which an extension has none.
     aliases: [tty]

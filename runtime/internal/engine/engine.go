@@ -48,9 +48,10 @@ type Engine struct {
 	workers  sync.WaitGroup
 	watchdog watchdog
 
-	mu    sync.Mutex
-	queue []task
-	wake  chan struct{}
+	mu        sync.Mutex
+	queue     []task
+	farewells []task
+	wake      chan struct{}
 
 	// The rest belongs to the loop.
 	vm              *goja.Runtime
@@ -110,6 +111,7 @@ func New(options Options) (*Engine, error) {
 // Close interrupts running JavaScript, drops timers and waits for the loop and
 // all that [Engine.Go] started, unless they hang. It must not be called on the loop.
 func (e *Engine) Close() {
+	e.runFarewells()
 	e.stop(ErrClosed)
 	e.vm.Interrupt(ErrClosed)
 	ended := make(chan struct{})
@@ -121,6 +123,30 @@ func (e *Engine) Close() {
 	case <-ended:
 	case <-time.After(closeLimit):
 	}
+}
+
+// OnClose runs a task, in the running scope, just before Close stops the engine.
+// An engine that has failed, or whose loop stays busy, skips it. Loop only.
+func (e *Engine) OnClose(run func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.farewells = append(e.farewells, task{e.frame, run})
+}
+
+func (e *Engine) runFarewells() {
+	e.mu.Lock()
+	farewells := e.farewells
+	e.farewells = nil
+	e.mu.Unlock()
+	if len(farewells) == 0 {
+		return
+	}
+	for _, t := range farewells {
+		e.post(t)
+	}
+	ctx, cancel := context.WithTimeout(e.ctx, yieldGrace)
+	defer cancel()
+	_ = e.Do(ctx, func() error { return nil }) // this waits for the tasks before it
 }
 
 // Context ends when the engine is closed or has failed. Its cause is then

@@ -20,8 +20,8 @@ import (
 )
 
 func TestModulesMatchNode(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the scripts use Unix sockets and error numbers")
+	if runtime.GOOS != "linux" {
+		t.Skip("the recordings hold Linux's error numbers and events")
 	}
 	t.Setenv("PARITY_CERTIFICATES", certificates(t))
 	t.Setenv("PARITY_DNS", serveDNS(t))

@@ -105,6 +105,16 @@ func TestCloseEndsChildrenAndReleasesFiles(t *testing.T) {
 	osiotest.Equal(t, "descriptors", osiotest.OpenDescriptors(t), before)
 }
 
+func TestCloseFiresTheExitEventOnce(t *testing.T) {
+	host := osiotest.Start(t, tasks)
+	host.Call("listenForExit")
+	osiotest.Equal(t, "output before", host.Printed.String(), "")
+	host.Close()
+	host.Close()
+	osiotest.Equal(t, "output", host.Printed.String(), "exit 0")
+	osiotest.Equal(t, "reports", host.Reports, []string{"listenForExit uncaught at the exit"})
+}
+
 func TestCloseLetsAWriteFinish(t *testing.T) {
 	host := osiotest.Start(t, tasks)
 	host.Call("writeAndLeave")

@@ -49,6 +49,7 @@ func processModule(e *engine.Engine) any {
 			return "node"
 		},
 		"usage": func() goja.Value { return osio.ToJS(e, append(cpuUsage(), memoryUsage()...)) },
+		"onClose": func(callback goja.Value) { e.OnClose(func() { e.Call(callback) }) },
 		"refuse": func(member, message string) {
 			if scope := e.Scope(); scope != nil && scope.Owner != nil {
 				scope.Owner.Report(api.Diagnostic{Kind: "unsupported_api", Member: member, Message: message})

@@ -8,8 +8,8 @@ import (
 )
 
 func TestModulesMatchNode(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the scripts use a POSIX shell, modes and links")
+	if runtime.GOOS != "linux" {
+		t.Skip("the recordings hold Linux's error numbers and events")
 	}
 	parity.Run(t)
 }

@@ -21,7 +21,11 @@ export default async ({ log, attempt, dir }) => {
   const literalPort = await serve(literal);
   const base = `http://${host}:${literalPort}`;
   const sends = (label, last, start) => {
-    script = { last, act: (socket, seen) => socket.end("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n", () => log(label, seen)) };
+    const act = (socket, seen) => {
+      log(label, seen);
+      socket.end("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n");
+    };
+    script = { last, act };
     return answer(start());
   };
   await sends("get", "\r\n\r\n", () =>

@@ -24,6 +24,8 @@ declare module "native:process" {
   /** The path of Node where it is installed, and otherwise "node". */
   export function findNode(): string;
   export function usage(): Record<"user" | "system" | "rss" | "heapUsed" | "heapTotal", number>;
+  /** Calls back just before the engine closes. */
+  export function onClose(callback: () => void): void;
   /** Records a diagnostic against the extension that is running. */
   export function refuse(member: string, message: string): void;
 }

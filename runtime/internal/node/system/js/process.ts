@@ -91,6 +91,13 @@ class Process extends EventEmitter {
 // Every extension of the engine listens on this one object.
 const self = Object.assign(new Process().setMaxListeners(0), members);
 
+// Closing waits for the loop only once somebody listens for the exit.
+self.on("newListener", function expectExit(name: unknown) {
+  if (name !== "exit") return;
+  self.off("newListener", expectExit);
+  native.onClose(() => control().announceExit());
+});
+
 if (native.platform !== "win32") {
   const { getuid, geteuid, getgid, getegid, getgroups } = native;
   Object.assign(self, { getuid, geteuid, getgid, getegid, getgroups });

@@ -1,4 +1,5 @@
 // The rarer members of process.
+import { report } from "native:loop";
 import * as native from "native:process";
 import { coded, invalidType } from "../../../osio/js/checks.ts";
 
@@ -17,6 +18,17 @@ export function exit(member: string, code?: unknown): never {
   const message = `${member}(${code ?? ""}) was called, but an extension cannot end its host`;
   native.refuse(member, message);
   throw coded("ERR_PROCESS_EXIT", message);
+}
+
+/** The listeners belong to several extensions, so one that throws does not stop the rest. */
+export function announceExit(): void {
+  for (const listener of process.rawListeners("exit")) {
+    try {
+      Reflect.apply(listener, process, [process.exitCode ?? 0]);
+    } catch (error) {
+      report(error);
+    }
+  }
 }
 
 export function kill(target: unknown, signal: unknown = "SIGTERM"): true {

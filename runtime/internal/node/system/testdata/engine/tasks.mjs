@@ -74,6 +74,15 @@ const tasks = {
     for (let i = 0; i < count; i++) fs.statSync(".");
   },
 
+  listenForExit() {
+    const removed = () => process.stdout.write("removed");
+    process.on("exit", removed).off("exit", removed);
+    process.on("exit", () => {
+      throw new Error("at the exit");
+    });
+    process.once("exit", (code) => process.stdout.write(execSync(`printf 'exit ${code}'`)));
+  },
+
   writeAndLeave: () => void fs.promises.writeFile("last", "kept"),
 
   /** Throws in each kind of callback, which shows the invocation that it runs in. */
