@@ -105,6 +105,7 @@ func (m piMembers) SetModel(requested *api.Object) (api.Task[bool], error) {
 	if model == nil || !idle && s.profile.Has(contract.ModelChangesIdle) {
 		return api.Done(false), nil
 	}
+	previous, _ := m.Context().Model() // now, since the host may push the new one before it answers
 	params, _ := read(s, func(st *state) wire.ConfigureModelParams { return s.binding(model, st.ThinkingLevel) })
 	return func(life context.Context) (bool, error) {
 		accepted, err := ask(life, s, func() (wire.Acceptance, error) { return s.host.ConfigureModel(s.ctx, params) })
@@ -113,16 +114,15 @@ func (m piMembers) SetModel(requested *api.Object) (api.Task[bool], error) {
 		} else if err != nil {
 			m.fail("setModel", err)
 		} else if accepted.OK {
-			m.adopt(life, model)
+			m.adopt(life, model, previous)
 		}
 		return accepted.OK, nil
 	}, nil
 }
 
 // adopt makes model the session's, and tells the extensions before setModel resolves.
-func (m piMembers) adopt(life context.Context, model *api.Object) {
+func (m piMembers) adopt(life context.Context, model, previous *api.Object) {
 	s := m.session
-	previous, _ := m.Context().Model()
 	s.locked(func() { s.state.Model = model })
 	if level, _ := m.GetThinkingLevel(); s.profile.Has(contract.ThinkingLevelsClamped) {
 		if err := m.SetThinkingLevel(level); err != nil {

@@ -107,17 +107,9 @@ func (s *Session) SetModel(name string) error {
 	} else if len(matches) > 1 {
 		return api.Errorf(api.InvalidArgument, "%q could be any of: %s", name, namesOf(matches))
 	}
-	return c.bind(matches[0])
-}
-
-func (c *conversation) bind(t target) (err error) {
 	previous, _ := c.boundTarget()
-	c.locked(func() {
-		c.binding = bindingOf(t.facts.Text("provider"), t.facts.Text("id"))
-		err = c.saveBinding()
-	})
-	c.tryPush()
-	if err != nil || previous.name() == t.name() {
+	t := matches[0]
+	if err := c.bind(t); err != nil || previous.name() == t.name() {
 		return err
 	}
 	payload := api.ObjectOf("model", t.facts, "source", "set")
@@ -125,6 +117,16 @@ func (c *conversation) bind(t target) (err error) {
 		payload.Set("previousModel", previous.facts)
 	}
 	return c.post(contract.EventModelSelect, payload)
+}
+
+// bind fires no event, because the runtime announces the changes that extensions make.
+func (c *conversation) bind(t target) (err error) {
+	c.locked(func() {
+		c.binding = bindingOf(t.facts.Text("provider"), t.facts.Text("id"))
+		err = c.saveBinding()
+	})
+	c.tryPush()
+	return err
 }
 
 // saveBinding adds an entry unless the last one says the same. The caller holds mu.
@@ -137,14 +139,11 @@ func (c *conversation) saveBinding() (err error) {
 }
 
 func (c *conversation) setThinking(level string) (err error) {
-	var previous string
 	c.locked(func() {
-		if previous, c.thinking = c.thinking, level; previous != level {
+		if c.thinking != level {
+			c.thinking = level
 			_, err = c.append(entryThinking, api.ObjectOf("thinkingLevel", level))
 		}
 	})
-	if err != nil || previous == level {
-		return err
-	}
-	return c.post(contract.EventThinkingLevelSelect, api.ObjectOf("level", level, "previousLevel", previous))
+	return err
 }
