@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,7 +49,7 @@ func (s *scanner) invoke(callees, this values, args arguments) (result values) {
 		if f == nil {
 			continue
 		} else if f.rest == nil { // a class
-			for _, constructor := range f.instance.read("constructor") {
+			for _, constructor := range s.read(f.instance, "constructor") {
 				if constructor.function != nil && constructor.function.rest != nil {
 					s.invoke(values{constructor}, this, args)
 				}
@@ -60,7 +61,7 @@ func (s *scanner) invoke(callees, this values, args arguments) (result values) {
 		}
 		s.add(&f.rest.all, args.from(len(f.params)))
 		s.add(&f.this, this)
-		result = union(result, f.result.values)
+		result = union(result, s.in(&f.result))
 	}
 	return result
 }
@@ -96,7 +97,7 @@ func (s *scanner) call(n *ast.CallExpression, sc *scope) (result values) {
 		this, name = s.eval(c.Left, sc), c.Identifier.Name.String()
 		callees = s.get(this, name, &c.Identifier, s.tested[c])
 	case *ast.SuperExpression:
-		this, callees = sc.lookup("this").values, s.eval(c, sc)
+		this, callees = s.in(sc.lookup("this")), s.eval(c, sc)
 	default:
 		callees = s.eval(c, sc)
 		for _, method := range callees.of(methodValue) { // it was read elsewhere, and acts here
@@ -193,13 +194,13 @@ func (s *scanner) collectionMethod(n ast.Node, c *value, name string, args argum
 	case "concat":
 		s.add(&c.all, s.elements(args.from(0)))
 	case "get", "pop", "shift", "at", "deref":
-		return c.all.values
+		return s.in(&c.all)
 	case "has", "delete", "includes", "indexOf", "join":
 		return s.unknown
 	default:
-		returned := s.invoke(args.at(0), nil, arguments{rest: c.all.values})
+		returned := s.invoke(args.at(0), nil, arguments{rest: s.in(&c.all)})
 		if strings.HasPrefix(name, "find") {
-			return c.all.values
+			return s.in(&c.all)
 		} else if name == "map" || name == "flatMap" {
 			return values{s.collection(n, returned)}
 		}
@@ -225,7 +226,7 @@ func (s *scanner) callGlobal(n *ast.CallExpression, callee *value, args argument
 	case "Object.defineProperty":
 		for _, descriptor := range args.at(2) {
 			if name, ok := argument(n, 1).(*ast.StringLiteral); ok {
-				s.write(args.at(0), name.Value.String(), union(descriptor.read("value"), s.invoke(descriptor.read("get"), nil, arguments{})))
+				s.write(args.at(0), name.Value.String(), union(s.read(descriptor, "value"), s.invoke(s.read(descriptor, "get"), nil, arguments{})))
 			}
 		}
 	case "Reflect.get":
@@ -255,8 +256,8 @@ func (s *scanner) moduleHelper(name string, args arguments) (result values, know
 		return args.at(0), true
 	case "__export":
 		for _, getters := range args.at(1) {
-			for export, getter := range getters.properties {
-				s.write(args.at(0), export, s.invoke(getter.values, nil, arguments{}))
+			for _, export := range slices.Sorted(maps.Keys(getters.properties)) {
+				s.write(args.at(0), export, s.invoke(s.own(getters, export), nil, arguments{}))
 			}
 		}
 	case "__reExport", "__exportStar":

@@ -15,9 +15,9 @@ func (s *scanner) eval(e ast.Expression, sc *scope) values {
 	case *ast.Identifier:
 		return s.variable(n, sc)
 	case *ast.ThisExpression:
-		return sc.lookup("this").values
+		return s.in(sc.lookup("this"))
 	case *ast.SuperExpression:
-		return sc.lookup("super").values
+		return s.in(sc.lookup("super"))
 	case *ast.StringLiteral:
 		return s.text(n.Value.String())
 	case *ast.TemplateLiteral:
@@ -164,7 +164,7 @@ func (s *scanner) texts(e ast.Expression, given values) (texts []string, complet
 
 func (s *scanner) variable(n *ast.Identifier, sc *scope) values {
 	if variable := sc.lookup(n.Name.String()); variable != nil {
-		return variable.values
+		return s.in(variable)
 	}
 	return s.get(s.global("globalThis"), n.Name.String(), n, s.tested[n])
 }
@@ -209,7 +209,7 @@ func (s *scanner) define(object *value, name string, kind ast.PropertyKind, give
 		s.add(&given[0].function.this, values{object})
 	}
 	if kind == ast.PropertyKindGet {
-		given = given[0].function.result.values
+		given = s.in(&given[0].function.result)
 	}
 	if kind != ast.PropertyKindSet {
 		s.write(values{object}, name, given)
@@ -224,33 +224,34 @@ func (s *scanner) callable(node ast.Node) *value {
 	return v
 }
 
-// function walks a function's body where it stands, with what all its callers have passed so far.
-func (s *scanner) function(node ast.Node, name *ast.Identifier, params *ast.ParameterList, body ast.Node, outer *scope) *value {
+// function gives a function's value. Its first meeting declares its names, and schedules its body.
+func (s *scanner) function(node ast.Node, name *ast.Identifier, params *ast.ParameterList, code ast.Node, outer *scope) *value {
 	v := s.callable(node)
+	if v.function.rest != nil {
+		return v
+	}
 	f, sc := v.function, s.scope(node, outer)
-	if _, isArrow := node.(*ast.ArrowFunctionLiteral); sc.function == nil {
-		sc.body, sc.function, f.rest = sc, f, s.collection(node, nil)
-		for range params.List {
-			f.params = append(f.params, &cell{})
+	sc.body, sc.function, f.rest = sc, f, s.collection(node, nil)
+	for range params.List {
+		f.params = append(f.params, &cell{})
+	}
+	if _, isArrow := node.(*ast.ArrowFunctionLiteral); !isArrow {
+		sc.variables = map[string]*cell{"this": &f.this, "arguments": {values: s.unknown}}
+	}
+	if name != nil {
+		sc.parent = &scope{parent: outer, body: outer.body, variables: map[string]*cell{name.Name.String(): {values: values{v}}}}
+	}
+	s.newBody(func() {
+		for i, p := range params.List {
+			s.assign(p.Target, union(s.in(f.params[i]), s.eval(p.Initializer, sc)), sc, sc)
 		}
-		if !isArrow {
-			sc.variables = map[string]*cell{"this": &f.this, "arguments": {values: s.unknown}}
+		s.assign(params.Rest, values{f.rest}, sc, sc)
+		if expression, ok := code.(*ast.ExpressionBody); ok {
+			s.add(&f.result, s.eval(expression.Expression, sc))
+		} else {
+			s.statements(code.(*ast.BlockStatement).List, sc)
 		}
-	}
-	defer func(trying int) { s.trying = trying }(s.trying)
-	s.trying = 0
-	if name != nil && outer.lookup(name.Name.String()) == nil {
-		s.add(sc.declare(name.Name.String()), values{v})
-	}
-	for i, p := range params.List {
-		s.assign(p.Target, union(f.params[i].values, s.eval(p.Initializer, sc)), sc, sc)
-	}
-	s.assign(params.Rest, values{f.rest}, sc, sc)
-	if expression, ok := body.(*ast.ExpressionBody); ok {
-		s.add(&f.result, s.eval(expression.Expression, sc))
-	} else {
-		s.statements(body.(*ast.BlockStatement).List, sc)
-	}
+	})
 	return v
 }
 
@@ -269,7 +270,7 @@ func (s *scanner) class(n *ast.ClassLiteral, outer *scope) values {
 			s.add(&instance.parents, s.unknown)
 		}
 	}
-	s.add(sc.declare("super"), union(supers, instance.parents.values))
+	s.add(sc.declare("super"), union(supers, s.in(&instance.parents)))
 	s.add(sc.declare("this"), values{instance})
 	holder := map[bool]*value{false: instance, true: class}
 	for _, element := range n.Body {

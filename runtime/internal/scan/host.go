@@ -18,16 +18,16 @@ func (s *scanner) get(holders values, name string, at ast.Node, guarded bool) (f
 	var stored values
 	var hosts values
 	for _, v := range holders {
-		own := v.own(name)
+		own := s.own(v, name)
 		stored = union(stored, own)
 		if v.kind != objectValue {
 			hosts = union(hosts, values{v})
 		}
-		if len(v.parents.values) == 0 {
+		if len(s.in(&v.parents)) == 0 {
 			continue
 		}
-		for _, parent := range v.lineage()[1:] {
-			if stored = union(stored, parent.own(name)); parent.kind != objectValue && len(own) == 0 {
+		for _, parent := range s.lineage(v)[1:] {
+			if stored = union(stored, s.own(parent, name)); parent.kind != objectValue && len(own) == 0 {
 				hosts = union(hosts, values{parent})
 			}
 		}
@@ -97,7 +97,7 @@ func (s *scanner) callMember(n *ast.CallExpression, id string, args arguments) {
 			holders := functions
 			functions = nil
 			for _, holder := range holders {
-				functions = union(functions, holder.read(name))
+				functions = union(functions, s.read(holder, name))
 			}
 		}
 		hand(functions, callback.Param, s.intern(identity{kind: ownerValue, name: callback.Owner}))

@@ -21,12 +21,14 @@ const (
 // load parses one of the extension's own files, and declares its names.
 func (s *scanner) load(path string, lazy bool) *file {
 	if f := s.byPath[path]; f != nil {
-		s.grew = s.grew || f.lazy && !lazy
-		f.lazy = f.lazy && lazy
+		if f.lazy && !lazy {
+			f.lazy = false
+			s.schedule(f.top)
+		}
 		return f
 	}
 	f := &file{path: path, lazy: lazy, module: &value{}, scope: &scope{}}
-	s.byPath[path], s.files, s.grew = f, append(s.files, f), true
+	s.byPath[path], s.files = f, append(s.files, f)
 	if _, f.err = s.survey.Shape(path); f.err == nil {
 		f.syntax, f.err = s.survey.Syntax(path)
 	}
@@ -47,9 +49,9 @@ func (s *scanner) load(path string, lazy bool) *file {
 	} {
 		s.add(f.scope.declare(name), given)
 	}
-	defer func(was phase) { s.phase = was }(s.phase)
-	s.phase = declaring
-	s.statements(f.syntax.Body, f.scope)
+	defer func(importer *file) { s.file = importer }(s.file)
+	s.file = f
+	f.top = s.newBody(func() { s.statements(f.syntax.Body, f.scope) })
 	return f
 }
 
@@ -77,7 +79,7 @@ func (s *scanner) require(n *ast.CallExpression, way string, sc *scope) values {
 		}
 	case filepath.Ext(path) == ".json":
 	case packageOf(path) == packageOf(s.entry) || packageOf(path) == "" || strings.HasPrefix(specifier, "."):
-		return s.load(path, lazy).module.read("exports")
+		return s.read(s.load(path, lazy).module, "exports")
 	case s.phase == recording:
 		if err = s.dependency(path); err == nil {
 			s.unclear(n, specifier, "the package "+specifier+" compiles and its imports resolve; what it uses is not read")

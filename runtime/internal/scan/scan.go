@@ -2,8 +2,8 @@
 //
 // It follows values and not names. Every variable, property, parameter and
 // result is a set of the values that may be in it, whatever the order of the
-// statements and whoever the caller. The files are walked until no set grows,
-// and then once more to record the uses.
+// statements and whoever the caller. A function's body is walked again whenever
+// a set that it read has grown, and once more at the end to record the uses.
 package scan
 
 import (
@@ -34,13 +34,13 @@ type Host struct {
 	API, Subscribe string
 }
 
-// maxPasses is far more than real extensions need. A value moves at least one call a pass.
-const maxPasses = 200
+// maxWalks is how often, on average, a body may be walked before the scan gives up.
+const maxWalks = 200
 
 type phase int
 
 const (
-	declaring phase = iota // a file's first walk, which only hoists its names
+	declaring phase = iota // a body's first walk, which only hoists its names
 	flowing
 	recording
 )
@@ -65,8 +65,10 @@ type scanner struct {
 	packages map[string]error
 	unknown  values
 
+	bodies, queue []*body
+
 	phase phase
-	grew  bool
+	body  *body
 	file  *file
 	// trying counts the try blocks around the walk, within its function.
 	trying int
@@ -82,6 +84,36 @@ type file struct {
 	err    error
 	// lazy is set when nothing loads the file before the extension starts.
 	lazy bool
+	top  *body
+}
+
+// body is the code of a function, or the top level of a file.
+type body struct {
+	file   *file
+	walk   func()
+	queued bool
+}
+
+// newBody declares the names in some code of the current file, and schedules it.
+func (s *scanner) newBody(walk func()) *body {
+	b := &body{file: s.file, walk: walk}
+	s.bodies = append(s.bodies, b)
+	s.schedule(b)
+	defer func(was phase) { s.phase = was }(s.phase)
+	s.phase = declaring
+	walk()
+	return b
+}
+
+func (s *scanner) schedule(b *body) {
+	if b != nil && !b.queued {
+		b.queued, s.queue = true, append(s.queue, b)
+	}
+}
+
+func (s *scanner) walk(b *body) {
+	s.body, s.file, b.queued = b, b.file, false
+	b.walk()
 }
 
 // Extension returns the uses in the files of the extension whose entry is at path, in file order.
@@ -101,14 +133,19 @@ func Extension(ctx context.Context, host Host, path string) ([]api.Use, error) {
 		}
 	}
 	entry := s.load(path, false)
-	for pass := 0; s.grew && pass < maxPasses && ctx.Err() == nil; pass++ {
-		s.grew = false
-		s.walk()
+	s.newBody(func() {
 		s.invoke(s.factories(entry), nil, arguments{fixed: []values{s.intern(identity{kind: ownerValue, name: host.API})}})
+	})
+	for walks := 0; len(s.queue) > 0 && walks < maxWalks*len(s.bodies) && ctx.Err() == nil; walks++ {
+		next := s.queue[0]
+		s.queue = s.queue[1:]
+		s.walk(next)
 	}
-	settled := !s.grew
+	settled := len(s.queue) == 0
 	s.phase = recording
-	s.walk()
+	for _, b := range s.bodies {
+		s.walk(b)
+	}
 	s.conclude(entry, settled)
 	slices.SortFunc(s.uses, func(a, b api.Use) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(fmt.Sprint(a), fmt.Sprint(b)))
@@ -116,20 +153,12 @@ func Extension(ctx context.Context, host Host, path string) ([]api.Use, error) {
 	return slices.Compact(s.uses), ctx.Err()
 }
 
-func (s *scanner) walk() {
-	for i := 0; i < len(s.files); i++ { // the walk finds more
-		if s.file = s.files[i]; s.file.err == nil {
-			s.statements(s.file.syntax.Body, s.file.scope)
-		}
-	}
-}
-
 // factories looks twice, as the loader does, because CommonJS may nest its default.
 func (s *scanner) factories(entry *file) values {
-	exported := entry.module.read("exports")
+	exported := s.read(entry.module, "exports")
 	for range 2 {
 		for _, v := range exported {
-			exported = union(exported, v.read("default"))
+			exported = union(exported, s.read(v, "default"))
 		}
 	}
 	return exported
@@ -142,9 +171,9 @@ func (s *scanner) conclude(entry *file, settled bool) {
 	switch exported := s.factories(entry); {
 	case entry.err != nil:
 	case !settled:
-		note(api.UseUnclear, fmt.Sprintf("values are followed through %d calls, and this extension passes some further", maxPasses))
+		note(api.UseUnclear, "the extension passes values on too often for all of them to be followed")
 	case slices.ContainsFunc(exported, func(v *value) bool { return v.function != nil }):
-	case entry.module.opaque() || slices.ContainsFunc(exported, (*value).opaque):
+	case s.opaque(entry.module) || slices.ContainsFunc(exported, s.opaque):
 		note(api.UseUnclear, "the default export does not lead to a function in the extension's own files, so its use of the API is not known")
 	default:
 		note(api.UseBroken, "the module's default export is not a function")

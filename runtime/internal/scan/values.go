@@ -34,6 +34,8 @@ type value struct {
 	// all holds every property and element, for reads by a computed key.
 	all     cell
 	parents cell
+	// keys holds nothing, and wakes its readers when a property appears.
+	keys cell
 	// collection is set for a list, Map or Set, whose methods are JavaScript's own.
 	collection bool
 	function   *function
@@ -54,11 +56,28 @@ type values []*value
 type cell struct {
 	values  values
 	objects int
+	// readers are walked again when the cell grows.
+	readers []*body
+}
+
+// in gives a cell's values to the body that is being walked.
+func (s *scanner) in(c *cell) values {
+	if n := len(c.readers); s.phase == flowing && (n == 0 || c.readers[n-1] != s.body) {
+		c.readers = append(c.readers, s.body)
+	}
+	return c.values
+}
+
+func (s *scanner) wake(c *cell) {
+	for _, reader := range c.readers {
+		s.schedule(reader)
+	}
+	c.readers = c.readers[:0]
 }
 
 // maxObjects bounds the work on large bundles, where a helper is given
 // everything. What comes from the host is always kept.
-const maxObjects = 24
+const maxObjects = 16
 
 func (s *scanner) add(c *cell, more values) {
 	if s.phase != flowing {
@@ -74,7 +93,8 @@ func (s *scanner) add(c *cell, more values) {
 		} else if counted {
 			c.objects++
 		}
-		c.values, s.grew = append(c.values, v), true
+		c.values = append(c.values, v)
+		s.wake(c)
 	}
 }
 
@@ -131,35 +151,42 @@ func (s *scanner) collection(node ast.Node, elements values) *value {
 	return c
 }
 
+// maxLineage bounds how many spreads and superclasses of the extension's own are searched for a property.
+const maxLineage = 12
+
 // lineage is v and what it inherits from.
-func (v *value) lineage() values {
+func (s *scanner) lineage(v *value) values {
 	line := values{v}
 	for i := 0; i < len(line); i++ {
-		line = union(line, line[i].parents.values)
+		for _, parent := range s.in(&line[i].parents) {
+			if (len(line) < maxLineage || parent.kind != objectValue) && !slices.Contains(line, parent) {
+				line = append(line, parent)
+			}
+		}
 	}
 	return line
 }
 
 // opaque reports whether v may have properties that the source does not show.
-func (v *value) opaque() bool {
-	return slices.ContainsFunc(v.lineage(), func(parent *value) bool { return parent.kind != objectValue })
+func (s *scanner) opaque(v *value) bool {
+	return slices.ContainsFunc(s.lineage(v), func(parent *value) bool { return parent.kind != objectValue })
 }
 
 // read gives what the source stores in a property.
-func (v *value) read(name string) (found values) {
-	for _, holder := range v.lineage() {
-		found = union(found, holder.own(name))
+func (s *scanner) read(v *value, name string) (found values) {
+	for _, holder := range s.lineage(v) {
+		found = union(found, s.own(holder, name))
 	}
 	return found
 }
 
-func (v *value) own(name string) values {
+func (s *scanner) own(v *value, name string) values {
 	if name == "prototype" && v.function != nil {
 		return values{v.function.instance}
 	} else if c := v.properties[name]; c != nil {
-		return c.values
+		return s.in(c)
 	}
-	return nil
+	return s.in(&v.keys)
 }
 
 // write stores in a property, or under a computed key when name is "".
@@ -180,6 +207,7 @@ func (s *scanner) write(holders values, name string, stored values) {
 		}
 		if holder.properties[name] == nil {
 			holder.properties[name] = &cell{}
+			s.wake(&holder.keys)
 		}
 		s.add(holder.properties[name], kept)
 	}
@@ -188,8 +216,8 @@ func (s *scanner) write(holders values, name string, stored values) {
 // elements gives what a computed key, or iteration, may find in holders.
 func (s *scanner) elements(holders values) (found values) {
 	for _, v := range holders {
-		for _, holder := range v.lineage() {
-			if found = union(found, holder.all.values); holder.kind != objectValue {
+		for _, holder := range s.lineage(v) {
+			if found = union(found, s.in(&holder.all)); holder.kind != objectValue {
 				found = union(found, s.unknown)
 			}
 		}
