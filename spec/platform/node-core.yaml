@@ -88,22 +88,25 @@ modules:
       randomUUIDv7, getRandomValues, timingSafeEqual, hkdf, hkdfSync, pbkdf2, pbkdf2Sync, scrypt, scryptSync, Cipheriv, Decipheriv,
       createCipheriv, createDecipheriv, getCiphers, KeyObject, createPrivateKey, createPublicKey, createSecretKey, generateKey,
       generateKeySync, generateKeyPair, generateKeyPairSync, Sign, Verify, createSign, createVerify, sign, verify, publicEncrypt,
-      privateDecrypt, diffieHellman, ECDH, createECDH, getCurves, constants, getFips, webcrypto, subtle]
+      privateDecrypt, diffieHellman, ECDH, createECDH, getCurves, X509Certificate,
+      constants, getFips, webcrypto, subtle]
     gaps: >-
       The hashes are MD5, SHA-1, SHA-2 and SHA-3. The ciphers are AES (CBC, CTR, ECB, GCM) and ChaCha20-Poly1305. Keys are RSA of 1024 bits
       or more, P-256, P-384, P-521, Ed25519 and X25519, with no passphrase, and do not convert to or from a CryptoKey.
-      RSA encrypts only with OAEP, and ECDH takes no compressed point.
+      RSA encrypts only with OAEP, and ECDH takes no compressed point. An X509Certificate has no check methods.
   node:zlib:
-    doc: Gzip, deflate and Brotli.
+    doc: Gzip, deflate, Brotli and Zstandard.
     aliases: [zlib]
     exports: [constants, codes, crc32, gzip, gzipSync, createGzip, Gzip, gunzip, gunzipSync, createGunzip, Gunzip, deflate, deflateSync,
       createDeflate, Deflate, inflate, inflateSync, createInflate, Inflate, deflateRaw, deflateRawSync, createDeflateRaw, DeflateRaw,
       inflateRaw, inflateRawSync, createInflateRaw, InflateRaw, unzip, unzipSync, createUnzip, Unzip, brotliCompress, brotliCompressSync,
-      createBrotliCompress, BrotliCompress, brotliDecompress, brotliDecompressSync, createBrotliDecompress, BrotliDecompress]
+      createBrotliCompress, BrotliCompress, brotliDecompress, brotliDecompressSync, createBrotliDecompress, BrotliDecompress,
+      zstdCompress, zstdCompressSync, createZstdCompress, ZstdCompress, zstdDecompress, zstdDecompressSync, createZstdDecompress,
+      ZstdDecompress]
     gaps: >-
-      There is no Zstandard. Compressed bytes are valid but differ from Node's.
+      Compressed bytes are valid but differ from Node's.
       Of the tuning options only the level, the Brotli quality and a deflate
-      dictionary have an effect. The work is done on the event loop.
+      dictionary have an effect. Corrupt data is a Z_DATA_ERROR in every format. The work is done on the event loop.
   node:assert:
     doc: Assertions.
     aliases: [assert]

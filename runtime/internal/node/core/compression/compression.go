@@ -11,6 +11,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/dop251/goja"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
 )
@@ -39,6 +40,8 @@ func newCompressor(to io.Writer, format string, level int, dictionary []byte) (c
 		return gzip.NewWriterLevel(to, level)
 	case "deflate":
 		return zlib.NewWriterLevelDict(to, level, dictionary)
+	case "zstd":
+		return zstd.NewWriter(to, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(level)), zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
 	case "brotli":
 		return brotli.NewWriterLevel(to, level), nil
 	}

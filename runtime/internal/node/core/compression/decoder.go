@@ -11,12 +11,14 @@ import (
 	"io"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
 )
 
-// decompress copies one compressed stream. As in Node, what follows it is ignored, unless that is more gzip.
+// decompress copies one compressed stream. As in Node, what follows it is ignored,
+// except that gzip and Zstandard go on with further members.
 func decompress(to io.Writer, from io.Reader, format string, dictionary []byte) (err error) {
 	input := bufio.NewReader(from)
 	isGzip := func() bool {
@@ -44,6 +46,14 @@ func decompress(to io.Writer, from io.Reader, format string, dictionary []byte) 
 			return err
 		}
 		return nil
+	case format == "zstd":
+		const maxWindow = 128 << 20 // the reference decoder's default
+		frames, err := zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+		if err != nil {
+			return err
+		}
+		defer frames.Close()
+		reader = frames
 	case format == "raw":
 		reader = flate.NewReaderDict(input, dictionary)
 	default:

@@ -12,7 +12,7 @@ func FuzzFormats(f *testing.F) {
 	f.Add([]byte("\x1f\x8b\x08"))
 	f.Add(bytes.Repeat([]byte("again "), 100))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, format := range []string{"gzip", "deflate", "raw", "brotli"} {
+		for _, format := range []string{"gzip", "deflate", "raw", "brotli", "zstd"} {
 			_ = decompress(io.Discard, bytes.NewReader(data), format, nil) // it may fail, but not panic
 
 			var packed, unpacked bytes.Buffer

@@ -32,6 +32,8 @@ func Module(e *engine.Engine) any {
 		"newBlockCipher": m.newBlockCipher,
 		"newAead":        m.newAEAD,
 
+		"parseCertificate": m.parseCertificate,
+
 		"parseKey":    func(data []byte, format string) *key { return m.key(parseKey(data, format)) },
 		"fromJwk":     func(jwk map[string]string) *key { return m.key(fromJWK(jwk)) },
 		"toJwk":       m.toJWK,

@@ -12,6 +12,7 @@ export default withLazy(
     ...from("random", ["randomBytes", "randomFill", "randomFillSync", "randomInt", "randomUUID", "randomUUIDv7", "timingSafeEqual"]),
     ...from("derive", ["hkdf", "hkdfSync", "pbkdf2", "pbkdf2Sync", "scrypt", "scryptSync"]),
     ...from("cipher", ["Cipheriv", "Decipheriv", "createCipheriv", "createDecipheriv", "getCiphers"]),
+    ...from("certificate", ["X509Certificate"]),
     ...from("ecdh", ["ECDH", "createECDH", "getCurves"]),
     ...from("keys", ["KeyObject", "createPrivateKey", "createPublicKey", "createSecretKey"]),
     ...from("keys", ["generateKey", "generateKeySync", "generateKeyPair", "generateKeyPairSync"]),

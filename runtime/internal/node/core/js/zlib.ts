@@ -47,6 +47,8 @@ offer("deflateRaw", encoder, "raw");
 offer("inflateRaw", decoder, "raw");
 offer("brotliCompress", encoder, "brotli");
 offer("brotliDecompress", decoder, "brotli");
+offer("zstdCompress", encoder, "zstd");
+offer("zstdDecompress", decoder, "zstd");
 offer("unzip", decoder, "auto");
 
 // Older packages read the constants off the module.

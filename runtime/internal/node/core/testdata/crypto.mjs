@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { promisify } from "node:util";
-import { keys } from "./made-by-node.js";
+import { certificate, keys } from "./made-by-node.js";
 import { seeded } from "./random.js";
 
 const hex = (data) => Buffer.from(data).toString("hex");
@@ -116,6 +116,16 @@ export default async ({ log, attempt }) => {
   const secret = alice.computeSecret(bob.generateKeys("hex"), "hex");
   log("ecdh", alice.getPublicKey("hex", "compressed"), secret.equals(bob.computeSecret(alice.getPublicKey())));
   await attempt("not a point", () => alice.computeSecret(Buffer.alloc(65, 4)));
+  const parsed = new crypto.X509Certificate(certificate);
+  for (const name of ["subject", "issuer", "subjectAltName", "serialNumber", "validFrom", "validTo", "fingerprint", "ca"])
+    log(name, parsed[name]);
+  log(
+    "certificate",
+    `${new crypto.X509Certificate(parsed.raw)}` === certificate,
+    parsed.verify(parsed.publicKey),
+    parsed.verify(createPublicKey(loaded.ec)),
+  );
+  await attempt("not a certificate", () => new crypto.X509Certificate("nonsense"));
   await attempt("not a key", () => createPrivateKey("nonsense"));
   await attempt("scrypt memory", () => crypto.scryptSync("p", "s", 8, { N: 2 ** 20 }));
 };

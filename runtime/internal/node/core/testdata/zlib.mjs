@@ -24,6 +24,12 @@ export default async ({ log, attempt }) => {
     await attempt("cut short", () => zlib[`${unpack}Sync`](fromNode.subarray(0, -5)));
     await attempt("nothing", () => zlib[`${unpack}Sync`](""));
   }
+  log(
+    "zstd",
+    zlib.zstdDecompressSync(Buffer.from(compressed.zstdCompress, "base64")).length,
+    zlib.zstdDecompressSync(zlib.zstdCompressSync("")),
+  );
+  log("zstd streams", `${await pipeline(Readable.from(["a", "b"]), zlib.createZstdCompress(), zlib.createZstdDecompress(), buffer)}`);
   const gzipped = zlib.gzipSync("ab");
   log("members", `${zlib.unzipSync(Buffer.concat([gzipped, gzipped, Buffer.alloc(3)]))}`, `${zlib.unzipSync(zlib.deflateSync("z"))}`);
   log("lenient", `${zlib.gunzipSync(gzipped.subarray(0, -4), { finishFlush: zlib.constants.Z_SYNC_FLUSH })}`);

@@ -41,6 +41,20 @@ declare module "native:core/crypto" {
   export function newBlockCipher(mode: string, secret: Uint8Array, iv: Uint8Array, decrypts: boolean): (blocks: Uint8Array) => ArrayBuffer;
   export function newAead(mode: string, secret: Uint8Array, nonce: Uint8Array, decrypts: boolean): Aead;
 
+  export interface Certificate {
+    raw: ArrayBuffer;
+    key: Key;
+    ca: boolean;
+    subject: string;
+    issuer: string;
+    alternatives: string;
+    serial: string;
+    from: number;
+    to: number;
+    isSignedBy(key: Key): boolean;
+  }
+
+  export function parseCertificate(data: Uint8Array): Certificate;
   export function parseKey(data: Uint8Array, format: string): Key;
   export function fromJwk(jwk: Record<string, string>): Key;
   export function toJwk(key: Key): Record<string, string>;

@@ -24,16 +24,24 @@ export type Opener = (options: Options) => Codec;
 
 const dictionaryOf = ({ dictionary }: Options) => (dictionary === undefined ? undefined : bytesOf(dictionary, "options.dictionary"));
 
-const finishKindOf = (format: native.Format) => (format === "brotli" ? constants.BROTLI_OPERATION_FINISH : constants.Z_FINISH);
+const finishKinds: Record<string, number> = { brotli: constants.BROTLI_OPERATION_FINISH, zstd: constants.ZSTD_e_end };
+const finishKindOf = (format: native.Format) => finishKinds[format] ?? constants.Z_FINISH;
 
 /** Whether the caller has said that the data need not reach its proper end. */
 const endsEarly = (format: native.Format, { finishFlush }: Options) => finishFlush !== undefined && finishFlush !== finishKindOf(format);
 
+function levelOf(format: native.Format, { level, params }: Options): number {
+  const within = (value: number, min: number, max: number) => {
+    checkInteger(value, "options.level", min, max);
+    return value;
+  };
+  if (format === "zstd") return within(params?.[constants.ZSTD_c_compressionLevel] || constants.ZSTD_CLEVEL_DEFAULT, -(2 ** 17), 22);
+  if (format !== "brotli") return within(level ?? constants.Z_DEFAULT_LEVEL, constants.Z_MIN_LEVEL, constants.Z_MAX_LEVEL);
+  return within(params?.[constants.BROTLI_PARAM_QUALITY] ?? constants.BROTLI_DEFAULT_QUALITY, 0, constants.BROTLI_MAX_QUALITY);
+}
+
 export function encoder(format: native.Format, options: Options): Codec {
-  const isBrotli = format === "brotli";
-  const level = isBrotli ? (options.params?.[constants.BROTLI_PARAM_QUALITY] ?? constants.BROTLI_DEFAULT_QUALITY) : (options.level ?? -1);
-  checkInteger(level, "options.level", isBrotli ? 0 : -1, isBrotli ? constants.BROTLI_MAX_QUALITY : constants.Z_MAX_LEVEL);
-  const inner = native.newEncoder(format, level, dictionaryOf(options));
+  const inner = native.newEncoder(format, levelOf(format, options), dictionaryOf(options));
   const ready: ArrayBuffer[] = [];
   const keep = (output: ArrayBuffer) => void (output.byteLength > 0 && ready.push(output));
   return {

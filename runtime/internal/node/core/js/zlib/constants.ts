@@ -34,4 +34,7 @@ export const constants: Record<string, number> = Object.freeze({
   BROTLI_MIN_WINDOW_BITS: 10,
   BROTLI_MAX_WINDOW_BITS: 24,
   BROTLI_DEFAULT_WINDOW: 22,
+  ...numbered("ZSTD_e_", "continue flush end"),
+  ...numbered("ZSTD_c_", "compressionLevel windowLog hashLog chainLog searchLog minMatch targetLength strategy", 100),
+  ZSTD_CLEVEL_DEFAULT: 3,
 });

@@ -1,6 +1,6 @@
 declare module "native:core/zlib" {
   /** "auto", for decoding only, is gzip or deflate. */
-  export type Format = "gzip" | "deflate" | "raw" | "brotli" | "auto";
+  export type Format = "gzip" | "deflate" | "raw" | "brotli" | "zstd" | "auto";
 
   /** Each call gives the output that is ready. */
   export interface Encoder {
