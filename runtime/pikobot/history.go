@@ -50,14 +50,11 @@ func (in *Instance) history(conversationID, except string) (messages []model.Mes
 	exchanges, err := in.store.Exchanges(conversationID, maxExchanges)
 	room := in.config.Limits.ContextChars
 	for _, e := range slices.DeleteFunc(exchanges, func(e store.Exchange) bool { return e.RunID == except }) {
-		part := in.messagesOf(e)
-		for _, message := range part {
-			room -= units.Len(message.Text)
-			for _, call := range message.ToolCalls {
-				room -= units.Len(jsonOf(call.Arguments))
-			}
+		part := in.messagesOf(e, false)
+		if sizeOf(part) > room { // references to all of its results are better than no past at all
+			part = in.messagesOf(e, true)
 		}
-		if room < 0 {
+		if room -= sizeOf(part); room < 0 {
 			break
 		}
 		messages = append(part, messages...)
@@ -65,7 +62,18 @@ func (in *Instance) history(conversationID, except string) (messages []model.Mes
 	return messages, err
 }
 
-func (in *Instance) messagesOf(e store.Exchange) (messages []model.Message) {
+func sizeOf(messages []model.Message) (size int) {
+	for _, message := range messages {
+		size += units.Len(message.Text)
+		for _, call := range message.ToolCalls {
+			size += units.Len(jsonOf(call.Arguments))
+		}
+	}
+	return size
+}
+
+// messagesOf shortens the reads of a run that completed, or with shortenAll every long result.
+func (in *Instance) messagesOf(e store.Exchange, shortenAll bool) (messages []model.Message) {
 	mask := in.vault.Text
 	if e.Input != "" {
 		messages = append(messages, model.Message{Role: model.User, Text: mask(e.Input)})
@@ -74,7 +82,7 @@ func (in *Instance) messagesOf(e store.Exchange) (messages []model.Message) {
 		arguments, _ := api.ParseJSON([]byte(receipt.Arguments)) // the journal wrote it
 		call := model.ToolCall{ID: receipt.SourceID, Name: receipt.Tool, Arguments: in.vault.Value(arguments).(*api.Object)}
 		messages = append(messages, model.Message{Role: model.Assistant, ToolCalls: []model.ToolCall{call}},
-			model.Message{Role: model.ToolResult, ToolCallID: call.ID, Text: in.recall(receipt, e.Status == store.Completed)})
+			model.Message{Role: model.ToolResult, ToolCallID: call.ID, Text: in.recall(receipt, shortenAll || receipt.Compactable && e.Status == store.Completed)})
 	}
 	if e.Reply != "" {
 		messages = append(messages, model.Message{Role: model.Assistant, Text: mask(e.Reply)})
@@ -82,14 +90,14 @@ func (in *Instance) messagesOf(e store.Exchange) (messages []model.Message) {
 	return messages
 }
 
-// recall is a call's result in history. Only a read of a run that completed may become a reference.
-func (in *Instance) recall(receipt store.Receipt, runCompleted bool) string {
+// recall is a call's result in history.
+func (in *Instance) recall(receipt store.Receipt, shorten bool) string {
 	if receipt.State != store.Completed {
-		return "The call is " + receipt.State + ". " + in.vault.Text(receipt.Outcome)
+		return "The call is " + receipt.State + ". " + units.Head(in.vault.Text(receipt.Outcome), maxPreview)
 	}
 	result, _ := api.ParseJSON([]byte(receipt.Outcome))
 	text, limit := in.vault.Text(messageOf(model.ToolResult, result.(*api.Object)).Text), maxOutput
-	if receipt.Compactable && runCompleted {
+	if shorten {
 		limit = maxReference
 	}
 	if units.Len(text) <= limit {

@@ -60,16 +60,27 @@ func (c *invocation) ask(ctx context.Context, withSignal bool, do func(scope *en
 	scope := m.newScope(ctx, c, "")
 	c.ctx = scope.Context()
 	return scope.Run(func() (api.Value, error) {
-		parts := []api.Value{m.in.contract.Object("Context", adapter{module: m, call: c})}
+		extra := &api.Object{}
 		if withSignal {
-			parts = append(parts, api.ObjectOf("signal", scope.Signal()))
+			extra.Set("signal", scope.Signal())
 		}
-		frozen, err := m.helper("frozen", parts...)
+		frozen, err := m.helper("frozen", m.in.contract.Object(contextOwner, adapter{module: m, call: c}), m.in.inertOnContext(), extra)
 		if err != nil {
 			return nil, err
 		}
 		return do(scope, frozen)
 	}, nil)
+}
+
+const contextOwner = "Context"
+
+func (in *Instance) inertOnContext() (names []api.Value) {
+	for _, member := range in.contract.Dialect.Owners[contextOwner] {
+		if in.contract.Profile.Members[member.ID].Inert() {
+			names = append(names, member.Name)
+		}
+	}
+	return names
 }
 
 // runIn runs the tool, and returns a result that is valid and holds no secret.

@@ -219,3 +219,14 @@ func BenchmarkInvoke(b *testing.B) {
 		equal(b, instance.text("ping"), "pong")
 	}
 }
+
+func TestARunThatIsTooLongForHistoryKeepsItsWords(t *testing.T) {
+	b := open(t, pikobot.Options{
+		Dir:   folder(t, map[string]string{"config.json": `{"limits": {"contextChars": 4000}}`, "wordy": `tool("long", () => "x".repeat(5000));`}),
+		Model: model.NewScript(calls("tools_load", "names", []string{"long"}), calls("long"), model.Step{Text: "Done."}),
+	})
+	b.rpc("chat.send", "text", "Go.")
+	history := b.rpc("conversations.history", "id", "main").List("value")
+	equal(t, len(history), 4)
+	contains(t, jsonOf(history), "originalResultSourceId")
+}

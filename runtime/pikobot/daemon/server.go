@@ -12,11 +12,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/natefinch/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/pikobot"
@@ -51,7 +48,7 @@ func Serve(ctx context.Context, instance *pikobot.Instance, ready func(socket st
 	}
 	removeFiles()
 	defer removeFiles()
-	if err := atomic.WriteFile(tokenPath, strings.NewReader(token)); err != nil { // a new file gets the mode 0600
+	if err := os.WriteFile(tokenPath, []byte(token), 0o600); err != nil { // clients read it only once they are connected
 		return err
 	}
 	listener, err := listen(socket)

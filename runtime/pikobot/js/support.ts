@@ -5,25 +5,19 @@ type Delivery = Send | { send: Send };
 type Deliveries = Map<string, Delivery> | Record<string, Delivery>;
 
 /**
- * Gives a deeply frozen view of the properties of sources. They are read on demand,
- * because reading an inert one is a diagnostic.
+ * Gives a deeply frozen copy of source, with extra's properties as they are. Those that inert
+ * names are read on demand, because reading one is a diagnostic.
  */
-export function frozen(...sources: Record<string, unknown>[]): object {
-  const view = {};
-  for (const source of sources) {
-    for (const key of Object.keys(source)) {
-      let child: object | undefined;
-      const get = (): unknown => {
-        if (child) return child;
-        const value = source[key];
-        if (typeof value !== "object" || value === null || key === "signal") return value;
-        child = frozen(value as Record<string, unknown>);
-        return child;
-      };
-      Object.defineProperty(view, key, { enumerable: true, get });
-    }
+export function frozen(source: Record<string, unknown>, inert: string[] = [], extra: object = {}): object {
+  const copy = { ...extra };
+  for (const key of Object.keys(source)) {
+    const get = (): unknown => {
+      const value = source[key];
+      return typeof value === "object" && value !== null ? frozen(value as Record<string, unknown>) : value;
+    };
+    Object.defineProperty(copy, key, inert.includes(key) ? { enumerable: true, get } : { enumerable: true, value: get() });
   }
-  return Object.freeze(view);
+  return Object.freeze(copy);
 }
 
 /** Lists a channel's recipients, each with its send function if it has one. */

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/natefinch/atomic"
@@ -43,6 +44,7 @@ type Vault struct {
 func Open(path string) (*Vault, error) {
 	v := &Vault{path: path, last: map[string]chan struct{}{}}
 	v.contents = contents{formatVersion, map[string]*api.Object{}, map[string]string{}}
+	_ = os.Remove(path + draftSuffix) // there is one only after a kill
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return v, nil
@@ -77,13 +79,31 @@ func (v *Vault) save(change func(contents)) error {
 	if err != nil {
 		return err
 	}
-	// The new file takes the old one's mode, or 0600 if there is none.
-	if err := os.Chmod(v.path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	} else if err := atomic.WriteFile(v.path, bytes.NewReader(append(data, '\n'))); err != nil {
+	if err := replace(v.path, append(data, '\n')); err != nil {
 		return err
 	}
 	v.contents = next
+	return nil
+}
+
+// draftSuffix is fixed, and not random, so that a kill cannot leave copies of old secrets lying about.
+const draftSuffix = ".draft"
+
+func replace(path string, data []byte) error {
+	draft, err := os.OpenFile(path+draftSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(data)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+		err = atomic.ReplaceFile(draft.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(draft.Name()))
+	}
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
+	}
 	return nil
 }
 
