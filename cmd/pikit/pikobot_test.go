@@ -26,14 +26,14 @@ func startDaemon(t *testing.T, dir string) *exec.Cmd {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var printed string
-	for lines := bufio.NewScanner(stderr); lines.Scan(); printed += lines.Text() + "\n" {
+	var printed []string
+	for lines := bufio.NewScanner(stderr); lines.Scan(); printed = append(printed, lines.Text()) {
 		if strings.Contains(lines.Text(), "listening on") {
 			go io.Copy(io.Discard, stderr) //nolint:errcheck // it ends with the daemon
 			return command
 		}
 	}
-	t.Fatalf("the daemon did not start: %v\n%s", command.Wait(), printed)
+	t.Fatalf("the daemon did not start: %v\n%s", command.Wait(), strings.Join(printed, "\n"))
 	return nil
 }
 

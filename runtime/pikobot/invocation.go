@@ -111,7 +111,7 @@ func (t *tool) runIn(ctx context.Context, c *invocation, input *api.Object) (*ap
 func (c *invocation) onUpdate(name string) api.Native {
 	return func(args []api.Value) (api.Value, error) {
 		if len(args) == 0 || c.ctx.Err() != nil {
-			return nil, nil
+			return nil, nil //nolint:nilerr // a late update is dropped
 		}
 		update, err := api.Detach(args[0])
 		if err == nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,6 +17,8 @@ func ParseFile(name string, data []byte) (api.Value, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, invalid("%s: %v", name, err)
+	} else if !utf8.Valid(data) {
+		return nil, invalid("%s: this is not UTF-8 text; save it in that encoding", name)
 	} else if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		return nil, invalid("%s:%d: this is not JSON: %v", name, 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
-// Everything in this file but change runs inside [Instance.change].
+// Everything in this file but change and module runs inside [Instance.change].
 
 // change runs work while nothing else loads or unloads a module.
 func (in *Instance) change(ctx context.Context, work func() error) error {
@@ -68,22 +68,22 @@ func (in *Instance) loadEach(ctx context.Context, origins []origin, opening bool
 	var loaded []*module
 	for _, o := range origins {
 		o.skipped = in.options.SkipModules
-		m, err := in.load(ctx, o)
-		if halted() != nil {
+		switch m, err := in.load(ctx, o); {
+		case halted() != nil:
 			return halted()
-		} else if err != nil {
+		case err != nil:
 			in.giveUp(m, err)
-		} else if m.is(stateLoading) {
+		case m.is(stateLoading):
 			loaded = append(loaded, m)
 		}
 	}
 	for _, m := range loaded {
-		err := in.start(ctx, m)
-		if halted() != nil {
+		switch err := in.start(ctx, m); {
+		case halted() != nil:
 			return halted()
-		} else if err != nil && opening && m.kind != kindGenerated {
+		case err != nil && opening && m.kind != kindGenerated:
 			return fmt.Errorf("the instance cannot start, because the start hook of %s failed: %w; mend it, or disable it with --skip-modules", m.path, err)
-		} else if err != nil {
+		case err != nil:
 			in.giveUp(m, err)
 		}
 	}

@@ -36,6 +36,7 @@ func TestConfigMistakes(t *testing.T) {
 		"{\n\"limits\": {\n\"turns\": 2,\n}}": "config.json:4",
 		`{"limits": {"turns": 31}}`:           "limits.turns",
 		`{"limit": {}}`:                       "limit",
+		"{\"ownerId\": \"Zo\xeb\"}":           "not UTF-8",
 		`{"version": 2}`:                      "version",
 		``:                                    "config.json:1",
 	} {

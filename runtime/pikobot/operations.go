@@ -150,6 +150,16 @@ func errNoModule(id string) error {
 	return missing("there is no module %q; extensions.list shows them", id)
 }
 
+// setEnabled saves the owner's choice. A generated module counts as enabled only once it has initialized.
+func (in *Instance) setEnabled(o origin, enabled bool) error {
+	if o.kind != kindGenerated {
+		return in.store.SetDisabled(o.id, !enabled)
+	} else if enabled {
+		return in.store.SetInstallState(o.id, store.Activating, "")
+	}
+	return in.store.SetInstallState(o.id, store.Disabled, "")
+}
+
 func (in *Instance) enable(ctx context.Context, args *api.Object) (result any, err error) {
 	id := args.Text("id")
 	err = in.change(ctx, func() error {
@@ -160,12 +170,7 @@ func (in *Instance) enable(ctx context.Context, args *api.Object) (result any, e
 		o, err := in.origin(id)
 		if o == nil {
 			return cmp.Or(err, errNoModule(id))
-		} else if o.kind == kindGenerated {
-			err = in.store.SetInstallState(id, store.Activating, "")
-		} else {
-			err = in.store.SetDisabled(id, false)
-		}
-		if err != nil {
+		} else if err := in.setEnabled(*o, true); err != nil {
 			return err
 		}
 		m, err := in.bringUp(*o)
@@ -178,16 +183,11 @@ func (in *Instance) enable(ctx context.Context, args *api.Object) (result any, e
 }
 
 func (in *Instance) disable(ctx context.Context, args *api.Object) (result any, err error) {
-	err = in.change(ctx, func() (err error) {
+	err = in.change(ctx, func() error {
 		m := in.module(args.Text("id"))
 		if m == nil {
 			return errNoModule(args.Text("id"))
-		} else if m.kind == kindGenerated {
-			err = in.store.SetInstallState(m.id, store.Disabled, "")
-		} else {
-			err = in.store.SetDisabled(m.id, true)
-		}
-		if err != nil {
+		} else if err := in.setEnabled(m.origin, false); err != nil {
 			return err
 		}
 		in.unload(stateDisabled, m)

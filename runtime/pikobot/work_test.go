@@ -3,6 +3,7 @@ package pikobot_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -121,9 +122,11 @@ func TestNoSecretIsPrintedPublishedOrJournaled(t *testing.T) {
 	b.rpc("secrets.set", "name", "telegram.token", "value", "sesame-token")
 	seen := b.text("leak") + jsonOf(b.rpc("status")) + b.text("receipts_list") + jsonOf(b.rpc("sources.list")) + filesOf(t, dir)
 	equal(t, b.Close(), nil)
+	var published []pikobot.Event
 	for event := range events {
-		seen += jsonOf(event)
+		published = append(published, event)
 	}
+	seen += jsonOf(published)
 	contains(t, output.String(), "printed [secret] { token: '[secret]' }")
 	contains(t, seen, `"update":{"token":"[secret]"}`)
 	contains(t, seen, `"kind":"uncaught_error"`)
@@ -154,11 +157,8 @@ func TestFeaturesThatAreMissingOrPanic(t *testing.T) {
 
 func TestAProfileMakesMembersInert(t *testing.T) {
 	profile := contract.Dialect().Profiles[contract.DefaultProfile].WithBudgets(nil)
-	members := map[string]api.Class{}
-	for id, class := range profile.Members {
-		members[id] = class
-	}
-	profile.Members, members["ctx.services.web"], members["ctx.ownerId"] = members, api.Unsupported, api.Deferred
+	profile.Members = maps.Clone(profile.Members)
+	profile.Members["ctx.services.web"], profile.Members["ctx.ownerId"] = api.Unsupported, api.Deferred
 	b := open(t, pikobot.Options{Profile: profile, Dir: folder(t, map[string]string{
 		"user": `tool("use", async (_input, ctx) => JSON.stringify([await ctx.services.web({}), ctx.ownerId]));` + healthy,
 	})})
