@@ -20,7 +20,9 @@ const documents = [
 ];
 
 export default async ({ log }) => {
-  for (const name of "CONFIG_DIR_NAME CURRENT_SESSION_VERSION DEFAULT_MAX_BYTES DEFAULT_MAX_LINES SHELL_COMMAND_ENV_VAR VIRTUAL_MODEL_STATE_ENTRY".split(" ")) {
+  for (const name of "CONFIG_DIR_NAME CURRENT_SESSION_VERSION DEFAULT_MAX_BYTES DEFAULT_MAX_LINES SHELL_COMMAND_ENV_VAR VIRTUAL_MODEL_STATE_ENTRY".split(
+    " ",
+  )) {
     log(name, pi[name]);
   }
   for (const source of documents) {
@@ -30,14 +32,21 @@ export default async ({ log }) => {
   log("sizes", [0, 1023, 1024, 1280, 1536, 1048575, 1048576, 5e9].map(pi.formatSize));
   log("lines", pi.truncateLine("ab😀c", 3), pi.truncateLine("abc", 3), pi.truncateLine("x".repeat(501)).text.length);
   log("defaults", pi.truncateHead("a"), pi.truncateTail("a\nb", { maxLines: Infinity, maxBytes: 1 }));
-  log("ranges", [[1, 2], [undefined, 5], [3], [], [null, null], ["2", "3"], ["x", 1]].map((range) => pi.formatReadLineRange(...range)));
+  log(
+    "ranges",
+    [[1, 2], [undefined, 5], [3], [], [null, null], ["2", "3"], ["x", 1]].map((range) => pi.formatReadLineRange(...range)),
+  );
   const skill = '<skill name="a" location="b">\nc\n</skill>';
   log("skills", [skill, `${skill}\n\n hi `, `${skill}\nhi`, "hi"].map(pi.parseSkillBlock));
   log("languages", "a.ts A.TSX a.b.py a.yml a.h a.go Makefile a/Makefile a.txt a".split(" ").map(pi.getLanguageFromPath));
   log("source", pi.createSyntheticSourceInfo("p", { source: "s" }), pi.createSyntheticSourceInfo("p", { source: "s", scope: "user" }));
   log("defined", pi.defineTool(documents) === documents, pi.isToolCallEventType("a", { toolName: "a" }), pi.isToolCallEventType("a", {}));
   const guards = ["Bash", "Edit", "Find", "Grep", "Ls", "PowerShell", "Read", "Write"];
-  for (const tool of guards) log(tool, guards.filter((other) => pi[`is${tool}ToolResult`]({ toolName: other.toLowerCase() })));
+  for (const tool of guards)
+    log(
+      tool,
+      guards.filter((other) => pi[`is${tool}ToolResult`]({ toolName: other.toLowerCase() })),
+    );
 
   const [bus, heard] = [pi.createEventBus(), []];
   const off = bus.on("a", (data) => heard.push(data));
@@ -57,14 +66,18 @@ export default async ({ log }) => {
 
   const { below, pick, some } = chooser(50);
   for (let round = 0; round < 150 * EFFORT; round++) {
-    const [text, limits] = [some(0, 9, () => pick(["a", "bc", "é", "😀", "\n", "\n"])).join(""), { maxLines: 1 + below(4), maxBytes: 1 + below(12) }];
+    const [text, limits] = [
+      some(0, 9, () => pick(["a", "bc", "é", "😀", "\n", "\n"])).join(""),
+      { maxLines: 1 + below(4), maxBytes: 1 + below(12) },
+    ];
     log("cut", text, limits, Object.values(pi.truncateHead(text, limits)), Object.values(pi.truncateTail(text, limits)));
   }
   // Lines are distinct, so that there is only one shortest diff.
   for (let round = 0; round < 30 * EFFORT; round++) {
     const lines = Array.from({ length: below(25) }, (_, i) => `l${i}`);
     const before = lines.join("\n") + pick(["", "\n"]);
-    const after = lines.flatMap((line) => (below(8) > 0 ? [line] : pick([[], [`${line}!`], [line, `${line}+`]]))).join("\n") + pick(["", "\n"]);
+    const after =
+      lines.flatMap((line) => (below(8) > 0 ? [line] : pick([[], [`${line}!`], [line, `${line}+`]]))).join("\n") + pick(["", "\n"]);
     const context = pick([undefined, 1, 2]);
     log("diff", pi.generateDiffString(before, after, context), pi.generateUnifiedPatch("f", before, after, context));
   }

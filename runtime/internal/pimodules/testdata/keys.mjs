@@ -1,6 +1,9 @@
 import * as tui from "@earendil-works/pi-tui";
 
-const names = [..."abcfhijkmnpv01-_+[]\\!", ..."escape esc enter return tab space backspace delete insert clear home end pageUp pageDown up down left right f1 f5 f12".split(" ")];
+const names = [
+  ..."abcfhijkmnpv01-_+[]\\!",
+  ..."escape esc enter return tab space backspace delete insert clear home end pageUp pageDown up down left right f1 f5 f12".split(" "),
+];
 const ids = ["", "shift+", "ctrl+", "alt+", "super+", "ctrl+alt+", "Shift+Ctrl+"].flatMap((prefix) => names.map((name) => prefix + name));
 const escaped = (list) => list.split(" ").map((rest) => `\x1b${rest}`);
 
@@ -15,13 +18,27 @@ const either = [
 ];
 
 export default ({ log }) => {
-  log("Key", Object.entries(tui.Key).map(([name, key]) => `${name}=${typeof key === "string" ? key : key("x")}`).join(" "));
+  log(
+    "Key",
+    Object.entries(tui.Key)
+      .map(([name, key]) => `${name}=${typeof key === "string" ? key : key("x")}`)
+      .join(" "),
+  );
   for (const kitty of [false, true]) {
     tui.setKittyProtocolActive(kitty);
     log("kitty", tui.isKittyProtocolActive());
     for (const data of kitty ? either.filter((data) => data.length <= 2) : [...either, "\0", "\x1b\x1b", "\x1b\x1f", "\x1b "]) {
       const matching = ids.filter((id) => tui.matchesKey(data, id)).join(" ");
-      log("key", data, tui.parseKey(data), matching, tui.decodePrintableKey(data), tui.decodeKittyPrintable(data), tui.isKeyRepeat(data), tui.isKeyRelease(data));
+      log(
+        "key",
+        data,
+        tui.parseKey(data),
+        matching,
+        tui.decodePrintableKey(data),
+        tui.decodeKittyPrintable(data),
+        tui.isKeyRepeat(data),
+        tui.isKeyRelease(data),
+      );
     }
   }
 };

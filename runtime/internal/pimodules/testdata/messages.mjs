@@ -4,8 +4,17 @@ const text = (value) => ({ type: "text", text: value });
 const image = { type: "image", data: "AA", mimeType: "image/png" };
 const shell = (fields) => ({ role: "bashExecution", command: "ls", output: "o", exitCode: 0, timestamp: 1, ...fields });
 const usage = { input: 1, output: 2, cacheRead: 3, cacheWrite: 4, totalTokens: 0 };
-const calls = [{ type: "toolCall", name: "read", arguments: { path: "x", n: [1] } }, { type: "toolCall", name: "ls", arguments: {} }];
-const answer = { role: "assistant", content: [{ type: "thinking", thinking: "think" }, text("a"), text("b"), ...calls], provider: "p", model: "m", usage };
+const calls = [
+  { type: "toolCall", name: "read", arguments: { path: "x", n: [1] } },
+  { type: "toolCall", name: "ls", arguments: {} },
+];
+const answer = {
+  role: "assistant",
+  content: [{ type: "thinking", thinking: "think" }, text("a"), text("b"), ...calls],
+  provider: "p",
+  model: "m",
+  usage,
+};
 
 const messages = [
   { role: "system", content: "be brief", sections: { a: "more" }, toolsAdded: [{ name: "t", description: "d", parameters: {} }] },
@@ -49,15 +58,32 @@ export default ({ log }) => {
     log(message.role, JSON.parse(converted), pi.serializeConversation([message]), pi.estimateTokens(message));
   }
   log("conversation", pi.serializeConversation(messages.slice(0, 5)));
-  for (const tail of ["end", "😀end"]) log("long result", pi.serializeConversation([{ role: "toolResult", content: [text("x".repeat(1999) + tail)] }]).slice(2010));
+  for (const tail of ["end", "😀end"])
+    log("long result", pi.serializeConversation([{ role: "toolResult", content: [text("x".repeat(1999) + tail)] }]).slice(2010));
   const settings = pi.DEFAULT_COMPACTION_SETTINGS;
-  log("compaction", settings, pi.shouldCompact(1, 16385, settings), pi.shouldCompact(2, 16385, settings), pi.shouldCompact(9, 1, { ...settings, enabled: false }));
+  log(
+    "compaction",
+    settings,
+    pi.shouldCompact(1, 16385, settings),
+    pi.shouldCompact(2, 16385, settings),
+    pi.shouldCompact(9, 1, { ...settings, enabled: false }),
+  );
   log("tokens", pi.calculateContextTokens(usage), pi.calculateContextTokens({ ...usage, totalTokens: 7 }));
   for (const leaf of [undefined, null, "unknown", "6", "7", "11", "12"]) {
-    log(`leaf ${leaf}`, pi.buildContextEntries(entries, leaf).map((entry) => entry.id), pi.buildSessionContext(entries, leaf));
+    log(
+      `leaf ${leaf}`,
+      pi.buildContextEntries(entries, leaf).map((entry) => entry.id),
+      pi.buildSessionContext(entries, leaf),
+    );
   }
-  log("projection", pi.buildSessionProjection(entries, "11").entries.map(({ sourceEntry, messages }) => [sourceEntry.id, messages.length]));
-  log("each", entries.map((entry) => pi.sessionEntryToContextMessages(entry).map((message) => message.role)));
+  log(
+    "projection",
+    pi.buildSessionProjection(entries, "11").entries.map(({ sourceEntry, messages }) => [sourceEntry.id, messages.length]),
+  );
+  log(
+    "each",
+    entries.map((entry) => pi.sessionEntryToContextMessages(entry).map((message) => message.role)),
+  );
   const failed = { type: "message", message: { ...answer, usage: { ...usage, input: 9 }, stopReason: "error" } };
   log("latest", pi.getLatestCompactionEntry(entries).id, pi.getLatestCompactionEntry([]), pi.getLastAssistantUsage([...entries, failed]));
   log("parsed", pi.parseSessionEntries('{"a":1}\n\nx\n{"b":2}\r\n'));

@@ -1,7 +1,10 @@
 import * as tui from "@earendil-works/pi-tui";
 import { chooser, EFFORT } from "../../parity/js/random.mjs";
 
-const graphemes = "\t \n 日 ｱ ｶﾞ 😀 👨‍👩‍👧 🇯🇵 🇯 ❤ ❤️ 1️⃣ é e\u0301 \u200b \u00ad กำ कि क्षि ⸺ 한 \u1112\u1161\u11ab ✓ ⚠ ⚡ → 👍🏽 ☝🏽 ─ █ … 🫩 Ａ \u3000".split(" ");
+const graphemes =
+  "\t \n 日 ｱ ｶﾞ 😀 👨‍👩‍👧 🇯🇵 🇯 ❤ ❤️ 1️⃣ é e\u0301 \u200b \u00ad กำ कि क्षि ⸺ 한 \u1112\u1161\u11ab ✓ ⚠ ⚡ → 👍🏽 ☝🏽 ─ █ … 🫩 Ａ \u3000".split(
+    " ",
+  );
 const escapes = "[2J [?25l [3A _pi:c\x07 ]0;t\x1b\\ x [31".split(" ").map((rest) => `\x1b${rest}x`);
 const styles = "0 1 4 9 22 24 31 39 44 49 1;3 38;5;20 48;2;1;2;3".split(" ").map((codes) => `\x1b[${codes}m`);
 const pieces = ["a", "bc", "word", "lengthier", " ", " ", " ", "  ", "\n", "日本", "。", "😀", "e\u0301", "-"];
@@ -27,6 +30,13 @@ export default ({ log }) => {
     const items = some(3, 3, () => some(1, 7, () => pick("aabbA1 -/")).join(""));
     const query = some(0, 3, () => pick("aab1 ")).join("");
     const { matches, score } = tui.fuzzyMatch(query, items[0]);
-    log("fuzzy", query, items, matches, score.toFixed(6), tui.fuzzyFilter(items, query, String, (item) => item.length / 7));
+    log(
+      "fuzzy",
+      query,
+      items,
+      matches,
+      score.toFixed(6),
+      tui.fuzzyFilter(items, query, String, (item) => item.length / 7),
+    );
   }
 };

@@ -13,7 +13,40 @@ function outcome(property, value) {
   }
 }
 
-const slips = ["1", "1.5", " 1 ", "", " ", "abc", "true", "TRUE", "false", "0", "null", "undefined", "0x10", "1e2", "1_0", "Infinity", "[1]", '{"a":1}', "[", 0, 1, 2, 1.5, 1e21, true, false, null, [], [1], ["1"], {}, { a: "1" }];
+const slips = [
+  "1",
+  "1.5",
+  " 1 ",
+  "",
+  " ",
+  "abc",
+  "true",
+  "TRUE",
+  "false",
+  "0",
+  "null",
+  "undefined",
+  "0x10",
+  "1e2",
+  "1_0",
+  "Infinity",
+  "[1]",
+  '{"a":1}',
+  "[",
+  0,
+  1,
+  2,
+  1.5,
+  1e21,
+  true,
+  false,
+  null,
+  [],
+  [1],
+  ["1"],
+  {},
+  { a: "1" },
+];
 
 const schemas = `
   String(); Number(); Integer(); Boolean(); Null(); Literal(1); Literal('1'); Literal(true); Enum([1,'true']); Unsafe({const:1}); Any()
@@ -29,8 +62,16 @@ const schemas = `
 
 export default ({ log }) => {
   for (const recipe of schemas.trim().split(/\s*[;\n]\s*/)) {
-    const taken = slips.map((slip) => [JSON.stringify(slip), outcome(build(Type, recipe), slip)]).filter(([, result]) => result !== "refused");
-    log(recipe, taken.map(([slip, result]) => (result === `{"v":${slip}}` ? slip : `${slip}>${result.replace(/^\{"v":(.*)\}$/, "$1")}`)).join(" ").replaceAll('"', "'"));
+    const taken = slips
+      .map((slip) => [JSON.stringify(slip), outcome(build(Type, recipe), slip)])
+      .filter(([, result]) => result !== "refused");
+    log(
+      recipe,
+      taken
+        .map(([slip, result]) => (result === `{"v":${slip}}` ? slip : `${slip}>${result.replace(/^\{"v":(.*)\}$/, "$1")}`))
+        .join(" ")
+        .replaceAll('"', "'"),
+    );
   }
   const { schema, value } = recipes(chooser(10));
   for (let round = 0; round < 150 * EFFORT; round++) {

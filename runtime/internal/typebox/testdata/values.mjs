@@ -5,7 +5,10 @@ import DefaultValue, { AssertError, Check, CreateError, DecodeError, EncodeError
 const [text, number] = [Type.String(), Type.Number()];
 
 const keywords = [
-  [{ required: ["a", "b"], properties: { "c/~": text }, additionalProperties: false }, { "c/~": 1, y: 2 }],
+  [
+    { required: ["a", "b"], properties: { "c/~": text }, additionalProperties: false },
+    { "c/~": 1, y: 2 },
+  ],
   [{ minProperties: 9, maxProperties: 0, propertyNames: { maxLength: 0 }, patternProperties: { "^x": text } }, { x: 1 }],
   [{ additionalProperties: text, dependencies: { y: ["z"] }, dependentSchemas: { y: { required: ["k"] } } }, { y: 1 }],
   [{ dependentRequired: { y: ["z"] }, required: ["toString", "constructor"] }, { y: 1 }],
@@ -18,11 +21,21 @@ const keywords = [
   [{ contains: number, maxContains: 1, maxItems: 1 }, [1, 2]],
   [{ uniqueItems: true }, [{ a: [1] }, { a: [1] }, {}]],
   [{ prefixItems: [text], items: text }, [1, 2]],
-  [{ allOf: [{ properties: { a: number } }], unevaluatedProperties: false }, { a: 1, b: 1 }],
+  [
+    { allOf: [{ properties: { a: number } }], unevaluatedProperties: false },
+    { a: 1, b: 1 },
+  ],
   [{ prefixItems: [number], unevaluatedItems: false }, [1, 2]],
   [{ $defs: { a: text, b: { $anchor: "b", ...text } }, items: [{ $ref: "#/$defs/a" }, { $ref: "#b" }, { $ref: "no" }] }, [1, 1, 1]],
   [Type.Refine(text, () => false), "a"],
-  [Type.Refine(text, () => false, (value) => `not ${value}`), "a"],
+  [
+    Type.Refine(
+      text,
+      () => false,
+      (value) => `not ${value}`,
+    ),
+    "a",
+  ],
   [Type.Array(text), Array(20).fill(1)],
   [Type.Object({ a: Type.Optional(text), b: Type.Any(), c: text }), { a: undefined, b: undefined, c: undefined }],
   [Type.Object({ x: Type.Optional(Type.This()) }), { x: { x: 1 } }],
@@ -54,14 +67,46 @@ export default async ({ log, attempt }) => {
   for (const [format, samples] of Object.entries(formats)) log(format, ...samples.map((sample) => Check({ format }, sample)));
   log("named schemas", DefaultValue.Check({ X: text }, Type.Ref("X"), "a"), Compile({ X: text }, Type.Ref("X")).Check(1));
 
-  const loose = ["1", "1.5", " 1", "", "abc", "true", "TRUE", "0", "null", "undefined", "1n", "0x10", 0, 1, 2, 1.5, true, null, undefined, 1n, [1], {}];
+  const loose = [
+    "1",
+    "1.5",
+    " 1",
+    "",
+    "abc",
+    "true",
+    "TRUE",
+    "0",
+    "null",
+    "undefined",
+    "1n",
+    "0x10",
+    0,
+    1,
+    2,
+    1.5,
+    true,
+    null,
+    undefined,
+    1n,
+    [1],
+    {},
+  ];
   const scalars = ["String", "Number", "Integer", "Boolean", "Null", "Undefined", "BigInt"].map((kind) => Type[kind]());
   for (const schema of [...scalars, Type.Literal(1), Type.Array(number), Type.Union([number, Type.Boolean()]), { type: "number" }]) {
     log(`convert to ${JSON.stringify(schema)}`, ...loose.map((value) => Value.Convert(schema, value)));
   }
 
-  const settings = Type.Object({ a: Type.Number({ default: 1 }), b: Type.Optional(Type.Object({ c: Type.String({ default: () => "x" }) }, { default: {} })) });
-  const tagged = Type.Object({ a: Type.Array(Type.Codec(number).Decode((n) => `#${n}`).Encode((tag) => Number(tag.slice(1)))) });
+  const settings = Type.Object({
+    a: Type.Number({ default: 1 }),
+    b: Type.Optional(Type.Object({ c: Type.String({ default: () => "x" }) }, { default: {} })),
+  });
+  const tagged = Type.Object({
+    a: Type.Array(
+      Type.Codec(number)
+        .Decode((n) => `#${n}`)
+        .Encode((tag) => Number(tag.slice(1))),
+    ),
+  });
   const failure = (run) => {
     try {
       return run();
@@ -79,14 +124,35 @@ export default async ({ log, attempt }) => {
       }
     }
   }
-  log("assert", Value.Assert(text, ""), failure(() => Value.Assert(text, 1)));
-  await attempt("create", () => Promise.resolve(Type.Never()).then(Value.Create).catch((error) => error instanceof CreateError));
+  log(
+    "assert",
+    Value.Assert(text, ""),
+    failure(() => Value.Assert(text, 1)),
+  );
+  await attempt("create", () =>
+    Promise.resolve(Type.Never())
+      .then(Value.Create)
+      .catch((error) => error instanceof CreateError),
+  );
 
-  const [before, after] = [{ a: 1, b: [1, 2, 3], c: 1, e: [0] }, { a: 2, b: [1], d: {}, e: [1, 2] }];
+  const [before, after] = [
+    { a: 1, b: [1, 2, 3], c: 1, e: [0] },
+    { a: 2, b: [1], d: {}, e: [1, 2] },
+  ];
   const edits = Value.Diff(before, after);
   log("diff", edits, Value.Patch(before, edits), before, Value.Patch(1, Value.Diff(1, [])));
-  log("equal", Value.Equal(before, Value.Clone(before)), Value.Equal(before, after), Value.Equal([], {}), Value.Equal({ a: undefined }, {}));
-  log("clone", Value.Clone({ m: new Map([[1, [2]]]), s: new Set([1]), u: Uint8Array.of(1), d: new Date(5) }), Type.IsString(Value.Clone(text)));
+  log(
+    "equal",
+    Value.Equal(before, Value.Clone(before)),
+    Value.Equal(before, after),
+    Value.Equal([], {}),
+    Value.Equal({ a: undefined }, {}),
+  );
+  log(
+    "clone",
+    Value.Clone({ m: new Map([[1, [2]]]), s: new Set([1]), u: Uint8Array.of(1), d: new Date(5) }),
+    Type.IsString(Value.Clone(text)),
+  );
   const { Get, Has, Set: put, Delete, Indices } = Value.Pointer;
   log("pointer", Get(before, "/b/1"), Get(before, "/x/y"), Has(before, "/a"), Has(before, "/x"), Indices("/a~1b/~0"));
   log("pointer changes", put({ a: {} }, "/a/b", 1), Delete({ a: [1, 2] }, "/a/0"));

@@ -14,7 +14,12 @@ type Entry = {
   replacement?: { content: Content } | null;
   [field: string]: unknown;
 };
-type Projection = { entries: { sourceEntry: Entry; messages: Message[] }[]; messages: Message[]; thinkingLevel: unknown; model: object | null };
+type Projection = {
+  entries: { sourceEntry: Entry; messages: Message[] }[];
+  messages: Message[];
+  thinkingLevel: unknown;
+  model: object | null;
+};
 
 /** Reads JSON lines, and passes over those that are damaged. */
 export function parseSessionEntries(content: string): unknown[] {
@@ -27,7 +32,8 @@ export function parseSessionEntries(content: string): unknown[] {
   });
 }
 
-export const getLatestCompactionEntry = (entries: Entry[]): Entry | null => entries.findLast((entry) => entry.type === "compaction") ?? null;
+export const getLatestCompactionEntry = (entries: Entry[]): Entry | null =>
+  entries.findLast((entry) => entry.type === "compaction") ?? null;
 
 export function getLastAssistantUsage(entries: Entry[]): Usage | undefined {
   const counts = ({ role, stopReason, usage }: Message) =>
@@ -48,7 +54,10 @@ export function sessionEntryToContextMessages(entry: Entry): Message[] {
     case "branch_summary":
       return summary ? [{ role: "branchSummary", summary, fromId: entry.fromId, timestamp }] : [];
     case "compaction":
-      return [...(systemMessage ? [systemMessage] : []), { role: "compactionSummary", summary, tokensBefore: entry.tokensBefore, timestamp }];
+      return [
+        ...(systemMessage ? [systemMessage] : []),
+        { role: "compactionSummary", summary, tokensBefore: entry.tokensBefore, timestamp },
+      ];
     default:
       return [];
   }

@@ -46,7 +46,13 @@ function environmentOf(ctx?: ToolContext): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name, value]) => value || !name.startsWith("PI_")));
 }
 
-export function shellFor(options: BashOptions, input: { command: string; timeout?: number }, cwd: string, signal?: AbortSignal, ctx?: ToolContext): Remote {
+export function shellFor(
+  options: BashOptions,
+  input: { command: string; timeout?: number },
+  cwd: string,
+  signal?: AbortSignal,
+  ctx?: ToolContext,
+): Remote {
   const command = options.commandPrefix ? `${options.commandPrefix}\n${input.command}` : input.command;
   const planned = { command, cwd, env: environmentOf(options.exposeSessionEnvironment === false ? undefined : ctx) };
   const launch = options.spawnHook?.(planned) ?? planned;

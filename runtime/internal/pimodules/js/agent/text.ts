@@ -16,7 +16,8 @@ export const truncateTail = truncating(text.tail);
 
 export const truncateLine = (line: string, limit = text.maxLineLength): object => text.shortenLine(line, limit);
 
-export const generateDiffString = (before: string, after: string, context = text.diffContext): object => text.listing(before, after, context);
+export const generateDiffString = (before: string, after: string, context = text.diffContext): object =>
+  text.listing(before, after, context);
 
 export const generateUnifiedPatch = (path: string, before: string, after: string, context = text.diffContext): string =>
   text.patch(path, before, after, context);
@@ -36,12 +37,19 @@ export function parseSkillBlock(message: string): object | null {
   const closing = /\n<\/skill>(?:$|\n\n(?!$))/.exec(message.slice(opening.length));
   if (!closing) return null;
   const end = opening.length + closing.index;
-  return { name, location, content: message.slice(opening.length, end), userMessage: message.slice(end + closing[0].length).trim() || undefined };
+  return {
+    name,
+    location,
+    content: message.slice(opening.length, end),
+    userMessage: message.slice(end + closing[0].length).trim() || undefined,
+  };
 }
 
 /** Writes the lines that a call of read asks for as :FIRST-LAST. Models send numbers as text, too. */
 export function formatReadLineRange(offset: unknown, limit: unknown): string {
-  const [first, count] = [offset, limit].map((value) => (typeof value === "string" && value.trim() !== "" ? Number(value) : value ?? undefined));
+  const [first, count] = [offset, limit].map((value) =>
+    typeof value === "string" && value.trim() !== "" ? Number(value) : (value ?? undefined),
+  );
   if ([first, count].some((value) => value !== undefined && !Number.isFinite(value)) || (first ?? count) === undefined) return "";
   const start = (first as number | undefined) ?? 1;
   return count === undefined ? `:${start}` : `:${start}-${start + (count as number) - 1}`;

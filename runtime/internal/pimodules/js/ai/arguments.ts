@@ -41,7 +41,9 @@ export function parseStreamingJson(json = ""): unknown {
 export function parseToolCallArguments(json = ""): Parsed {
   try {
     const parsed = json.trim() === "" ? {} : parseJsonWithRepair(json);
-    return isRecord(parsed) ? { arguments: parsed } : { arguments: {}, argumentsError: withReceived("The arguments are not an object", json) };
+    return isRecord(parsed)
+      ? { arguments: parsed }
+      : { arguments: {}, argumentsError: withReceived("The arguments are not an object", json) };
   } catch (error) {
     return { arguments: {}, argumentsError: withReceived((error as Error).message, json) };
   }

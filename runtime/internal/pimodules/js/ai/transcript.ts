@@ -76,7 +76,8 @@ export const toToolDeclaration = ({ name, description, parameters, constrainedSa
   ...(constrainedSampling !== undefined && { constrainedSampling }),
 });
 
-export const declarationsEqual = (a: Tool, b: Tool): boolean => JSON.stringify(toToolDeclaration(a)) === JSON.stringify(toToolDeclaration(b));
+export const declarationsEqual = (a: Tool, b: Tool): boolean =>
+  JSON.stringify(toToolDeclaration(a)) === JSON.stringify(toToolDeclaration(b));
 
 export function getToolStateChanges(previous: Tool[], current: Tool[]): Pick<Message, "toolsAdded" | "toolsRemoved"> {
   const notIn = (tools: Tool[]) => (tool: Tool) => !tools.some((other) => other.name === tool.name && declarationsEqual(other, tool));

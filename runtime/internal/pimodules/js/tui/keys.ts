@@ -44,7 +44,9 @@ function reportOf(data: string): Report | undefined {
 }
 
 function keyOf(code = 0): string | undefined {
-  return byCode[code] ?? keypad[code - FIRST_KEYPAD_CODE] ?? (code > 32 && code < 127 ? String.fromCharCode(code).toLowerCase() : undefined);
+  return (
+    byCode[code] ?? keypad[code - FIRST_KEYPAD_CODE] ?? (code > 32 && code < 127 ? String.fromCharCode(code).toLowerCase() : undefined)
+  );
 }
 
 function fromReport({ code, shifted, base, modifiers }: Report): string[] {
@@ -82,7 +84,11 @@ function fromSequence(body: string): string | undefined {
   if (/^\[\[[A-E]$/.test(body)) return `f${body.charCodeAt(2) - 64}`;
   if (/^[[O][a-e]$/.test(body)) return idOf(byLetter[body[1].toUpperCase()], body[0] === "[" ? SHIFT : CTRL);
   const [, number, field = "1", end] = /^(?:O|\[\[?)(\d*)(?:;(\d+)(?::\d+)?)?([A-Z~$^])$/.exec(body) ?? [];
-  const key = "~$^".includes(end) ? byNumber[number] : number === "" || number === "1" ? (byLetter[end] ?? byFunctionLetter[end]) : undefined;
+  const key = "~$^".includes(end)
+    ? byNumber[number]
+    : number === "" || number === "1"
+      ? (byLetter[end] ?? byFunctionLetter[end])
+      : undefined;
   const modifiers = end === "$" ? SHIFT : end === "^" ? CTRL : (Number(field) - 1) & ~LOCKS;
   return key && modifiers <= (SHIFT | ALT | CTRL | SUPER) ? idOf(key, modifiers) : undefined;
 }

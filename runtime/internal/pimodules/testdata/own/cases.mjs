@@ -18,7 +18,10 @@ class Panel extends Container {
 const model = { provider: "p", id: "echo" };
 const saying = (...content) => ({ messages: [{ role: "user", content }] });
 const hi = { type: "text", text: "hi" };
-const refusal = async (use) => Promise.resolve().then(use).catch((error) => error.message.split(";")[0]);
+const refusal = async (use) =>
+  Promise.resolve()
+    .then(use)
+    .catch((error) => error.message.split(";")[0]);
 
 const cases = {
   mention: () => [typeof Text, Text.name],
@@ -39,14 +42,20 @@ const cases = {
   },
   async stream() {
     const events = [];
-    for await (const { type, delta } of ai.stream(model, saying(hi, { type: "toolCall", arguments: {} }))) events.push(delta ? `${type}:${delta}` : type);
+    for await (const { type, delta } of ai.stream(model, saying(hi, { type: "toolCall", arguments: {} })))
+      events.push(delta ? `${type}:${delta}` : type);
     return events.join(" ");
   },
   lackingBuilder: () => refusal(() => Type.Script("string")),
   lackingNamespace: () => refusal(() => ExtendsResult.IsExtendsTrue(1)),
   olderCompiler() {
     const checker = TypeCompiler.Compile(ai.Type.Object({ n: Type.Number(), e: Type.Optional(ai.StringEnum(["a"])) }));
-    return [checker.Check({ n: 1 }), checker.Check({ n: 1, e: "b" }), checker.Errors({ n: "x" }).First().path, [...checker.Errors({ n: "x" })][0].value];
+    return [
+      checker.Check({ n: 1 }),
+      checker.Check({ n: 1, e: "b" }),
+      checker.Errors({ n: "x" }).First().path,
+      [...checker.Errors({ n: "x" })][0].value,
+    ];
   },
   version: () => [VERSION, ai.PI_AI_VERSION],
 };

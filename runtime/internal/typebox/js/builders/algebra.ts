@@ -32,7 +32,9 @@ export function within(inner: Schema, outer: Schema): boolean {
     case "Array":
       return (from === to || from === "Tuple") && [inner.items].flat().every((item) => within(item, outer.items));
     case "Tuple":
-      return from === to && inner.minItems === outer.minItems && outer.items.every((item: Schema, i: number) => within(inner.items[i], item));
+      return (
+        from === to && inner.minItems === outer.minItems && outer.items.every((item: Schema, i: number) => within(inner.items[i], item))
+      );
     case "Object":
       return from === to && Object.entries<Schema>(outer.properties).every(([key, wanted]) => offers(inner.properties[key], wanted));
     case "Record":

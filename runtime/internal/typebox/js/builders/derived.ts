@@ -101,7 +101,10 @@ export function Index(schema: Schema, keys: Keys, options?: Schema): Schema {
 const filter =
   (wanted: boolean) =>
   (schema: Schema, other: Schema, options?: Schema): Schema =>
-    With(unite(alternativesOf(evaluate(schema)).filter((member) => (kindOf(member) === "Any" || within(member, other)) === wanted)), options);
+    With(
+      unite(alternativesOf(evaluate(schema)).filter((member) => (kindOf(member) === "Any" || within(member, other)) === wanted)),
+      options,
+    );
 
 export const Extract = filter(true);
 export const Exclude = filter(false);

@@ -53,7 +53,8 @@ function RecordType(key: Schema, value: Schema, options?: Schema): Schema {
   const pattern = keyPattern(key);
   if (pattern !== undefined) return create("Record", { type: "object", patternProperties: { [pattern]: value }, ...options });
   const literals = alternativesOf(key).filter((member) => member["~kind"] === "Literal" && ["string", "number"].includes(member.type));
-  const names = key["~kind"] === "Boolean" ? [true, false] : typeof key.const === "boolean" ? [key.const] : literals.map((literal) => literal.const);
+  const names =
+    key["~kind"] === "Boolean" ? [true, false] : typeof key.const === "boolean" ? [key.const] : literals.map((literal) => literal.const);
   return Type.Object(Object.fromEntries(names.map((name) => [name, value])), options);
 }
 

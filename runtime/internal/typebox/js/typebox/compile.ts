@@ -63,7 +63,8 @@ class Validator {
   }
 }
 
-const Compile = (first: Schema, second?: Schema): Validator => (second === undefined ? new Validator({}, first) : new Validator(first, second));
+const Compile = (first: Schema, second?: Schema): Validator =>
+  second === undefined ? new Validator({}, first) : new Validator(first, second);
 
 // The default export is Compile, and so the module is a function too.
 const exported = Object.assign((first: Schema, second?: Schema) => Compile(first, second), { Compile, Validator });

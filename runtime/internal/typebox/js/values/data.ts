@@ -29,7 +29,12 @@ export function Clone(value: Data): Data {
 }
 
 const Indices = (pointer: string): string[] =>
-  pointer === "" ? [] : pointer.replace(/^\//, "").split("/").map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+  pointer === ""
+    ? []
+    : pointer
+        .replace(/^\//, "")
+        .split("/")
+        .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 
 const follow = (root: Data, steps: string[]): Data =>
   steps.reduce((at, step) => (isObject(at) && Object.hasOwn(at, step) ? at[step] : undefined), root);
@@ -59,7 +64,8 @@ export const Pointer = {
 
 function differences(before: Data, after: Data, path: string): Edit[] {
   if (before === after) return [];
-  if (!isObject(before) || !isObject(after) || Array.isArray(before) !== Array.isArray(after)) return [{ type: "update", path, value: after }];
+  if (!isObject(before) || !isObject(after) || Array.isArray(before) !== Array.isArray(after))
+    return [{ type: "update", path, value: after }];
   const at = (key: string) => `${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
   const keysOf = (value: Data, other: Data, shared: boolean) => Object.keys(value).filter((key) => Object.hasOwn(other, key) === shared);
   const inserts = keysOf(after, before, false).map((key): Edit => ({ type: "insert", path: at(key), value: after[key] }));

@@ -55,7 +55,8 @@ const bound =
   };
 
 const keysOf = (value: object): string[] => Object.getOwnPropertyNames(value);
-const has = (value: object, key: string): boolean => (["__proto__", "constructor"].includes(key) ? Object.hasOwn(value, key) : key in value);
+const has = (value: object, key: string): boolean =>
+  ["__proto__", "constructor"].includes(key) ? Object.hasOwn(value, key) : key in value;
 
 export const isDeclared = ({ properties = {}, patternProperties = {} }: Schema, key: string): boolean =>
   Object.hasOwn(properties, key) || Object.keys(patternProperties).some((pattern) => matches(pattern, key));
@@ -167,7 +168,8 @@ const ofNumbers: Record<string, Keyword> = {
     isMultiple(v.value, multipleOf) || v.fail("multipleOf", { multipleOf }, `must be multiple of ${multipleOf}`),
 };
 
-const branches = (v: Visit, schemas: Schema[], keyword: string): Visit[] => schemas.map((schema, i) => v.attempt(schema, `/${keyword}/${i}`));
+const branches = (v: Visit, schemas: Schema[], keyword: string): Visit[] =>
+  schemas.map((schema, i) => v.attempt(schema, `/${keyword}/${i}`));
 
 const unevaluated =
   (what: string, keys: (value: Data) => (string | number)[]): Keyword =>

@@ -93,13 +93,15 @@ export const clean: Reshape = (scope, schema, value) => {
   if (kind === "Tuple" && Array.isArray(value)) value.splice(schema.items.length);
   if ((kind === "Object" || kind === "Record") && isRecord(value)) {
     const takesAnyKey = kind === "Record" && RecordKey(schema).type === "string"; // even with a pattern, as in TypeBox
-    const isKept = (key: string) => takesAnyKey || isDeclared(schema, key) || scope.accepts(schema.additionalProperties ?? false, value[key]);
+    const isKept = (key: string) =>
+      takesAnyKey || isDeclared(schema, key) || scope.accepts(schema.additionalProperties ?? false, value[key]);
     for (const key of Object.getOwnPropertyNames(value)) if (!isKept(key)) delete value[key];
   }
   return eachPart(clean, scope, schema, value);
 };
 
-const extrasOf = (schema: Schema): Schema => (isObject(schema.unevaluatedProperties) ? { additionalProperties: schema.unevaluatedProperties } : {});
+const extrasOf = (schema: Schema): Schema =>
+  isObject(schema.unevaluatedProperties) ? { additionalProperties: schema.unevaluatedProperties } : {};
 
 const eachMember = (reshape: Reshape, scope: Scope, schema: Schema, value: Data): Data =>
   schema["~kind"] === "Intersect"

@@ -15,13 +15,16 @@ export function recipes({ below, pick, some }) {
       () => `${pick(["Null", "Null", "Any", "Unknown", "Never", "Undefined"])}(${only()})`,
       () => `Enum(${pick(["['a','b']", "[1,'a']", "{A:0,0:'A',B:'b'}"])}${options()})`,
     ])();
-  const property = (depth) => pick([(s) => s, (s) => s, (s) => `Optional(${s})`, (s) => `Optional(${s})`, (s) => `Readonly(${s})`])(schema(depth));
+  const property = (depth) =>
+    pick([(s) => s, (s) => s, (s) => `Optional(${s})`, (s) => `Optional(${s})`, (s) => `Readonly(${s})`])(schema(depth));
   const properties = (depth) => `{${["a", "b", "c"].flatMap((key) => (below(2) ? [`${key}:${property(depth)}`] : []))}}`;
   const object = (depth) => `Obj(${properties(depth)}${options("{additionalProperties:false}", "{minProperties:1}", "{default:{}}")})`;
   const objects = (depth) => pick([object, object, () => `${pick(["Union", "Intersect"])}(${list(2, 2, () => object(0))})`])(depth);
   const members = () => `Union(${list(1, 3, leaf)})`;
-  const template = () => `TemplateLiteral(${pick(["'a${1|2}'", "'${string}b'", "'${number}'", list(1, 2, () => pick([literal(), "Boolean()"]))])}${options()})`;
-  const key = () => pick(["String()", "Integer()", "Number()", "String({pattern:'^a'})", "Enum(['a','b'])", `Union(${list(1, 2, literal)})`, template()]);
+  const template = () =>
+    `TemplateLiteral(${pick(["'a${1|2}'", "'${string}b'", "'${number}'", list(1, 2, () => pick([literal(), "Boolean()"]))])}${options()})`;
+  const key = () =>
+    pick(["String()", "Integer()", "Number()", "String({pattern:'^a'})", "Enum(['a','b'])", `Union(${list(1, 2, literal)})`, template()]);
 
   function schema(depth) {
     if (depth === 0) return leaf();
