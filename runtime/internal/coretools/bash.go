@@ -86,11 +86,12 @@ func bash(ctx context.Context, call Call) (*api.Object, error) {
 	printed.close()
 
 	text, details := printed.summary()
-	if errors.Is(err, ErrTimedOut) {
+	switch {
+	case errors.Is(err, ErrTimedOut):
 		return nil, api.Errorf("", "%s", withStatus(text, fmt.Sprintf("timed out after %v seconds", timeout)))
-	} else if errors.Is(err, ErrAborted) || errors.Is(err, ErrNoExitCode) {
+	case errors.Is(err, ErrAborted), errors.Is(err, ErrNoExitCode):
 		return nil, api.Errorf("", "%s", withStatus(text, err.Error()))
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	structured := printed.structured().Set("exit_code", float64(code)).Set("wall_time_seconds", math.Round(time.Since(started).Seconds()*10)/10)

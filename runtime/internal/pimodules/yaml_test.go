@@ -7,12 +7,12 @@ import (
 )
 
 func TestFrontMatterHasLimits(t *testing.T) {
-	aliases := "a0: &a0 [x, x]\n"
+	aliases := []string{"a0: &a0 [x, x]"}
 	for i := 1; i < 40; i++ {
-		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		aliases = append(aliases, fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]", i, i-1))
 	}
 	for name, source := range map[string]string{
-		"aliases": aliases,
+		"aliases": strings.Join(aliases, "\n"),
 		"cycle":   "a: &a [*a]",
 		"depth":   strings.Repeat("[", 1000) + strings.Repeat("]", 1000),
 		"size":    strings.Repeat("x", maxYAMLSize+1),

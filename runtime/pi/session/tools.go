@@ -141,7 +141,7 @@ func validate(t *coretools.Tool, input api.Value) (api.Value, error) {
 	if t.Prepare != nil {
 		input = t.Prepare(input)
 	}
-	compiled, err := schema.Compile(t.Parameters)
+	compiled, err := schema.CompileTolerantly(t.Parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,11 @@
 // Stand-ins for the exports that need a terminal or pi's own internals.
 import { reportInert } from "native:pi-exports";
 
-const isQuestion = (name: string): boolean => /^(is|has|should|can)[A-Z]/.test(name);
+/** A name often tells the type of a result, and a real string or boolean goes where a stand-in would be refused. */
+function resultOf(name: string): unknown {
+  if (/^(is|has|should|can)[A-Z]/.test(name)) return false;
+  return /^(get\w*(Dir|Path|Text|Value|ApiKey)|\w*[kK]ey(Hint|Text)|format\w+)$/.test(name) ? "" : nothing;
+}
 
 /** What a member of a stand-in, or of anything that came from one, reads as. */
 function member(key: string | symbol): unknown {
@@ -11,7 +15,8 @@ function member(key: string | symbol): unknown {
   if (typeof key === "symbol" || key === "then" || key === "toJSON") return undefined;
   if (key === "length" || key === "size") return 0;
   if (key === "render") return () => [];
-  return isQuestion(key) ? () => false : nothing;
+  const result = resultOf(key);
+  return result === nothing ? nothing : () => result;
 }
 
 const anyMember: ProxyHandler<object> = {
@@ -31,7 +36,7 @@ export function standIn(name: string, module: string): object {
   function inert(): unknown {
     reportInert(name, module);
     if (new.target) return undefined;
-    return isQuestion(name) ? false : nothing;
+    return resultOf(name);
   }
   Object.defineProperty(inert, "name", { value: name });
   Object.setPrototypeOf(inert.prototype, new Proxy({}, anyMember));

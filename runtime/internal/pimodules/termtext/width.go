@@ -146,7 +146,8 @@ func Slice(line string, start, length int, strict bool) string {
 	for c := range cells(line) {
 		if column >= end || length <= 0 {
 			break
-		} else if c.isEscape && column < start {
+		}
+		if c.isEscape && column < start {
 			earlier.WriteString(c.text)
 		} else if column >= start && (!strict || column+c.width <= end) {
 			slice.WriteString(earlier.String() + c.text)

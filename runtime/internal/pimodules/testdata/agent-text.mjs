@@ -1,3 +1,4 @@
+// biome-ignore-all lint/performance/noDynamicNamespaceImportAccess: exports are tried by name
 import * as pi from "@earendil-works/pi-coding-agent";
 import { chooser, EFFORT } from "../../parity/js/random.mjs";
 

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/performance/noDynamicNamespaceImportAccess: exports are tried by name
 import * as ai from "@earendil-works/pi-ai/compat";
 import { calculateCost } from "@earendil-works/pi-ai/models";
 

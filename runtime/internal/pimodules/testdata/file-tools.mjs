@@ -1,3 +1,4 @@
+// biome-ignore-all lint/performance/noDynamicNamespaceImportAccess: exports are tried by name
 import fs from "node:fs";
 import * as pi from "@earendil-works/pi-coding-agent";
 import { chooser, EFFORT } from "../../parity/js/random.mjs";
@@ -113,7 +114,10 @@ export default async ({ log, attempt, dir }) => {
   const calls = [];
   const operation =
     (name, result) =>
-    async (...args) => (calls.push([name, ...args]), result);
+    async (...args) => {
+      calls.push([name, ...args]);
+      return result;
+    };
   const operations = {
     access: operation("access"),
     readFile: operation("readFile", Buffer.from("far a\n")),

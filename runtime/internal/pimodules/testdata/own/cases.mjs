@@ -27,7 +27,7 @@ const cases = {
   mention: () => [typeof Text, Text.name],
   subclass() {
     const panel = new Panel();
-    return [panel instanceof Panel, panel instanceof Container, panel.title, panel.render(80), `${panel.getText()}`];
+    return [panel instanceof Panel, panel instanceof Container, panel.title, panel.render(80), panel.getText()];
   },
   async results() {
     const { session } = await createAgentSession();

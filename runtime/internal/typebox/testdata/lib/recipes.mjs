@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: they are TypeBox's templates
 // Random calls of TypeBox's builders, as source text, and random values to try them on.
 export function recipes({ below, pick, some }) {
   const list = (least, most, make) => `[${some(least, most, make).join(",")}]`;
