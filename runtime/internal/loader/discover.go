@@ -126,7 +126,7 @@ func declaredEntries(dir string, declared []string) []Entry {
 	var entries []Entry
 	rules := map[byte][]string{}
 	for _, item := range declared {
-		if item != "" && strings.Contains("!+-", item[:1]) {
+		if strings.IndexAny(item, "!+-") == 0 {
 			rules[item[0]] = append(rules[item[0]], path.Clean(item[1:]))
 			continue
 		}

@@ -30,14 +30,14 @@ func TestDiscover(t *testing.T) {
 		"a link that is dead": {"", "a.ts->gone.ts", []string{"a.ts: no such file"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			archive := ""
+			var archive strings.Builder
 			for file := range strings.FieldsSeq(c.files) {
-				archive += "-- " + strings.Replace(file, "->", " -> ", 1) + " --\n"
+				archive.WriteString("-- " + strings.Replace(file, "->", " -> ", 1) + " --\n")
 			}
 			if c.manifest != "" {
-				archive += "-- package.json --\n" + c.manifest
+				archive.WriteString("-- package.json --\n" + c.manifest)
 			}
-			dir := files(t, archive)
+			dir := files(t, archive.String())
 			var got []string
 			for _, entry := range loader.Discover(dir, []string{"."}) {
 				if entry.Err != nil {

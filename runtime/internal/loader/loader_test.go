@@ -1,6 +1,8 @@
 package loader_test
 
 import (
+	"bytes"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/loader"
 )
 
@@ -141,4 +144,21 @@ func TestImportTextStaysOffTheDisk(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+// BenchmarkImport loads a hundred small modules whose translations are cached.
+func BenchmarkImport(b *testing.B) {
+	dir, main := b.TempDir(), bytes.NewBufferString("export default () => {};")
+	for i := range 100 {
+		fmt.Fprintf(main, "export * from './%d.ts';", i)
+		_ = os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".ts")), fmt.Appendf(nil, "export const f%d = (n: number) => n", i), 0o644)
+	}
+	_ = os.WriteFile(filepath.Join(dir, "main.ts"), main.Bytes(), 0o644)
+	e, _ := engine.New(engine.Options{})
+	defer e.Close()
+	for b.Loop() {
+		if _, err := loader.Import(e, e.NewScope(b.Context(), nil), filepath.Join(dir, "main.ts")); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

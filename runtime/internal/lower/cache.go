@@ -62,14 +62,15 @@ type cache string
 
 func openCache() cache {
 	dir := os.Getenv(cacheVariable)
-	if dir == "" {
+	switch dir {
+	case "off":
+		return ""
+	case "":
 		base, err := os.UserCacheDir()
 		if err != nil {
 			return ""
 		}
 		dir = filepath.Join(base, "pikit")
-	} else if dir == "off" {
-		return ""
 	}
 	return cache(filepath.Join(dir, cacheFormat))
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -54,12 +55,12 @@ func TestEveryEditStillApplies(t *testing.T) {
 func TestEveryStatementMapsToItsLine(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, start := range []string{"", "export * from 'a';", "import 'a'; await 0;"} {
-		text := start + "\n"
+		text := bytes.NewBufferString(start + "\n")
 		for range 50 {
-			text += strings.Repeat([]string{"\n", "// note\r\n", "interface I {\n}\n"}[random.IntN(3)], random.IntN(40))
-			text += fmt.Sprintf("at(%d);\n", strings.Count(text, "\n")+1)
+			text.WriteString(strings.Repeat([]string{"\n", "// note\r\n", "interface I {\n}\n"}[random.IntN(3)], random.IntN(40)))
+			fmt.Fprintf(text, "at(%d);\n", strings.Count(text.String(), "\n")+1)
 		}
-		result, found := translated(t, "a.ts", text), 0
+		result, found := translated(t, "a.ts", text.String()), 0
 		lines := lineMap("a.ts", result.Lines)
 		for i, line := range strings.Split(result.code, "\n") {
 			var want int

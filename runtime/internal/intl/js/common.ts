@@ -39,7 +39,9 @@ export abstract class Service<Options extends object> {
     return Object.fromEntries(Object.entries(this.#options).filter(([, value]) => value !== undefined)) as Options;
   }
 
-  get [Symbol.toStringTag](): string { return `Intl.${this.constructor.name}`; }
+  get [Symbol.toStringTag](): string {
+    return `Intl.${this.constructor.name}`;
+  }
 }
 
 /** Lets a class be called without new, as the oldest three of Intl may be. */

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noShadowRestrictedNames: this file defines them
 import { choice, type Locales, literal, localeOf, type Part, recent, Service, textOf } from "./common.ts";
 import { TimeZone } from "./zone.ts";
 
@@ -27,11 +28,21 @@ const layouts: Record<string, Layout> = {
 
 const months = "January February March April May June July August September October November December".split(" ");
 const weekdays = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
+const eras: Record<string, string[]> = { long: ["Before Christ", "Anno Domini"], short: ["BC", "AD"], narrow: ["B", "A"] };
 const words = ["long", "short", "narrow"];
 const numbers = ["numeric", "2-digit"];
 const styles = ["full", "long", "medium", "short"];
 const components: Record<string, string[]> = {
-  ...{ weekday: words, year: numbers, month: [...numbers, ...words], day: numbers, hour: numbers, minute: numbers, second: numbers },
+  ...{
+    weekday: words,
+    era: words,
+    year: numbers,
+    month: [...numbers, ...words],
+    day: numbers,
+    hour: numbers,
+    minute: numbers,
+    second: numbers,
+  },
   timeZoneName: ["short", "long", "shortOffset", "longOffset", "shortGeneric", "longGeneric"],
 };
 const dateDefaults = { year: "numeric", month: "numeric", day: "numeric" };
@@ -44,7 +55,10 @@ function styled(dateStyle: string | undefined, timeStyle: string | undefined, la
   const short = { ...dateDefaults, year: layout.order === "mdy" ? "2-digit" : "numeric" };
   return {
     ...(dateStyle && { full: { ...long, weekday: "long" }, long, medium: { ...long, month: "short" }, short }[dateStyle]),
-    ...(timeStyle && { ...timeDefaults, ...{ full: { timeZoneName: "long" }, long: { timeZoneName: "short" }, short: { second: undefined } }[timeStyle] }),
+    ...(timeStyle && {
+      ...timeDefaults,
+      ...{ full: { timeZoneName: "long" }, long: { timeZoneName: "short" }, short: { second: undefined } }[timeStyle],
+    }),
   };
 }
 
@@ -63,15 +77,28 @@ export class DateTimeFormat extends Service<Options> {
     const known = layouts[asked.split("-", 2).join("-")] ?? layouts[asked.split("-")[0]];
     const layout = known ?? layouts.en;
     const [dateStyle, timeStyle] = ["dateStyle", "timeStyle"].map((name) => choice(options, name, undefined, ...styles));
-    const fields: Options = Object.fromEntries(Object.entries(components).map(([name, values]) => [name, choice(options, name, undefined, ...values)]));
+    const fields: Options = Object.fromEntries(
+      Object.entries(components).map(([name, values]) => [name, choice(options, name, undefined, ...values)]),
+    );
     fields.fractionalSecondDigits = options.fractionalSecondDigits;
-    if ((dateStyle || timeStyle) && Object.values(fields).some(Boolean)) throw new TypeError("Can't set a component with dateStyle or timeStyle");
+    if ((dateStyle || timeStyle) && Object.values(fields).some(Boolean))
+      throw new TypeError("Can't set a component with dateStyle or timeStyle");
     if (!dateStyle && !timeStyle && !hasDate(fields) && !hasTime(fields)) Object.assign(fields, dateDefaults);
     const twelve = options.hour12 ?? !!layout.periods;
-    const cycle = (options.hour12 === undefined && choice(options, "hourCycle", undefined, "h11", "h12", "h23", "h24")) || (twelve ? "h12" : "h23");
+    const cycle =
+      (options.hour12 === undefined && choice(options, "hourCycle", undefined, "h11", "h12", "h23", "h24")) || (twelve ? "h12" : "h23");
     const zone = new TimeZone(options.timeZone as string | undefined);
     const clock = (fields.hour || timeStyle) && { hourCycle: cycle, hour12: cycle < "h23" };
-    super({ locale: known ? asked : "en-US", calendar: "gregory", numberingSystem: "latn", timeZone: zone.name, ...clock, ...fields, dateStyle, timeStyle });
+    super({
+      locale: known ? asked : "en-US",
+      calendar: "gregory",
+      numberingSystem: "latn",
+      timeZone: zone.name,
+      ...clock,
+      ...fields,
+      dateStyle,
+      timeStyle,
+    });
     this.#fields = { ...fields, ...styled(dateStyle, timeStyle, layout) };
     this.#layout = layout;
     this.#zone = zone;
@@ -87,7 +114,8 @@ export class DateTimeFormat extends Service<Options> {
     const { timeZoneName, month, year, day } = this.#fields;
     const zone = timeZoneName ? [{ type: "timeZoneName", value: this.#zone.nameAt(time, `${timeZoneName}`) }] : [];
     const beforeTime = month === "long" ? " at " : year || month || day ? this.#layout.beforeTime : " ";
-    return joined(["", this.#date(clock)], [beforeTime, joined(["", this.#time(clock)], [" ", zone])]);
+    const era = this.#fields.era ? [{ type: "era", value: eras[`${this.#fields.era}`][clock.getUTCFullYear() > 0 ? 1 : 0] }] : [];
+    return joined(["", this.#date(clock)], [" ", era], [beforeTime, joined(["", this.#time(clock)], [" ", zone])]);
   }
 
   #part(type: string, value: number, padded = false, names: string[] = []): Part[] {
@@ -102,10 +130,15 @@ export class DateTimeFormat extends Service<Options> {
     const { order, separator, padded } = this.#layout;
     const inWords = words.includes(`${this.#fields.month}`);
     const weekday = this.#part("weekday", clock.getUTCDay() + 1, false, weekdays);
-    const y = this.#part("year", clock.getUTCFullYear());
+    const year = clock.getUTCFullYear();
+    const y = this.#part("year", year > 0 ? year : 1 - year);
     const m = this.#part("month", clock.getUTCMonth() + 1, padded, months);
     const d = this.#part("day", clock.getUTCDate(), padded && !inWords && m.length > 0);
-    if (!inWords) return joined(["", weekday], [", ", joined(...[...order].map((field): [string, Part[]] => [separator, { y, m, d }[field] as Part[]]))]);
+    if (!inWords)
+      return joined(
+        ["", weekday],
+        [", ", joined(...[...order].map((field): [string, Part[]] => [separator, { y, m, d }[field] as Part[]]))],
+      );
     if (order === "dmy") return joined(["", weekday], [y.length > 0 ? ", " : " ", joined(["", d], [" ", m], [" ", y])]);
     return joined(["", weekday], [", ", m], [" ", d], [d.length > 0 ? ", " : " ", y]);
   }

@@ -31,7 +31,19 @@ function bounded(options: object, name: string, low: number, high: number): numb
 export function digitOptions(options: object, fewest: number, most: number): DigitOptions {
   const common = {
     minimumIntegerDigits: bounded(options, "minimumIntegerDigits", 1, 21) ?? 1,
-    roundingMode: choice(options, "roundingMode", "halfExpand", "ceil", "floor", "expand", "trunc", "halfCeil", "halfFloor", "halfTrunc", "halfEven"),
+    roundingMode: choice(
+      options,
+      "roundingMode",
+      "halfExpand",
+      "ceil",
+      "floor",
+      "expand",
+      "trunc",
+      "halfCeil",
+      "halfFloor",
+      "halfTrunc",
+      "halfEven",
+    ),
   };
   const low = bounded(options, "minimumSignificantDigits", 1, 21);
   const high = bounded(options, "maximumSignificantDigits", low ?? 1, 21);

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noShadowRestrictedNames: this file defines them
 import { callable, getCanonicalLocales } from "./common.ts";
 
 export const Intl = Object.defineProperty({ getCanonicalLocales }, Symbol.toStringTag, { value: "Intl" });

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noShadowRestrictedNames: this file defines them
 import { currency, sampleNumber } from "native:intl";
 import { choice, type Locales, literal, localeOf, type Part, recent, Service, textOf } from "./common.ts";
 import { type Decimal, type DigitOptions, decimalOf, digitOptions, round, spell } from "./digits.ts";
@@ -9,10 +10,26 @@ const compactNames = { short: ["", "K", "M", "B", "T"], long: ["", "thousand", "
 
 /** The short and narrow names of each unit. After a | comes the plural. */
 const units: Record<string, [short: string, narrow: string]> = {
-  byte: ["byte", "B"], kilobyte: ["kB", "kB"], megabyte: ["MB", "MB"], gigabyte: ["GB", "GB"], terabyte: ["TB", "TB"], petabyte: ["PB", "PB"],
-  millisecond: ["ms", "ms"], second: ["sec", "s"], minute: ["min", "m"], hour: ["hr", "h"], day: ["day|days", "d"],
-  week: ["wk|wks", "w"], month: ["mth|mths", "m"], year: ["yr|yrs", "y"],
-  meter: ["m", "m"], kilometer: ["km", "km"], mile: ["mi", "mi"], gram: ["g", "g"], kilogram: ["kg", "kg"], liter: ["L", "L"],
+  byte: ["byte", "B"],
+  kilobyte: ["kB", "kB"],
+  megabyte: ["MB", "MB"],
+  gigabyte: ["GB", "GB"],
+  terabyte: ["TB", "TB"],
+  petabyte: ["PB", "PB"],
+  millisecond: ["ms", "ms"],
+  second: ["sec", "s"],
+  minute: ["min", "m"],
+  hour: ["hr", "h"],
+  day: ["day|days", "d"],
+  week: ["wk|wks", "w"],
+  month: ["mth|mths", "m"],
+  year: ["yr|yrs", "y"],
+  meter: ["m", "m"],
+  kilometer: ["km", "km"],
+  mile: ["mi", "mi"],
+  gram: ["g", "g"],
+  kilogram: ["kg", "kg"],
+  liter: ["L", "L"],
 };
 
 function resolve(locales: Locales, options: Options) {
@@ -52,7 +69,9 @@ export class NumberFormat extends Service<Resolved> {
     const resolved = resolve(locales, options);
     super(resolved);
     this.#options = resolved;
-    this.#keepsTwo = resolved.notation === "compact" && !Object.entries(options).some(([name, value]) => /(Fraction|cant)Digits/.test(name) && value !== undefined);
+    this.#keepsTwo =
+      resolved.notation === "compact" &&
+      !Object.entries(options).some(([name, value]) => /(Fraction|cant)Digits/.test(name) && value !== undefined);
     const sample = /(\d+)(\D)567(\D)5/.exec(sampleNumber(resolved.locale)) ?? ["", "234", ",", "."];
     [, , this.#group, this.#point] = sample;
     this.#groups = new RegExp(`(?=(?:\\d{${sample[1].length}})*\\d{3}$)`);
@@ -63,7 +82,9 @@ export class NumberFormat extends Service<Resolved> {
   formatToParts(input: unknown): Part[] {
     const value = typeof input === "bigint" ? input : Number(input);
     const finite = typeof value === "bigint" || Number.isFinite(value);
-    const body = finite ? this.#digits(decimalOf(value)) : [Number.isNaN(value) ? { type: "nan", value: "NaN" } : { type: "infinity", value: "∞" }];
+    const body = finite
+      ? this.#digits(decimalOf(value))
+      : [Number.isNaN(value) ? { type: "nan", value: "NaN" } : { type: "infinity", value: "∞" }];
     const zero = !body.some(({ type, value }) => type === "infinity" || (/integer|fraction/.test(type) && /[1-9]/.test(value)));
     const negative = value < 0 || Object.is(value, -0);
     const shown = { auto: negative, always: true, exceptZero: !zero, negative: negative && !zero, never: false }[this.#options.signDisplay];
@@ -78,7 +99,11 @@ export class NumberFormat extends Service<Resolved> {
 
   #exponentOf({ point, digits }: Decimal): number {
     const thousands = Math.floor((point - 1) / 3) * 3;
-    return digits ? { standard: 0, scientific: point - 1, engineering: thousands, compact: Math.min(Math.max(thousands, 0), 12) }[this.#options.notation] : 0;
+    return digits
+      ? { standard: 0, scientific: point - 1, engineering: thousands, compact: Math.min(Math.max(thousands, 0), 12) }[
+          this.#options.notation
+        ]
+      : 0;
   }
 
   #digits(number: Decimal): Part[] {
@@ -90,10 +115,18 @@ export class NumberFormat extends Service<Resolved> {
     const [whole, fraction] = spell(this.#round(number, exponent), this.#options);
     const needsFive = useGrouping === "min2" || (useGrouping === "auto" && /^(es$|es-ES|pl|pt-PT|it)/.test(locale));
     const groups = useGrouping && whole.length > (needsFive ? 4 : 3) ? whole.split(this.#groups) : [whole];
-    const parts = groups.flatMap((value) => [{ type: "group", value: this.#group }, { type: "integer", value }]).slice(1);
+    const parts = groups
+      .flatMap((value) => [
+        { type: "group", value: this.#group },
+        { type: "integer", value },
+      ])
+      .slice(1);
     if (fraction) parts.push({ type: "decimal", value: this.#point }, { type: "fraction", value: fraction });
     if (compactDisplay && exponent > 0) {
-      parts.push(...(compactDisplay === "long" ? [literal(" ")] : []), { type: "compact", value: compactNames[compactDisplay][exponent / 3] });
+      parts.push(...(compactDisplay === "long" ? [literal(" ")] : []), {
+        type: "compact",
+        value: compactNames[compactDisplay][exponent / 3],
+      });
     } else if (notation === "scientific" || notation === "engineering") {
       parts.push({ type: "exponentSeparator", value: "E" }, { type: "exponentInteger", value: `${exponent}` });
     }
@@ -107,7 +140,10 @@ export class NumberFormat extends Service<Resolved> {
     const trails = this.#point === "," && !/^(pt|nl|tr|id)/.test(locale);
     if (style === "percent" || unit === "percent") return [...parts, ...(trails ? [space] : []), { type: "percentSign", value: "%" }];
     if (code) {
-      const sign = { type: "currency", value: /ymbol/.test(`${currencyDisplay}`) ? currency(locale, code, currencyDisplay === "narrowSymbol")[0] : code };
+      const sign = {
+        type: "currency",
+        value: /ymbol/.test(`${currencyDisplay}`) ? currency(locale, code, currencyDisplay === "narrowSymbol")[0] : code,
+      };
       return trails ? [...parts, space, sign] : [sign, ...(/[A-Z]$/.test(sign.value) || this.#point === "," ? [space] : []), ...parts];
     }
     if (!unit) return parts;

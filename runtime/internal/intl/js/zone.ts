@@ -17,7 +17,9 @@ export class TimeZone {
     const fixed = /^([+-])(\d\d):?(\d\d)?$/.exec(name);
     const capitalised = name.toLowerCase().replace(/(?<![a-z])[a-z]/g, (letter) => letter.toUpperCase());
     this.name = /^(etc\/)?(utc|gmt)$/i.test(name) ? "UTC" : zone(name) ? name : capitalised;
-    const found: Zone | null = fixed ? () => ["", Number(`${fixed[1]}60`) * (60 * Number(fixed[2]) + Number(fixed[3] ?? 0))] : zone(asked === undefined ? "" : this.name);
+    const found: Zone | null = fixed
+      ? () => ["", Number(`${fixed[1]}60`) * (60 * Number(fixed[2]) + Number(fixed[3] ?? 0))]
+      : zone(asked === undefined ? "" : this.name);
     if (!found || asked === "" || name === "Local") throw new RangeError(`Invalid time zone specified: ${asked}`);
     this.#at = found;
     this.name ||= found(Date.now())[1] === 0 ? "UTC" : offsetName(found(Date.now())[1], true).slice("GMT".length);

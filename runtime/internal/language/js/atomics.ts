@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noShadowRestrictedNames: this file defines them
 // There is one thread, so each operation is atomic as it stands. What code wants of these is mostly Atomics.wait, to sleep.
 import { sleep } from "native:language";
 
@@ -5,7 +6,9 @@ export class SharedArrayBuffer extends ArrayBuffer {
   readonly #size = new Uint8Array(this).length;
 
   // Libraries tell a shared buffer by whether this getter throws.
-  override get byteLength(): number { return this.#size; }
+  override get byteLength(): number {
+    return this.#size;
+  }
 }
 Object.defineProperty(SharedArrayBuffer.prototype, Symbol.toStringTag, { value: "SharedArrayBuffer", configurable: true });
 

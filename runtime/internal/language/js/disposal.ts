@@ -1,7 +1,8 @@
 export class SuppressedError extends Error {
   constructor(error: unknown, suppressed: unknown, message?: string) {
     super(message);
-    for (const [key, value] of Object.entries({ error, suppressed })) Object.defineProperty(this, key, { value, writable: true, configurable: true });
+    for (const [key, value] of Object.entries({ error, suppressed }))
+      Object.defineProperty(this, key, { value, writable: true, configurable: true });
   }
 }
 Object.defineProperty(SuppressedError.prototype, "name", { value: "SuppressedError", writable: true, configurable: true });
@@ -16,13 +17,16 @@ function callable<T>(action: T): T {
 const drain = Symbol("drain");
 
 function throwAll(errors: unknown[]): void {
-  if (errors.length > 0) throw errors.reduce((earlier, later) => new SuppressedError(later, earlier, "An error was suppressed during disposal"));
+  if (errors.length > 0)
+    throw errors.reduce((earlier, later) => new SuppressedError(later, earlier, "An error was suppressed during disposal"));
 }
 
 class Stack {
   #actions: Action[] | undefined = [];
 
-  get disposed(): boolean { return !this.#actions; }
+  get disposed(): boolean {
+    return !this.#actions;
+  }
 
   #open(): Action[] {
     if (!this.#actions) throw new ReferenceError("The stack is already disposed");

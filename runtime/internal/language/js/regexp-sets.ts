@@ -19,7 +19,7 @@ const stringProperties: Record<string, string> = {
   RGI_Emoji: [joined, tagged, toned, flag, keycap, basic].join("|"),
 };
 
-const token = /\\[pPqu]\{(?:\\[^]|[^}])*\}|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\c[a-zA-Z]|\\[^]|\[\^?|--|&&|[^]/gu;
+const token = /\\[pPqu]\{(?:\\.|[^}])*\}|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|\\c[a-zA-Z]|\\.|\[\^?|--|&&|./gsu;
 
 function property(text: string): string | undefined {
   const name = text.startsWith("\\p{") ? text.slice(3, -1) : "";
@@ -33,8 +33,14 @@ function member(text: string): string {
 }
 
 function strings(text: string): string {
-  const choices = text.slice(3, -1).split(/(?<!\\)\|/).map((choice) => Array.from(choice.match(token) ?? [], member));
-  return `(?:${choices.sort((a, b) => b.length - a.length).map((choice) => choice.join("")).join("|")})`;
+  const choices = text
+    .slice(3, -1)
+    .split(/(?<!\\)\|/)
+    .map((choice) => Array.from(choice.match(token) ?? [], member));
+  return `(?:${choices
+    .sort((a, b) => b.length - a.length)
+    .map((choice) => choice.join(""))
+    .join("|")})`;
 }
 
 /** Reads a class whose opening token has been taken from tokens. */

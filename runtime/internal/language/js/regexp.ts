@@ -11,7 +11,7 @@ function withMarkers(source: string): { marked: string; names: Map<string, numbe
   const names = new Map<string, number>();
   const open: boolean[] = [];
   let count = 0;
-  const marked = source.replace(/\\([1-9]\d*)|\\[^]|\[(?:\\[^]|[^\]])*\]|\((?:\?<([^=!>]+)>|(\?))?|\)/g, (token, reference, name, special) => {
+  const marked = source.replace(/\\([1-9]\d*)|\\.|\[(?:\\.|[^\]])*\]|\((?:\?<([^=!>]+)>|(\?))?|\)/gs, (token, reference, name, special) => {
     if (reference) return `\\${2 * Number(reference) - 1}`;
     if (token === ")") return open.pop() ? "))" : ")";
     if (token[0] !== "(") return token;
@@ -40,10 +40,18 @@ class Extended extends RegExp {
     this.#plain = plain;
   }
 
-  override get source(): string { return this.unicodeSets ? this.#source : super.source; }
-  override get flags(): string { return this.#flags; }
-  override get hasIndices(): boolean { return this.#flags.includes("d"); }
-  override get unicodeSets(): boolean { return this.#flags.includes("v"); }
+  override get source(): string {
+    return this.unicodeSets ? this.#source : super.source;
+  }
+  override get flags(): string {
+    return this.#flags;
+  }
+  override get hasIndices(): boolean {
+    return this.#flags.includes("d");
+  }
+  override get unicodeSets(): boolean {
+    return this.#flags.includes("v");
+  }
 
   override toString(): string {
     return `/${this.source}/${this.#flags}`;
@@ -70,7 +78,9 @@ class Extended extends RegExp {
       const [text, start] = n === 0 ? [found[0], index] : [found[2 * n - 1], input.length - found[2 * n]?.length];
       return text === undefined ? undefined : [start, start + text.length];
     });
-    return Object.assign(spans, { groups: names.size > 0 ? Object.fromEntries([...names].map(([name, n]) => [name, spans[n]])) : undefined });
+    return Object.assign(spans, {
+      groups: names.size > 0 ? Object.fromEntries([...names].map(([name, n]) => [name, spans[n]])) : undefined,
+    });
   }
 }
 

@@ -25,6 +25,8 @@ export function captureStackTrace(target: object, above?: { name: string }): voi
   const start = above ? callers.findIndex(([name]) => name === above.name) + 1 : 0;
   const sites = callers.slice(start, start + Error.stackTraceLimit);
   const prepare = Error.prepareStackTrace as ((target: object, sites: object[]) => unknown) | undefined;
-  const value = prepare ? prepare(target, sites.map(callSite)) : [Error.prototype.toString.call(target), ...sites.map(describe)].join("\n\tat ");
+  const value = prepare
+    ? prepare(target, sites.map(callSite))
+    : [Error.prototype.toString.call(target), ...sites.map(describe)].join("\n\tat ");
   Object.defineProperty(target, "stack", { value, writable: true, configurable: true });
 }

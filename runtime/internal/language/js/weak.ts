@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noShadowRestrictedNames: this file defines them
 import { weaken } from "native:language";
 import { immediate } from "native:loop";
 
@@ -18,7 +19,9 @@ export class WeakRef<T extends WeakKey> {
     return this.#read();
   }
 
-  get [Symbol.toStringTag](): string { return "WeakRef"; }
+  get [Symbol.toStringTag](): string {
+    return "WeakRef";
+  }
 }
 
 /** It never calls back, as the language allows: a pending Go cleanup would keep the whole VM alive. */
@@ -38,5 +41,7 @@ export class FinalizationRegistry {
     return this.#tokens.delete(token);
   }
 
-  get [Symbol.toStringTag](): string { return "FinalizationRegistry"; }
+  get [Symbol.toStringTag](): string {
+    return "FinalizationRegistry";
+  }
 }

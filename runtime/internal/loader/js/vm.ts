@@ -11,7 +11,10 @@ export class Script {
   readonly runInNewContext = refusing("Script.runInNewContext");
 
   constructor(code: string, options?: Options) {
-    this.runInThisContext = compileScript((typeof options === "string" ? options : options?.filename) ?? "evalmachine.<anonymous>", `${code}`);
+    this.runInThisContext = compileScript(
+      (typeof options === "string" ? options : options?.filename) ?? "evalmachine.<anonymous>",
+      `${code}`,
+    );
   }
 }
 

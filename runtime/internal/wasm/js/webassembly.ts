@@ -42,7 +42,10 @@ class Module {
 
 /** Stands for a constructor's descriptor when an instance exports the thing. */
 class Export {
-  constructor(readonly place: native.Place, readonly outline: native.Outline) {}
+  constructor(
+    readonly place: native.Place,
+    readonly outline: native.Outline,
+  ) {}
 }
 
 const places = new WeakMap<object, native.Place>();
@@ -53,7 +56,9 @@ class Memory {
     places.set(this, from instanceof Export ? from.place : native.newMemory(from.initial, from.maximum ?? -1));
   }
 
-  get buffer(): ArrayBuffer { return native.buffer(placeOf(this)); }
+  get buffer(): ArrayBuffer {
+    return native.buffer(placeOf(this));
+  }
 
   grow(pages: number): number {
     return native.grow(placeOf(this), pages);
@@ -62,10 +67,15 @@ class Memory {
 
 class Global {
   constructor(from: { value: string; mutable?: boolean } | Export, value?: unknown) {
-    places.set(this, from instanceof Export ? from.place : native.newGlobal(from.value, !!from.mutable, value ?? (from.value === "i64" ? 0n : 0)));
+    places.set(
+      this,
+      from instanceof Export ? from.place : native.newGlobal(from.value, !!from.mutable, value ?? (from.value === "i64" ? 0n : 0)),
+    );
   }
 
-  get value(): unknown { return native.getGlobal(placeOf(this)); }
+  get value(): unknown {
+    return native.getGlobal(placeOf(this));
+  }
 
   set value(value: unknown) {
     native.setGlobal(placeOf(this), value);
@@ -84,7 +94,9 @@ class Table {
     this.#tools = native.tableTools(placeOf(this), from instanceof Export ? from.outline : null);
   }
 
-  get length(): number { return this.#tools.size() as number; }
+  get length(): number {
+    return this.#tools.size() as number;
+  }
 
   #within(index: number): number {
     if (!(index >= 0 && index < this.length)) throw new RangeError(`The index ${index} is outside the table`);
@@ -113,7 +125,8 @@ function provide({ module, name, kind }: native.Link, imports: Imports | undefin
   let value = imports?.[module][name];
   if (kind === "global" && typeof value === "bigint") value = new Global({ value: "i64" }, value);
   if (kind === "global" && typeof value === "number") value = new Global({ value: Number.isInteger(value) ? "i32" : "f64" }, value);
-  if (kind === "function" ? typeof value !== "function" : !(value instanceof classes[kind])) throw new LinkError(`Import "${module}" "${name}": a ${kind} is needed`);
+  if (kind === "function" ? typeof value !== "function" : !(value instanceof classes[kind]))
+    throw new LinkError(`Import "${module}" "${name}": a ${kind} is needed`);
   return kind === "function" ? (value as native.Callable) : placeOf(value as object);
 }
 
@@ -122,7 +135,10 @@ class Instance {
 
   constructor(module: Module, imports?: Imports) {
     const outline = outlineOf(module);
-    const running = native.instantiate(outline, native.imports(outline).map((link) => provide(link, imports)));
+    const running = native.instantiate(
+      outline,
+      native.imports(outline).map((link) => provide(link, imports)),
+    );
     const entries = native.exports(outline).map(({ name, kind }) => {
       const place = native.exported(running, name);
       return [name, kind === "function" ? native.callable(place) : new classes[kind](new Export(place, outline))];
@@ -141,7 +157,8 @@ export const WebAssembly = {
   ...{ Module, Instance, Memory, Table, Global, CompileError, LinkError, RuntimeError, instantiate },
   compile: async (bytes: Bytes): Promise<Module> => new Module(bytes),
   compileStreaming: async (response: Response | Promise<Response>): Promise<Module> => new Module(await (await response).arrayBuffer()),
-  instantiateStreaming: async (response: Response | Promise<Response>, imports?: Imports) => instantiate(await (await response).arrayBuffer(), imports),
+  instantiateStreaming: async (response: Response | Promise<Response>, imports?: Imports) =>
+    instantiate(await (await response).arrayBuffer(), imports),
   validate(bytes: Bytes): boolean {
     try {
       return !!new Module(bytes);

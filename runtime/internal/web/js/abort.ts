@@ -36,8 +36,12 @@ export class AbortSignal extends EventTarget {
     };
   }
 
-  get aborted(): boolean { return this.#aborted; }
-  get reason(): unknown { return this.#reason; }
+  get aborted(): boolean {
+    return this.#aborted;
+  }
+  get reason(): unknown {
+    return this.#reason;
+  }
 
   throwIfAborted(): void {
     if (this.#aborted) throw this.#reason;
@@ -75,7 +79,9 @@ export class AbortSignal extends EventTarget {
 export class AbortController {
   readonly #signal = new AbortSignal(internal);
 
-  get signal(): AbortSignal { return this.#signal; }
+  get signal(): AbortSignal {
+    return this.#signal;
+  }
 
   abort(reason?: unknown): void {
     abort(this.#signal, reason);

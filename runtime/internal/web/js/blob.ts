@@ -24,7 +24,9 @@ export class Blob {
 
   constructor(parts: Iterable<unknown> = [], options?: Options) {
     if (typeof parts !== "object" || !parts?.[Symbol.iterator]) throw wrongType("sources", "a sequence");
-    this.#bytes = concat(Array.from(parts, (part) => (part instanceof Blob ? part.#bytes : viewOf(isBytes(part) ? part : encode(`${part}`)))));
+    this.#bytes = concat(
+      Array.from(parts, (part) => (part instanceof Blob ? part.#bytes : viewOf(isBytes(part) ? part : encode(`${part}`)))),
+    );
     const type = `${options?.type ?? ""}`;
     this.#type = /^[ -~]*$/.test(type) ? type.toLowerCase() : "";
   }
@@ -33,8 +35,12 @@ export class Blob {
     bytesOf = (blob) => blob.#bytes;
   }
 
-  get size(): number { return this.#bytes.length; }
-  get type(): string { return this.#type; }
+  get size(): number {
+    return this.#bytes.length;
+  }
+  get type(): string {
+    return this.#type;
+  }
 
   slice(start?: number, end?: number, type?: string): Blob {
     return new Blob([this.#bytes.subarray(start, end)], { type });
@@ -67,8 +73,12 @@ export class File extends Blob {
     this.#lastModified = Number(options?.lastModified ?? Date.now());
   }
 
-  get name(): string { return this.#name; }
-  get lastModified(): number { return this.#lastModified; }
+  get name(): string {
+    return this.#name;
+  }
+  get lastModified(): number {
+    return this.#lastModified;
+  }
 }
 
 tag(Blob, File);

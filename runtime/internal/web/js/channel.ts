@@ -49,7 +49,8 @@ export class MessagePort extends EventTarget {
 
   start(): void {
     immediate(() => {
-      while (this.#inbox.length > 0 && hasListeners(this, "message")) this.dispatchEvent(new MessageEvent("message", { data: this.#inbox.shift() }));
+      while (this.#inbox.length > 0 && hasListeners(this, "message"))
+        this.dispatchEvent(new MessageEvent("message", { data: this.#inbox.shift() }));
     });
   }
 

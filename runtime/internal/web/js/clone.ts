@@ -1,5 +1,16 @@
 const errorClasses = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
-const uncloneable = new Set(["Promise", "WeakMap", "WeakSet", "WeakRef", "Generator", "Symbol", "URL", "URLSearchParams", "Headers", "MessagePort"]);
+const uncloneable = new Set([
+  "Promise",
+  "WeakMap",
+  "WeakSet",
+  "WeakRef",
+  "Generator",
+  "Symbol",
+  "URL",
+  "URLSearchParams",
+  "Headers",
+  "MessagePort",
+]);
 const refusal = (what: string) => new DOMException(`${what} could not be cloned.`, "DataCloneError");
 
 const kindOf = (value: object): string => Object.prototype.toString.call(value).slice("[object ".length, -1);

@@ -8,7 +8,9 @@ export class Crypto {
     requireInternal(key);
   }
 
-  get subtle(): object { return (require("./subtle/subtle.ts") as typeof import("./subtle/subtle.ts")).subtle; }
+  get subtle(): object {
+    return (require("./subtle/subtle.ts") as typeof import("./subtle/subtle.ts")).subtle;
+  }
 
   getRandomValues<T extends ArrayBufferView>(array: T): T {
     if (!ArrayBuffer.isView(array) || /Float|DataView/.test(Object.prototype.toString.call(array))) {

@@ -11,7 +11,9 @@ export class Channel {
 
   constructor(readonly name: Name) {}
 
-  get hasSubscribers(): boolean { return this.#subscribers.length > 0; }
+  get hasSubscribers(): boolean {
+    return this.#subscribers.length > 0;
+  }
 
   subscribe(subscriber: Subscriber): void {
     if (typeof subscriber !== "function") throw wrongType("subscription", "of type function");
@@ -55,7 +57,10 @@ const stages = ["start", "end", "asyncStart", "asyncEnd", "error"] as const;
 type Stages<T> = Record<(typeof stages)[number], T>;
 
 export function tracingChannel(name: string | Stages<Channel>): object {
-  const each = typeof name === "string" ? (Object.fromEntries(stages.map((stage) => [stage, channel(`tracing:${name}:${stage}`)])) as Stages<Channel>) : name;
+  const each =
+    typeof name === "string"
+      ? (Object.fromEntries(stages.map((stage) => [stage, channel(`tracing:${name}:${stage}`)])) as Stages<Channel>)
+      : name;
 
   function fail(context: Context, error: unknown): never {
     each.error.publish(Object.assign(context, { error }));
@@ -85,7 +90,8 @@ export function tracingChannel(name: string | Stages<Channel>): object {
     },
     unsubscribe: (subscribers: Partial<Stages<Subscriber>>): boolean =>
       stages.map((stage) => !subscribers[stage] || each[stage].unsubscribe(subscribers[stage])).every(Boolean),
-    traceSync: (work: Work, context: Context = {}, receiver?: unknown, ...args: unknown[]) => trace(context, () => keep(context, work.apply(receiver, args))),
+    traceSync: (work: Work, context: Context = {}, receiver?: unknown, ...args: unknown[]) =>
+      trace(context, () => keep(context, work.apply(receiver, args))),
     tracePromise: (work: Work, context: Context = {}, receiver?: unknown, ...args: unknown[]) =>
       Promise.resolve(trace(context, () => work.apply(receiver, args)))
         .then(keep.bind(null, context), fail.bind(null, context))

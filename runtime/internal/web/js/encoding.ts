@@ -2,7 +2,9 @@ import * as text from "native:web/text";
 import { type Bytes, rangeError, showAs, tag, typeError, viewOf, wrongType } from "./idl.ts";
 
 export class TextEncoder {
-  get encoding(): string { return "utf-8"; }
+  get encoding(): string {
+    return "utf-8";
+  }
 
   encode(input: unknown = ""): Uint8Array<ArrayBuffer> {
     return new Uint8Array(text.encode(`${input}`));
@@ -30,9 +32,15 @@ export class TextDecoder {
     this.#decode = text.decoder(this.#encoding, this.#fatal, this.#ignoreBOM);
   }
 
-  get encoding(): string { return this.#encoding; }
-  get fatal(): boolean { return this.#fatal; }
-  get ignoreBOM(): boolean { return this.#ignoreBOM; }
+  get encoding(): string {
+    return this.#encoding;
+  }
+  get fatal(): boolean {
+    return this.#fatal;
+  }
+  get ignoreBOM(): boolean {
+    return this.#ignoreBOM;
+  }
 
   decode(input: Bytes = new Uint8Array(), options?: { stream?: boolean }): string {
     const decoded = this.#decode(viewOf(input), !!options?.stream);

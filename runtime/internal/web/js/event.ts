@@ -23,20 +23,48 @@ export class Event {
     this.#init = { ...args[1] };
   }
 
-  get [progress](): Progress { return this.#progress; }
-  get type(): string { return this.#type; }
-  get bubbles(): boolean { return !!this.#init.bubbles; }
-  get cancelable(): boolean { return !!this.#init.cancelable; }
-  get composed(): boolean { return !!this.#init.composed; }
-  get timeStamp(): number { return this.#timeStamp; }
-  get target(): EventTarget | null { return this.#progress.target; }
-  get srcElement(): EventTarget | null { return this.#progress.target; }
-  get currentTarget(): EventTarget | null { return this.#progress.current; }
-  get eventPhase(): number { return this.#progress.current ? Event.AT_TARGET : Event.NONE; }
-  get isTrusted(): boolean { return this.#progress.trusted; }
-  get defaultPrevented(): boolean { return this.#prevented; }
-  get returnValue(): boolean { return !this.#prevented; }
-  get cancelBubble(): boolean { return this.#stopped; }
+  get [progress](): Progress {
+    return this.#progress;
+  }
+  get type(): string {
+    return this.#type;
+  }
+  get bubbles(): boolean {
+    return !!this.#init.bubbles;
+  }
+  get cancelable(): boolean {
+    return !!this.#init.cancelable;
+  }
+  get composed(): boolean {
+    return !!this.#init.composed;
+  }
+  get timeStamp(): number {
+    return this.#timeStamp;
+  }
+  get target(): EventTarget | null {
+    return this.#progress.target;
+  }
+  get srcElement(): EventTarget | null {
+    return this.#progress.target;
+  }
+  get currentTarget(): EventTarget | null {
+    return this.#progress.current;
+  }
+  get eventPhase(): number {
+    return this.#progress.current ? Event.AT_TARGET : Event.NONE;
+  }
+  get isTrusted(): boolean {
+    return this.#progress.trusted;
+  }
+  get defaultPrevented(): boolean {
+    return this.#prevented;
+  }
+  get returnValue(): boolean {
+    return !this.#prevented;
+  }
+  get cancelBubble(): boolean {
+    return this.#stopped;
+  }
 
   composedPath(): EventTarget[] {
     return this.#progress.current ? [this.#progress.current] : [];
@@ -63,7 +91,9 @@ export class CustomEvent extends Event {
     this.#detail = args[1]?.detail ?? null;
   }
 
-  get detail(): unknown { return this.#detail; }
+  get detail(): unknown {
+    return this.#detail;
+  }
 }
 
 tag(Event, CustomEvent);

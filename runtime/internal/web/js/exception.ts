@@ -35,7 +35,11 @@ export class DOMException extends Error {
 
 legacyNames.forEach((name, value) => {
   if (!name) return;
-  const constant = name.replace(/(?<=.)[A-Z][a-z]/g, "_$&").toUpperCase().slice(0, -2).replace("IN_USE", "INUSE");
+  const constant = name
+    .replace(/(?<=.)[A-Z][a-z]/g, "_$&")
+    .toUpperCase()
+    .slice(0, -2)
+    .replace("IN_USE", "INUSE");
   for (const holder of [DOMException, DOMException.prototype]) Object.defineProperty(holder, constant, { value, enumerable: true });
 });
 tag(DOMException);

@@ -70,7 +70,12 @@ export function parse(input: string | Url, parseQuery = false, slashesDenoteHost
 type FormatOptions = { auth?: boolean; fragment?: boolean; search?: boolean; unicode?: boolean };
 
 function formatStandard(original: URL, { auth = true, fragment = true, search = true, unicode = false }: FormatOptions): string {
-  const url = Object.assign(new URL(original), !auth && { username: "", password: "" }, !fragment && { hash: "" }, !search && { search: "" });
+  const url = Object.assign(
+    new URL(original),
+    !auth && { username: "", password: "" },
+    !fragment && { hash: "" },
+    !search && { search: "" },
+  );
   return unicode ? url.href.replace(url.hostname, toUnicode(url.hostname)) : url.href;
 }
 

@@ -20,7 +20,10 @@ declare module "native:web/text" {
 }
 
 declare module "native:web/url" {
-  export type Parts = Record<"href" | "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash", string>;
+  export type Parts = Record<
+    "href" | "protocol" | "username" | "password" | "host" | "hostname" | "port" | "pathname" | "search" | "hash",
+    string
+  >;
   export function parse(input: string): Parts | null;
   export function resolve(input: string, base: string): Parts | null;
   export function change(href: string, part: string, value: string): Parts;
@@ -42,7 +45,10 @@ declare module "native:web/fetch" {
   };
   /** A streamed body is given by write and end. */
   export function send(method: string, url: string, headers: string[][], body: Uint8Array, streamed: boolean): Exchange;
-  export function parseMultipart(body: Uint8Array, contentType: string): [name: string, filename: string | null, type: string, data: ArrayBuffer][];
+  export function parseMultipart(
+    body: Uint8Array,
+    contentType: string,
+  ): [name: string, filename: string | null, type: string, data: ArrayBuffer][];
 }
 
 declare module "native:web/socket" {

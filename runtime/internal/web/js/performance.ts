@@ -5,7 +5,9 @@ type Timeline = typeof import("./timeline.ts");
 const timeline = (): Timeline => require("./timeline.ts");
 
 export class Performance {
-  get timeOrigin(): number { return timeOrigin; }
+  get timeOrigin(): number {
+    return timeOrigin;
+  }
 
   now(): number {
     return now();
@@ -17,6 +19,10 @@ export class Performance {
 
   measure(...args: Parameters<Timeline["measure"]>): object {
     return timeline().measure(...args);
+  }
+
+  markResourceTiming(...args: Parameters<Timeline["markResource"]>): object {
+    return timeline().markResource(...args);
   }
 
   getEntries(): object[] {
@@ -37,6 +43,10 @@ export class Performance {
 
   clearMeasures(name?: string): void {
     timeline().clear("measure", name);
+  }
+
+  clearResourceTimings(): void {
+    timeline().clear("resource");
   }
 
   toJSON(): object {

@@ -35,7 +35,9 @@ export class URLSearchParams {
     Pairs.makeIterable(URLSearchParams.prototype, (params) => params.#pairs.list);
   }
 
-  get size(): number { return this.#pairs.list.length; }
+  get size(): number {
+    return this.#pairs.list.length;
+  }
 
   get(name: string): string | null {
     return this.#pairs.get(wellFormed(name));

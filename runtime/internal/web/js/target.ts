@@ -44,7 +44,8 @@ export class EventTarget {
   dispatchEvent(event: Event): boolean {
     const state = event?.[progress];
     if (!state) throw wrongType("event", "an instance of Event");
-    if (state.current) throw Object.assign(new Error(`The event "${event.type}" is already being dispatched`), { code: "ERR_EVENT_RECURSION" });
+    if (state.current)
+      throw Object.assign(new Error(`The event "${event.type}" is already being dispatched`), { code: "ERR_EVENT_RECURSION" });
     state.target = state.current = this;
     for (const listener of this.#listeners?.get(event.type) ?? []) {
       if (state.halted) break;
@@ -79,7 +80,8 @@ export function defineHandlers(prototype: EventTarget, ...types: string[]): void
         return handlers.get(this) ?? null;
       },
       set(this: EventTarget, handler: unknown) {
-        if (!handlers.has(this)) this.addEventListener(type, (event) => (handlers.get(this) as Callback & CallableFunction)?.call(this, event));
+        if (!handlers.has(this))
+          this.addEventListener(type, (event) => (handlers.get(this) as ((event: Event) => unknown) | null)?.call(this, event));
         handlers.set(this, typeof handler === "function" ? handler : null);
       },
     });

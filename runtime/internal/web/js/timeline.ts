@@ -48,7 +48,7 @@ export const entries = new PerformanceObserverEntryList([]);
 const observers = new Set<(entry: PerformanceEntry) => void>();
 
 export class PerformanceObserver {
-  static readonly supportedEntryTypes = ["mark", "measure"];
+  static readonly supportedEntryTypes = ["mark", "measure", "resource"];
 
   readonly #callback: (list: PerformanceObserverEntryList, observer: PerformanceObserver) => void;
   readonly #records: PerformanceEntry[] = [];
@@ -100,6 +100,14 @@ export function measure(name: string, from?: string | MeasureOptions, endMark?: 
   const endTime = end !== undefined ? timeOf(end) : start !== undefined && duration !== undefined ? timeOf(start) + duration : now();
   const startTime = start !== undefined ? timeOf(start) : endTime - (duration ?? endTime);
   return record(new PerformanceMeasure(name, "measure", startTime, endTime - startTime, structuredClone(detail)));
+}
+
+const maxResources = 250;
+
+/** The undici package reports each of its requests so. */
+export function markResource({ startTime, endTime }: { startTime: number; endTime: number }, url: string): PerformanceEntry {
+  const entry = new PerformanceEntry(url, "resource", startTime, endTime - startTime, null);
+  return entries.list.length < maxResources ? record(entry) : entry;
 }
 
 export function clear(type: string, name?: string): void {

@@ -50,10 +50,22 @@ export default {
   fileURLToPath,
   pathToFileURL,
   urlToHttpOptions,
-  get URL() { return URL; },
-  get URLSearchParams() { return URLSearchParams; },
-  get Url() { return legacy().Url; },
-  get parse() { return legacy().parse; },
-  get format() { return legacy().format; },
-  get resolve() { return legacy().resolve; },
+  get URL() {
+    return URL;
+  },
+  get URLSearchParams() {
+    return URLSearchParams;
+  },
+  get Url() {
+    return legacy().Url;
+  },
+  get parse() {
+    return legacy().parse;
+  },
+  get format() {
+    return legacy().format;
+  },
+  get resolve() {
+    return legacy().resolve;
+  },
 };

@@ -41,8 +41,10 @@ export class WebSocket extends EventTarget {
   constructor(address: string | URL, options: Protocols | { protocols?: Protocols; headers?: unknown } = []) {
     super();
     const url = URL.parse(`${address}`.replace(/^http/i, "ws"));
-    if (!url || !/^wss?:$/.test(url.protocol) || url.hash) throw new DOMException("Expected a ws: or wss: URL with no fragment", "SyntaxError");
-    const { protocols = [], headers } = typeof options === "string" || Array.isArray(options) ? { protocols: options, headers: {} } : options;
+    if (!url || !/^wss?:$/.test(url.protocol) || url.hash)
+      throw new DOMException("Expected a ws: or wss: URL with no fragment", "SyntaxError");
+    const { protocols = [], headers } =
+      typeof options === "string" || Array.isArray(options) ? { protocols: options, headers: {} } : options;
     this.url = url.href;
     this.#connection = connect(url.href, [protocols].flat(), [...new Headers(headers)]);
     this.#run(url.origin);
@@ -89,7 +91,8 @@ export class WebSocket extends EventTarget {
   }
 
   close(code?: number, reason = ""): void {
-    if (code !== undefined && code !== 1000 && !(code >= 3000 && code <= 4999)) throw new DOMException("invalid code", "InvalidAccessError");
+    if (code !== undefined && code !== 1000 && !(code >= 3000 && code <= 4999))
+      throw new DOMException("invalid code", "InvalidAccessError");
     if (this.readyState > states.OPEN) return;
     const closing = { code: code ?? (reason ? 1000 : noStatus), reason };
     if (this.readyState === states.CONNECTING) this.#connection.cancel();

@@ -51,8 +51,12 @@ export class URL {
     return URL.canParse(input, base) ? new URL(input, base) : null;
   }
 
-  get origin(): string { return originOf(this.#parts); }
-  get href(): string { return this.#parts.href; }
+  get origin(): string {
+    return originOf(this.#parts);
+  }
+  get href(): string {
+    return this.#parts.href;
+  }
 
   set href(value: unknown) {
     this.#parts = partsOf(value);

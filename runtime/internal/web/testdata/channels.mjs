@@ -10,7 +10,12 @@ export default async ({ log, attempt }) => {
   const sent = { n: [1] };
   port1.postMessage("early");
   port1.postMessage(sent);
-  log("port", receiveMessageOnPort(port2), await new Promise((resolve) => port2.once("message", (value) => resolve([value, value === sent]))), isMainThread);
+  log(
+    "port",
+    receiveMessageOnPort(port2),
+    await new Promise((resolve) => port2.once("message", (value) => resolve([value, value === sent]))),
+    isMainThread,
+  );
   port2.onmessage = () => {}; // Node waits only for a port that is listened to
   port1.close();
   log("closed", (await next(port2, "close")).type);
@@ -44,8 +49,17 @@ export default async ({ log, attempt }) => {
   channel("plain").subscribe((message, name) => seen.push([message, name]));
   channel("plain").publish(1);
   const tracing = tracingChannel("work");
-  tracing.subscribe(Object.fromEntries(["start", "end", "asyncStart", "asyncEnd", "error"].map((stage) => [stage, (context) => seen.push([stage, { ...context }])])));
-  log("traced", tracing.traceSync((n) => n + 1, {}, null, 1), await tracing.tracePromise(() => Promise.reject("no")).catch((why) => why), seen);
+  tracing.subscribe(
+    Object.fromEntries(
+      ["start", "end", "asyncStart", "asyncEnd", "error"].map((stage) => [stage, (context) => seen.push([stage, { ...context }])]),
+    ),
+  );
+  log(
+    "traced",
+    tracing.traceSync((n) => n + 1, {}, null, 1),
+    await tracing.tracePromise(() => Promise.reject("no")).catch((why) => why),
+    seen,
+  );
 
   log("vm", vm.runInThisContext("var fromScript = 2; fromScript * 2"), globalThis.fromScript, vm.compileFunction("return a", ["a"])(3));
   await attempt("vm syntax", () => new vm.Script("("));

@@ -1,4 +1,7 @@
 export default async (url, env) => {
   Object.assign(process.env, env);
-  return fetch(url).then((response) => (url.endsWith("/unread") ? response.status : response.text()), (error) => error.cause.code);
+  return fetch(url).then(
+    (response) => (url.endsWith("/unread") ? response.status : response.text()),
+    (error) => error.cause.code,
+  );
 };

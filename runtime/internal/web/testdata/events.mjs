@@ -1,3 +1,4 @@
+// biome-ignore-all lint/complexity/noCommaOperator: it keeps each case on its own line
 export default async ({ log, attempt }) => {
   const target = new EventTarget();
   const seen = [];
@@ -39,11 +40,22 @@ export default async ({ log, attempt }) => {
   await Promise.resolve().then(() => seen.push("promise"));
   log("order", seen.splice(0));
 
-  const observed = new Promise((resolve) => new PerformanceObserver((list) => resolve(list.getEntries())).observe({ entryTypes: ["measure"] }));
+  const observed = new Promise((resolve) =>
+    new PerformanceObserver((list) => resolve(list.getEntries())).observe({ entryTypes: ["measure"] }),
+  );
   performance.mark("a", { startTime: 1 });
   performance.mark("b", { startTime: 4, detail: { n: 1 } });
   performance.measure("ab", "a", "b");
-  log("timeline", performance.getEntries().map((e) => e.toJSON()), (await observed).map((e) => e.name));
+  log(
+    "timeline",
+    performance.getEntries().map((e) => e.toJSON()),
+    (await observed).map((e) => e.name),
+  );
+  performance.markResourceTiming({ startTime: 2, endTime: 5 }, "http://h/", "fetch", globalThis, "", {}, 200);
+  log(
+    "resource",
+    performance.getEntriesByType("resource").map((e) => [e.name, e.duration]),
+  );
   await attempt("unknown mark", () => performance.measure("x", "none"));
   log("clock", Math.abs(performance.timeOrigin + performance.now() - Date.now()) < 5000);
 };

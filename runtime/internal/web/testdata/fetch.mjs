@@ -5,12 +5,44 @@ export default async ({ log, attempt }) => {
   const failure = (promise) => promise.catch((error) => [error.name, error.message, error.cause?.code]);
 
   const response = await fetch(`${base}/status/418#fragment`);
-  log("head", response.status, response.statusText, response.ok, response.url.slice(base.length), response.type, response.headers.getSetCookie(), response.headers.get("x-latin"));
+  log(
+    "head",
+    response.status,
+    response.statusText,
+    response.ok,
+    response.url.slice(base.length),
+    response.type,
+    response.headers.getSetCookie(),
+    response.headers.get("x-latin"),
+  );
   await attempt("immutable", () => response.headers.set("a", "b"));
   log("get", await echo("/echo?q=é%"));
   log("post", await echo("/echo", { method: "POST", body: "é", headers: { "X-Own": "é", "User-Agent": "mine" } }));
-  log("upload", await echo("/echo", { method: "PUT", duplex: "half", body: (async function* () { yield "a"; yield new Uint8Array([98]); })() }));
-  log("upload fails", await failure(echo("/echo", { method: "PUT", duplex: "half", body: new ReadableStream({ pull() { throw new Error("dry"); } }) })));
+  log(
+    "upload",
+    await echo("/echo", {
+      method: "PUT",
+      duplex: "half",
+      body: (async function* () {
+        yield "a";
+        yield new Uint8Array([98]);
+      })(),
+    }),
+  );
+  log(
+    "upload fails",
+    await failure(
+      echo("/echo", {
+        method: "PUT",
+        duplex: "half",
+        body: new ReadableStream({
+          pull() {
+            throw new Error("dry");
+          },
+        }),
+      }),
+    ),
+  );
   log("no body", (await fetch(`${base}/status/204`)).body, (await fetch(`${base}/echo`, { method: "HEAD" })).body);
 
   const post = { method: "POST", body: "kept", headers: { authorization: "secret" } };
@@ -20,7 +52,8 @@ export default async ({ log, attempt }) => {
   log("manual", (await fetch(`${base}/redirect/301?to=/x`, { redirect: "manual" })).headers.get("location"));
   log("refused redirects", await failure(fetch(`${base}/redirect/301?to=/x`, { redirect: "error" })), await failure(fetch(`${base}/loop`)));
 
-  for (const encoding of ["gzip", "deflate", "raw", "br"]) log(encoding, (await (await fetch(`${base}/compressed/${encoding}`)).text()).length);
+  for (const encoding of ["gzip", "deflate", "raw", "br"])
+    log(encoding, (await (await fetch(`${base}/compressed/${encoding}`)).text()).length);
 
   // The server sends its next line only when it is told to, so a body that did not stream would hang.
   const events = (await fetch(`${base}/events`)).body.pipeThrough(new TextDecoderStream()).getReader();

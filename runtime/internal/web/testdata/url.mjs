@@ -3,10 +3,23 @@ import url from "node:url";
 export default async ({ log, attempt }) => {
   const parts = (u) => [u.href, u.origin, u.username, u.password, u.host, u.port, u.pathname, u.search, u.hash];
   for (const args of [
-    ["HTTP://user:p w@Bücher.example:80/a/../b c^|?q=é '#h `"], ["x?q=a b", "http://localhost/a/b/c"], ["//other/p", "https://h:8443"],
-    ["http://[::FFFF:1.2.3.4]:1/"], ["http://0x7f.1/"], ["file:///C|/x\\y"], ["mailto:a@b?x"], ["blob:https://h/id"], ["git+ssh://git@h/r.git"],
-    ["relative"], ["http://a b/"], ["http://h:99999"], ["", "http://h/p?q#f"], ["x", ""], ["http://h/?"],
-  ]) await attempt(args.join(" on "), () => parts(new URL(...args)));
+    ["HTTP://user:p w@Bücher.example:80/a/../b c^|?q=é '#h `"],
+    ["x?q=a b", "http://localhost/a/b/c"],
+    ["//other/p", "https://h:8443"],
+    ["http://[::FFFF:1.2.3.4]:1/"],
+    ["http://0x7f.1/"],
+    ["file:///C|/x\\y"],
+    ["mailto:a@b?x"],
+    ["blob:https://h/id"],
+    ["git+ssh://git@h/r.git"],
+    ["relative"],
+    ["http://a b/"],
+    ["http://h:99999"],
+    ["", "http://h/p?q#f"],
+    ["x", ""],
+    ["http://h/?"],
+  ])
+    await attempt(args.join(" on "), () => parts(new URL(...args)));
   log("canParse", URL.canParse("a:b"), URL.canParse("/x"), URL.parse("/x"), JSON.stringify(URL.parse("/x", "http://h")));
 
   const u = new URL("http://h/p?a=1");
@@ -32,10 +45,29 @@ export default async ({ log, attempt }) => {
   }
   log("domains", url.domainToASCII("español.test"), url.domainToUnicode("xn--espaol-zwa.test"), url.domainToASCII("a b"));
   log("http options", { ...url.urlToHttpOptions(new URL("https://a:b%20@[::1]:8/p?q#h")) });
-  for (const text of ["http://u:p@Host:81/a b?x=1#h", "/p?x", "//h/p", "https://h", "mailto:a@b", "file:///x", "http://[::1]:2/", "a\\b", ""]) {
+  for (const text of [
+    "http://u:p@Host:81/a b?x=1#h",
+    "/p?x",
+    "//h/p",
+    "https://h",
+    "mailto:a@b",
+    "file:///x",
+    "http://[::1]:2/",
+    "a\\b",
+    "",
+  ]) {
     log(`parse ${text}`, url.parse(text));
   }
   log("format", url.format({ protocol: "https", hostname: "::1", port: 1, pathname: "a#", search: "q", hash: "h", auth: "u:p w" }));
   log("format URL", url.format(new URL("https://a:b@測試.test/?q#f"), { fragment: false, unicode: true, auth: false }));
-  log("resolve", [["/one/two", "three"], ["a/b", "../c"], ["http://h/a", "/b"], ["/a", "http://h"], ["/a", "//h/b"]].map((pair) => url.resolve(...pair)));
+  log(
+    "resolve",
+    [
+      ["/one/two", "three"],
+      ["a/b", "../c"],
+      ["http://h/a", "/b"],
+      ["/a", "http://h"],
+      ["/a", "//h/b"],
+    ].map((pair) => url.resolve(...pair)),
+  );
 };

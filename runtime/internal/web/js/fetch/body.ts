@@ -12,7 +12,10 @@ export class Content {
   #stream: Stream | undefined;
   #taken = false;
 
-  constructor(readonly bytes?: Uint8Array, stream?: Stream) {
+  constructor(
+    readonly bytes?: Uint8Array,
+    stream?: Stream,
+  ) {
     this.#stream = stream;
   }
 
@@ -24,11 +27,17 @@ export class Content {
     const kind = (body as { [Symbol.toStringTag]?: string })[Symbol.toStringTag];
     if (kind === "FormData") return Content.of(forms().encodeForm(body as never));
     if (kind === "ReadableStream") return [new Content(undefined, body as Stream).checked()];
-    if (typeof body === "object" && Symbol.asyncIterator in body) return [new Content(undefined, ReadableStream.from(chunksOf(body as AsyncIterable<unknown>)))];
-    return [new Content(viewOf(encode(`${body}`))), `${kind === "URLSearchParams" ? "application/x-www-form-urlencoded" : "text/plain"};charset=UTF-8`];
+    if (typeof body === "object" && Symbol.asyncIterator in body)
+      return [new Content(undefined, ReadableStream.from(chunksOf(body as AsyncIterable<unknown>)))];
+    return [
+      new Content(viewOf(encode(`${body}`))),
+      `${kind === "URLSearchParams" ? "application/x-www-form-urlencoded" : "text/plain"};charset=UTF-8`,
+    ];
   }
 
-  get used(): boolean { return this.#taken || !!(this.#stream as unknown as Record<symbol, boolean>)?.[disturbed]; }
+  get used(): boolean {
+    return this.#taken || !!(this.#stream as unknown as Record<symbol, boolean>)?.[disturbed];
+  }
 
   get stream(): Stream {
     this.#stream ??= streamOf(this.#taken ? new Uint8Array() : (this.bytes as Uint8Array));
@@ -86,9 +95,15 @@ export class Body {
     contentOf = (body) => body.#content;
   }
 
-  get headers(): Headers { return this.#headers; }
-  get body(): Stream | null { return this.#content?.stream ?? null; }
-  get bodyUsed(): boolean { return this.#content?.used ?? false; }
+  get headers(): Headers {
+    return this.#headers;
+  }
+  get body(): Stream | null {
+    return this.#content?.stream ?? null;
+  }
+  get bodyUsed(): boolean {
+    return this.#content?.used ?? false;
+  }
 
   async bytes(): Promise<Uint8Array<ArrayBuffer>> {
     return this.#content?.readAll() ?? new Uint8Array();

@@ -12,7 +12,8 @@ const secretHeaders = ["authorization", "proxy-authorization", "cookie", "host"]
 /** One request of a chain of redirects. */
 type Hop = { url: URL; method: string; headers: Headers; content: Content | null };
 
-const failed = (cause: unknown): TypeError => new TypeError("fetch failed", { cause: typeof cause === "string" ? new Error(cause) : cause });
+const failed = (cause: unknown): TypeError =>
+  new TypeError("fetch failed", { cause: typeof cause === "string" ? new Error(cause) : cause });
 
 async function upload(stream: ReadableStream<Uint8Array>, exchange: Exchange): Promise<void> {
   for await (const chunk of stream) if (!(await exchange.write(chunk))) return;
@@ -26,7 +27,13 @@ async function start({ url, method, headers, content }: Hop, signal: AbortSignal
   const encodings = headers.has("range") ? "identity" : url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate";
   const lines = Object.entries({ ...defaultHeaders, "accept-encoding": encodings }).filter(([name]) => !headers.has(name));
   const path = url.pathname.replace(/%(?![\da-f]{2})/gi, "%25"); // Go refuses a stray percent sign
-  const exchange = send(method, url.origin + path + url.search, [...headers, ...lines], content?.bytes ?? new Uint8Array(), !!content && !content.bytes);
+  const exchange = send(
+    method,
+    url.origin + path + url.search,
+    [...headers, ...lines],
+    content?.bytes ?? new Uint8Array(),
+    !!content && !content.bytes,
+  );
   const release = (): void => {
     signal.removeEventListener("abort", release);
     exchange.cancel();
@@ -87,7 +94,11 @@ function fromDataURL(url: string): Response {
   if (data === undefined) throw failed("failed to fetch the data URL");
   const latin1 = data.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
   const bytes = Buffer.from(latin1, base64 ? "base64" : "latin1");
-  return received(new Content(new Uint8Array(bytes)), { "content-type": type || "text/plain;charset=US-ASCII" }, { statusText: "OK", type: "basic", url });
+  return received(
+    new Content(new Uint8Array(bytes)),
+    { "content-type": type || "text/plain;charset=US-ASCII" },
+    { statusText: "OK", type: "basic", url },
+  );
 }
 
 export async function fetch(input: unknown, init?: Init): Promise<Response> {

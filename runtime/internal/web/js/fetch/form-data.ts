@@ -69,7 +69,10 @@ export function decodeForm(bytes: Uint8Array, type: string): FormData {
   }
   const unquoted = (text: string): string => text.replace(/%(22|0d|0a)/gi, decodeURIComponent);
   for (const [name, filename, partType, data] of parseMultipart(bytes, type)) {
-    form.append(unquoted(name), filename === null ? textOf(new Uint8Array(data)) : new File([data], unquoted(filename), { type: partType }));
+    form.append(
+      unquoted(name),
+      filename === null ? textOf(new Uint8Array(data)) : new File([data], unquoted(filename), { type: partType }),
+    );
   }
   return form;
 }

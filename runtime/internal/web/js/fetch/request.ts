@@ -8,7 +8,13 @@ const kept = {
   ...{ redirect: "follow", referrer: "about:client", referrerPolicy: "" },
 };
 
-export type Init = Partial<typeof kept> & { method?: string; headers?: unknown; body?: unknown; signal?: AbortSignal | null; duplex?: string };
+export type Init = Partial<typeof kept> & {
+  method?: string;
+  headers?: unknown;
+  body?: unknown;
+  signal?: AbortSignal | null;
+  duplex?: string;
+};
 
 function addressOf(input: unknown): string {
   let url: URL;
@@ -38,14 +44,16 @@ export class Request extends Body {
     const method = methodOf(`${init.method ?? base?.method ?? "GET"}`);
     const [own, type] = init.body instanceof Content ? [init.body] : Content.of(init.body);
     const inherited = base && contentOf(base);
-    if ((own || inherited) && (method === "GET" || method === "HEAD")) throw new TypeError("Request with GET/HEAD method cannot have body.");
+    if ((own || inherited) && (method === "GET" || method === "HEAD"))
+      throw new TypeError("Request with GET/HEAD method cannot have body.");
     if (own && !own.bytes && !init.duplex) throw new TypeError("RequestInit: duplex option is required when sending a body.");
     if (init.signal != null && typeof init.signal.aborted !== "boolean") throw new TypeError("RequestInit: signal must be an AbortSignal.");
-    if (!["follow", "manual", "error", undefined].includes(init.redirect)) throw new TypeError(`RequestInit: ${init.redirect} is no redirect mode.`);
+    if (!["follow", "manual", "error", undefined].includes(init.redirect))
+      throw new TypeError(`RequestInit: ${init.redirect} is no redirect mode.`);
     super(new Headers(init.headers ?? base?.headers), own ?? inherited?.take() ?? null, type);
     this.#url = url;
     this.#method = method;
-    this.#signal = init.signal === undefined ? base && base.#signal : (init.signal ?? undefined);
+    this.#signal = init.signal === undefined ? (base ? base.#signal : undefined) : (init.signal ?? undefined);
     const names = Object.keys(kept) as (keyof typeof kept)[];
     this.#options = Object.fromEntries(names.map((name) => [name, init[name] ?? (base ? base.#options : kept)[name]])) as typeof kept;
   }
@@ -63,9 +71,15 @@ export class Request extends Body {
 
   declare readonly redirect: string;
 
-  get url(): string { return this.#url; }
-  get method(): string { return this.#method; }
-  get duplex(): string { return "half"; }
+  get url(): string {
+    return this.#url;
+  }
+  get method(): string {
+    return this.#method;
+  }
+  get duplex(): string {
+    return "half";
+  }
 
   get signal(): AbortSignal {
     this.#signal ??= new AbortController().signal;

@@ -47,12 +47,24 @@ export class Response extends Body {
     return received(null, { location: new URL(url).href }, { status });
   }
 
-  get status(): number { return this.#facts.status; }
-  get statusText(): string { return this.#facts.statusText; }
-  get ok(): boolean { return this.status >= 200 && this.status <= 299; }
-  get type(): string { return this.#facts.type; }
-  get url(): string { return this.#facts.url; }
-  get redirected(): boolean { return this.#facts.redirected; }
+  get status(): number {
+    return this.#facts.status;
+  }
+  get statusText(): string {
+    return this.#facts.statusText;
+  }
+  get ok(): boolean {
+    return this.status >= 200 && this.status <= 299;
+  }
+  get type(): string {
+    return this.#facts.type;
+  }
+  get url(): string {
+    return this.#facts.url;
+  }
+  get redirected(): boolean {
+    return this.#facts.redirected;
+  }
 
   clone(): Response {
     const copy = new Response(contentOf(this)?.clone(), { headers: this.headers });

@@ -17,7 +17,9 @@ export class TextEncoderStream extends TransformStream {
     });
   }
 
-  get encoding(): string { return "utf-8"; }
+  get encoding(): string {
+    return "utf-8";
+  }
 }
 
 export class TextDecoderStream extends TransformStream {
@@ -33,9 +35,15 @@ export class TextDecoderStream extends TransformStream {
     this.#decoder = decoder;
   }
 
-  get encoding(): string { return this.#decoder.encoding; }
-  get fatal(): boolean { return this.#decoder.fatal; }
-  get ignoreBOM(): boolean { return this.#decoder.ignoreBOM; }
+  get encoding(): string {
+    return this.#decoder.encoding;
+  }
+  get fatal(): boolean {
+    return this.#decoder.fatal;
+  }
+  get ignoreBOM(): boolean {
+    return this.#decoder.ignoreBOM;
+  }
 }
 
 class ZlibStream extends TransformStream {

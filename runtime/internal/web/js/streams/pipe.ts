@@ -19,7 +19,10 @@ export function pipe(from: ReadableStream, to: WritableStream, options: PipeOpti
     if (ending) return;
     ending = true;
     await written;
-    const failed = await Promise.try(action).then(() => failure, (error) => ({ error }));
+    const failed = await Promise.try(action).then(
+      () => failure,
+      (error) => ({ error }),
+    );
     signal?.removeEventListener("abort", abort);
     writer.releaseLock();
     reader.releaseLock();
@@ -29,7 +32,9 @@ export function pipe(from: ReadableStream, to: WritableStream, options: PipeOpti
 
   function abort(): void {
     const error = signal?.reason;
-    end(() => Promise.all([!preventAbort && sink.abort(error), !preventCancel && source.state === "readable" && source.cancel(error)]), { error });
+    end(() => Promise.all([!preventAbort && sink.abort(error), !preventCancel && source.state === "readable" && source.cancel(error)]), {
+      error,
+    });
   }
 
   const sinkFailed = (error: unknown) => end(() => preventCancel || source.cancel(error), { error });

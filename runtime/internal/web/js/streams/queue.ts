@@ -16,8 +16,12 @@ export class Queue<T> {
     this.#measure = strategy?.size ?? (() => 1);
   }
 
-  get room(): number { return this.#limit - this.#total; }
-  get empty(): boolean { return this.#head === this.#items.length; }
+  get room(): number {
+    return this.#limit - this.#total;
+  }
+  get empty(): boolean {
+    return this.#head === this.#items.length;
+  }
 
   push(item: T, chunk: unknown = item): void {
     const size = Number(this.#measure.call(undefined, chunk as never));
@@ -53,7 +57,8 @@ export function quietly<T = void>(): PromiseWithResolvers<T> {
   return deferred;
 }
 
-export const invalidState = (why: string): TypeError => Object.assign(new TypeError(`Invalid state: ${why}`), { code: "ERR_INVALID_STATE" });
+export const invalidState = (why: string): TypeError =>
+  Object.assign(new TypeError(`Invalid state: ${why}`), { code: "ERR_INVALID_STATE" });
 
 export class CountQueuingStrategy {
   readonly highWaterMark: number;

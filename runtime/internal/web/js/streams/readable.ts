@@ -33,13 +33,23 @@ export class ReadableStream {
     return new ReadableStream(source, { highWaterMark: 0 });
   }
 
-  get locked(): boolean { return this.#source.locked; }
+  get locked(): boolean {
+    return this.#source.locked;
+  }
 
   // node:stream asks these of a web stream.
-  get [Symbol.for("nodejs.stream.disturbed")](): boolean { return this.#source.disturbed; }
-  get [Symbol.for("nodejs.webstream.isClosedPromise")](): object { return this.#source.closed; }
-  get [Symbol.for("nodejs.stream.errored")](): boolean { return this.#source.state === "errored"; }
-  get [Symbol.for("nodejs.stream.readable")](): boolean { return this.#source.state === "readable"; }
+  get [Symbol.for("nodejs.stream.disturbed")](): boolean {
+    return this.#source.disturbed;
+  }
+  get [Symbol.for("nodejs.webstream.isClosedPromise")](): object {
+    return this.#source.closed;
+  }
+  get [Symbol.for("nodejs.stream.errored")](): boolean {
+    return this.#source.state === "errored";
+  }
+  get [Symbol.for("nodejs.stream.readable")](): boolean {
+    return this.#source.state === "readable";
+  }
 
   cancel(reason?: unknown): Promise<void> {
     return this.locked ? Promise.reject(lockedError()) : this.#source.cancel(reason);
@@ -54,7 +64,9 @@ export class ReadableStream {
   }
 
   pipeThrough<R>({ readable, writable }: { readable: R; writable: WritableStream }, options?: PipeOptions): R {
-    pipes().pipe(this, writable, options).catch(() => {}); // the failure reaches both ends
+    pipes()
+      .pipe(this, writable, options)
+      .catch(() => {}); // the failure reaches both ends
     return readable;
   }
 
@@ -110,7 +122,9 @@ export class ReadableStreamDefaultReader {
     this.#source.closed.promise.then(this.#closed.resolve, this.#closed.reject);
   }
 
-  get closed(): Promise<void> { return this.#closed.promise; }
+  get closed(): Promise<void> {
+    return this.#closed.promise;
+  }
 
   read(): Promise<Result> {
     return this.#source?.read() ?? Promise.reject(releasedError());

@@ -36,9 +36,15 @@ export class Source {
     this.#after(Promise.resolve(underlying.start?.(this.#controller)));
   }
 
-  get open(): boolean { return this.state === "readable" && !this.#closing; }
-  get desiredSize(): number | null { return { readable: this.#queue.room, closed: 0, errored: null }[this.state]; }
-  get hungry(): boolean { return this.open && (this.waiting.length > 0 || this.#queue.room > 0); }
+  get open(): boolean {
+    return this.state === "readable" && !this.#closing;
+  }
+  get desiredSize(): number | null {
+    return { readable: this.#queue.room, closed: 0, errored: null }[this.state];
+  }
+  get hungry(): boolean {
+    return this.open && (this.waiting.length > 0 || this.#queue.room > 0);
+  }
 
   #after(work: Promise<unknown>): void {
     const next = () => {
@@ -120,7 +126,9 @@ export class ReadableStreamDefaultController {
     this.#source = source;
   }
 
-  get desiredSize(): number | null { return this.#source.desiredSize; }
+  get desiredSize(): number | null {
+    return this.#source.desiredSize;
+  }
 
   enqueue(chunk?: unknown): void {
     this.#source.enqueue(chunk);
@@ -137,7 +145,9 @@ export class ReadableStreamDefaultController {
 
 /** A reader's own buffer is filled by copying, so the source is never asked to fill it. */
 export class ReadableByteStreamController extends ReadableStreamDefaultController {
-  get byobRequest(): null { return null; }
+  get byobRequest(): null {
+    return null;
+  }
 }
 
 tag(ReadableStreamDefaultController, ReadableByteStreamController);

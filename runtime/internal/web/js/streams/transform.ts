@@ -20,7 +20,9 @@ export class TransformStreamDefaultController {
     this.#stopWrites = stopWrites;
   }
 
-  get desiredSize(): number | null { return this.#source.desiredSize; }
+  get desiredSize(): number | null {
+    return this.#source.desiredSize;
+  }
 
   enqueue(chunk?: unknown): void {
     this.#source.enqueue(chunk);
@@ -57,7 +59,10 @@ export class TransformStream {
 
     const start = () => started.promise;
     const cancel = (reason: unknown) => guarded(() => transformer.cancel?.(reason)).then(() => stopWrites(reason));
-    this.#readable = new ReadableStream({ start, pull: () => wake(), cancel }, { highWaterMark: readableStrategy?.highWaterMark ?? 0, size: readableStrategy?.size });
+    this.#readable = new ReadableStream(
+      { start, pull: () => wake(), cancel },
+      { highWaterMark: readableStrategy?.highWaterMark ?? 0, size: readableStrategy?.size },
+    );
     const source = sourceOf(this.#readable);
     const controller = new TransformStreamDefaultController(source, stopWrites);
 
@@ -73,8 +78,12 @@ export class TransformStream {
     started.resolve(transformer.start?.(controller));
   }
 
-  get readable(): ReadableStream { return this.#readable; }
-  get writable(): WritableStream { return this.#writable; }
+  get readable(): ReadableStream {
+    return this.#readable;
+  }
+  get writable(): WritableStream {
+    return this.#writable;
+  }
 }
 
 tag(TransformStream, TransformStreamDefaultController);

@@ -34,7 +34,9 @@ export class Sink {
     this.#after(Promise.resolve(underlying.start?.(this.#controller)), ignore, ignore);
   }
 
-  get desiredSize(): number | null { return this.state === "writable" ? this.#queue.room : this.state === "closed" ? 0 : null; }
+  get desiredSize(): number | null {
+    return this.state === "writable" ? this.#queue.room : this.state === "closed" ? 0 : null;
+  }
 
   #updateReady(): void {
     const full = this.#queue.room <= 0 && !this.closing;
@@ -72,7 +74,11 @@ export class Sink {
       resolve();
       this.#updateReady();
     };
-    this.#after(Promise.try(() => this.#underlying.write?.(chunk, this.#controller)), written, reject);
+    this.#after(
+      Promise.try(() => this.#underlying.write?.(chunk, this.#controller)),
+      written,
+      reject,
+    );
   }
 
   #closeNow(closing: PromiseWithResolvers<void>): void {
@@ -81,16 +87,25 @@ export class Sink {
       this.state = "closed";
       for (const waiter of [closing, this.#aborting, this.closed]) waiter?.resolve();
     };
-    this.#after(Promise.try(() => this.#underlying.close?.()), closed, closing.reject);
+    this.#after(
+      Promise.try(() => this.#underlying.close?.()),
+      closed,
+      closing.reject,
+    );
   }
 
   #finishErroring(): void {
     this.state = "errored";
     for (const write of this.#queue.clear()) write.reject(this.error);
     const aborted = this.#abortsSink ? Promise.try(() => this.#underlying.abort?.(this.error)) : Promise.reject(this.error);
-    aborted.then(() => this.#aborting?.resolve(), (error) => this.#aborting?.reject(error)).then(() => {
-      for (const waiter of [this.closing, this.closed]) waiter?.reject(this.error);
-    });
+    aborted
+      .then(
+        () => this.#aborting?.resolve(),
+        (error) => this.#aborting?.reject(error),
+      )
+      .then(() => {
+        for (const waiter of [this.closing, this.closed]) waiter?.reject(this.error);
+      });
   }
 
   fail(error: unknown): void {
@@ -142,7 +157,9 @@ export class WritableStreamDefaultController {
     this.#sink = sink;
   }
 
-  get signal(): AbortSignal { return this.#sink.aborter.signal; }
+  get signal(): AbortSignal {
+    return this.#sink.aborter.signal;
+  }
 
   error(error?: unknown): void {
     this.#sink.fail(error);
@@ -163,10 +180,14 @@ export class WritableStream {
     sinkOf = (stream) => stream.#sink;
   }
 
-  get locked(): boolean { return this.#sink.locked; }
+  get locked(): boolean {
+    return this.#sink.locked;
+  }
 
   // node:stream asks this of a web stream.
-  get [Symbol.for("nodejs.webstream.isClosedPromise")](): object { return this.#sink.closed; }
+  get [Symbol.for("nodejs.webstream.isClosedPromise")](): object {
+    return this.#sink.closed;
+  }
 
   abort(reason?: unknown): Promise<void> {
     return this.locked ? Promise.reject(lockedError()) : this.#sink.abort(reason);
@@ -197,9 +218,15 @@ export class WritableStreamDefaultWriter {
     this.#sink.locked = true;
   }
 
-  get closed(): Promise<void> { return this.#sink?.closed.promise ?? released(); }
-  get ready(): Promise<void> { return this.#sink?.ready.promise ?? released(); }
-  get desiredSize(): number | null { return this.#sink?.desiredSize ?? null; }
+  get closed(): Promise<void> {
+    return this.#sink?.closed.promise ?? released();
+  }
+  get ready(): Promise<void> {
+    return this.#sink?.ready.promise ?? released();
+  }
+  get desiredSize(): number | null {
+    return this.#sink?.desiredSize ?? null;
+  }
 
   write(chunk?: unknown): Promise<void> {
     return this.#sink?.write(chunk) ?? released();

@@ -11,13 +11,16 @@ const decode = (text = ""): Uint8Array => new Uint8Array(Buffer.from(text, "base
 const isSecret = ({ name }: Algorithm): boolean => /^(AES|HMAC|PBKDF2|HKDF)/.test(name);
 /** RSA, or the name of a curve. */
 const kindOf = ({ name, namedCurve }: Algorithm): string => (name.startsWith("RSA") ? "RSA" : name.startsWith("EC") ? namedCurve : name);
-const unsupported = (format: string, { name }: Algorithm) => new DOMException(`This ${name} key has no ${format} format`, "NotSupportedError");
+const unsupported = (format: string, { name }: Algorithm) =>
+  new DOMException(`This ${name} key has no ${format} format`, "NotSupportedError");
 
-export const secretBits = ({ name, length, hash }: Algorithm): number => length ?? (name === "HMAC" && /384|512/.test(hashName(hash)) ? 1024 : name === "HMAC" ? 512 : 0);
+export const secretBits = ({ name, length, hash }: Algorithm): number =>
+  length ?? (name === "HMAC" && /384|512/.test(hashName(hash)) ? 1024 : name === "HMAC" ? 512 : 0);
 
 function secretKey(material: Uint8Array, { name, hash }: Algorithm, extractable: boolean, usages: string[]): CryptoKey {
   const length = material.length * 8;
-  if (name.startsWith("AES") ? ![128, 192, 256].includes(length) : name === "HMAC" && length === 0) throw new DOMException("Invalid key length", "DataError");
+  if (name.startsWith("AES") ? ![128, 192, 256].includes(length) : name === "HMAC" && length === 0)
+    throw new DOMException("Invalid key length", "DataError");
   const details = name === "HMAC" ? { hash: { name: hashName(hash) }, length } : name.startsWith("AES") && { length };
   return makeKey(material, "secret", { name, ...details }, extractable, usages);
 }
@@ -39,8 +42,20 @@ export function generateKey(given: unknown, extractable: boolean, usages: string
   }
   const der = viewOf(failingAs("OperationError", () => generate(kindOf(algorithm), algorithm.modulusLength ?? 0)));
   return {
-    publicKey: pairKey(viewOf(publicOf(der)), false, algorithm, true, usages.filter((usage) => fits(usage, "public"))),
-    privateKey: pairKey(der, true, algorithm, extractable, usages.filter((usage) => fits(usage, "private"))),
+    publicKey: pairKey(
+      viewOf(publicOf(der)),
+      false,
+      algorithm,
+      true,
+      usages.filter((usage) => fits(usage, "public")),
+    ),
+    privateKey: pairKey(
+      der,
+      true,
+      algorithm,
+      extractable,
+      usages.filter((usage) => fits(usage, "private")),
+    ),
   };
 }
 
@@ -59,7 +74,9 @@ export function importKey(format: string, data: unknown, given: unknown, extract
   }
   if (format === "spki" || format === "pkcs8") return pairKey(bytes, format === "pkcs8", algorithm, extractable, usages);
   const jwk = format === "jwk" ? (data as JWK) : pointAsJWK(bytes, algorithm);
-  const der = failingAs("DataError", () => fromJWK(Object.fromEntries(Object.entries(jwk).filter(([, value]) => typeof value === "string"))));
+  const der = failingAs("DataError", () =>
+    fromJWK(Object.fromEntries(Object.entries(jwk).filter(([, value]) => typeof value === "string"))),
+  );
   return pairKey(viewOf(der), !!jwk.d, algorithm, extractable, usages);
 }
 

@@ -66,7 +66,8 @@ export const fits = (usage: string, type: KeyType): boolean =>
 
 export function makeKey(material: Uint8Array, type: KeyType, algorithm: Algorithm, extractable: boolean, usages: string[]): CryptoKey {
   const allowed = usages.every((usage) => usagesOf[algorithm.name].includes(usage) && fits(usage, type));
-  if (!allowed || (usages.length === 0 && type !== "public")) throw new DOMException(`Unsupported usages for a ${algorithm.name} key`, "SyntaxError");
+  if (!allowed || (usages.length === 0 && type !== "public"))
+    throw new DOMException(`Unsupported usages for a ${algorithm.name} key`, "SyntaxError");
   return new CryptoKey(internal, material, type, algorithm, !!extractable, [...usages]);
 }
 

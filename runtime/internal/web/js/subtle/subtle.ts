@@ -95,7 +95,13 @@ export class SubtleCrypto {
     return cipher(algorithm, wrapper, format === "jwk" ? new TextEncoder().encode(JSON.stringify(exported)) : exported, "wrapKey");
   }
 
-  async unwrapKey(format: string, data: Bytes, wrapper: CryptoKey, algorithm: unknown, ...key: [unknown, boolean, string[]]): Promise<CryptoKey> {
+  async unwrapKey(
+    format: string,
+    data: Bytes,
+    wrapper: CryptoKey,
+    algorithm: unknown,
+    ...key: [unknown, boolean, string[]]
+  ): Promise<CryptoKey> {
     const plain = cipher(algorithm, wrapper, data, "unwrapKey");
     return importKey(format, format === "jwk" ? JSON.parse(new TextDecoder().decode(plain)) : plain, ...key);
   }
