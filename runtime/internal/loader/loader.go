@@ -22,6 +22,7 @@ import (
 // the module and of every file that it imports.
 func Import(e *engine.Engine, scope *engine.Scope, path string) (api.Func, error) {
 	g := newGraph(e)
+	g.entry = path
 	g.prefetch(target{path: path})
 	return g.start(scope, target{path: path})
 }

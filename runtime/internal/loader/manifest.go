@@ -21,6 +21,7 @@ type manifest struct {
 	Name, Type, Main string
 	// Exports and Imports stay raw, because the order of their keys matters.
 	Exports, Imports json.RawMessage
+	Dependencies     map[string]string
 	Pi               struct{ Extensions []string }
 }
 

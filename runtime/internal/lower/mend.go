@@ -21,6 +21,7 @@ var (
 	newerFlags       = pattern("[\"'`][gimsuy]*[dv][dgimsuvy]*[\"'`]\\s*\\)")
 	regExpCall       = pattern(`(^|[^\w$.])RegExp\(`)
 	fieldStart       = pattern(`^(static )?[^\s(]+ = `)
+	hiddenImport     = pattern(`(new )?\bFunction\("\w+", "return import\(\w+\);?"\)`)
 	declaringRequire = pattern(`^(?:var|const|let) .*= (?:\w+\()*\(0, ` + Bridge + `\.require\)\("([^"\\]+)"\)[);]`)
 )
 
@@ -29,6 +30,9 @@ func mend(code string) string {
 	code = strings.Replace(code, `k === "return" ? k`, `k === "return" && v[1] ? k`, 1)
 	for _, loweredImport := range []string{"require", "__require"} {
 		code = strings.ReplaceAll(code, "Promise.resolve().then(() => __toESM("+loweredImport+"(", Bridge+".import(((")
+	}
+	if strings.Contains(code, `"return import(`) { // the usual way to hide an import() from a compiler
+		code = hiddenImport().ReplaceAllLiteralString(code, Bridge+".import")
 	}
 	if strings.Contains(code, "RegExp(") && newerFlags().MatchString(code) {
 		code = regExpCall().ReplaceAllString(code, "${1}"+RegExp+"(")

@@ -29,6 +29,9 @@ export default async ({ log, attempt }) => {
   ])
     log(`${pattern}`, text.match(pattern), pattern.unicodeSets);
   log("copy", new RegExp(/[\w--a]/v, "gv").flags, new RegExp(/[\w--a]/v).test("a"), /a/v instanceof RegExp, /a/.constructor === RegExp);
-  await attempt("unterminated", () => /[[a]/v);
-  await attempt("both flags", () => new RegExp("a", "uv"));
+  for (const [source, flags] of [
+    ["[[a]", "v"],
+    ["a", "uv"],
+  ])
+    await attempt(`${source} ${flags}`, () => new RegExp(source, flags));
 };
