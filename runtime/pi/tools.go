@@ -35,7 +35,7 @@ func (m piMembers) RegisterTool(definition contract.ToolDefinition) error {
 	case !isObject:
 		return m.invalid("tool", name, "its parameters are not a schema object")
 	}
-	t := &tool{definition, m.extension, sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile(definition.Parameters) })}
+	t := &tool{definition, m.extension, sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileTolerantly(definition.Parameters) })}
 	var holder string
 	m.register(publishTools|publishReports, func() {
 		earlier := m.generation.findTool(name)
