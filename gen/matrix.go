@@ -108,11 +108,11 @@ func (p matrix) rules() {
 		p.compare("Policy", "Meaning")
 	}
 	for _, policy := range p.spec.Policies {
-		meaning := policy.Value.Doc
+		meaning := []string{policy.Value.Doc}
 		for _, v := range policy.Value.Values {
-			meaning += "<br>" + code(v.Key) + ": " + v.Value
+			meaning = append(meaning, code(v.Key)+": "+v.Value)
 		}
-		p.compared(func(profile *api.Profile) string { return profile.Policies[policy.Key] }, code(policy.Key), meaning)
+		p.compared(func(profile *api.Profile) string { return profile.Policies[policy.Key] }, code(policy.Key), strings.Join(meaning, "<br>"))
 	}
 	p.text("## Budgets")
 	p.compare("Budget", "Meaning")

@@ -109,7 +109,7 @@ func (c checker) owners() {
 
 func (c checker) member(m *Member) {
 	c.release(m.Pos, m.Since)
-	if !identifier.MatchString(m.Name) {
+	if !identifier().MatchString(m.Name) {
 		c.problems.Add(m.Pos, "%q is not an identifier; use letters, digits and _", m.Name)
 	}
 	if (m.Signature == nil) == (m.Type == nil) {

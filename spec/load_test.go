@@ -74,7 +74,7 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestMistakesNameFileLineAndRemedy(t *testing.T) {
 	for _, c := range []struct{ name, old, new, want string }{
-		{"unknown key", "neutral: 0", "neutral: 0\n        sinse: 1.0.0", `toy/api.yaml:14: unknown key "sinse"; did you mean "since"?`},
+		{"unknown key", "neutral: 0", "neutral: 0\n        sincce: 1.0.0", `toy/api.yaml:14: unknown key "sincce"; did you mean "since"?`},
 		{"missing key", "        doc: Counts.\n", "", `toy/api.yaml:10: the key "doc" is missing; add it`},
 		{"duplicate key", "      size:", "      count:", `toy/api.yaml:14: duplicate key "count"; it is first on line 10`},
 		{"duplicate class", "unsupported: [toy.size]", "unsupported: [toy.size, toy.count]", `basic.yaml:5: duplicate member "toy.count"; it is first on line 4`},
@@ -96,6 +96,8 @@ func TestMistakesNameFileLineAndRemedy(t *testing.T) {
 		{"later format", "version: 1\nname: basic", "version: 2\nname: basic", "basic.yaml:1: format version 2 is not known"},
 		{"bare number as a duration", "load: 5s", "load: 5", `basic.yaml:9: "5" is not a duration`},
 		{"text for a list", "[opened]", "opened", "basic.yaml:7: expected a list, not "},
+		{"field without a type", "name: string", "name:", "toy/api.yaml:23: expected text, not null"},
+		{"no-break space", "name: basic", "name:\u00a0basic", "no-break spaces"},
 		{"tab", "  load: 5s", "\tload: 5s", "basic.yaml:9: not valid YAML"},
 		{"circle of profiles", "name: basic", "name: basic\nextends: basic", "basic.yaml:3: \"basic\" extends this profile in turn"},
 		{"real and inert", "types:", "modules:\n  m: {doc: x, exports: [a], inert: [a]}\ntypes:", `toy/api.yaml:25: duplicate export "a"`},
@@ -109,7 +111,7 @@ func TestMistakesNameFileLineAndRemedy(t *testing.T) {
 
 func TestAllMistakesComeAtOnceInFileOrder(t *testing.T) {
 	_, err := loadToy(
-		strings.NewReplacer("neutral: 0", "neutral: false", "since:", "sinse:", "name: string", "name: strng").Replace(toyAPI),
+		strings.NewReplacer("neutral: 0", "neutral: false", "since:", "sincce:", "name: string", "name: strng").Replace(toyAPI),
 		strings.NewReplacer("[opened]", "[opened, opened]", "[toy.size]", "[]").Replace(toyProfile))
 	places := regexp.MustCompile(`(?m)^\S+:\d+`).FindAllString(fmt.Sprint(err), -1)
 	want := []string{"toy/api.yaml:10", "toy/api.yaml:18", "toy/api.yaml:23", "toy/profiles/basic.yaml:3", "toy/profiles/basic.yaml:7"}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pikit-dev/pikit/spec/internal/strict"
 )
@@ -126,7 +127,7 @@ func (t *Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 // UnmarshalText implements encoding.TextUnmarshaler. Text that does not parse
 // leaves "any", so that checking can go on.
 func (t *Type) UnmarshalText(text []byte) error {
-	p := typeParser{tokens: typeToken.FindAllString(string(text), -1)}
+	p := typeParser{tokens: typeToken().FindAllString(string(text), -1)}
 	*t = *p.union()
 	if len(p.tokens) > 0 {
 		p.fail("the end")
@@ -154,8 +155,8 @@ func (s *Signature) UnmarshalText(text []byte) error {
 }
 
 var (
-	typeToken  = regexp.MustCompile(`'[^']*'|\w+|=>|\[\]|\S`)
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	typeToken  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|\w+|=>|\[\]|\S`) })
+	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
 )
 
 type typeParser struct {
@@ -195,7 +196,7 @@ func (p *typeParser) fail(want string) {
 
 func (p *typeParser) name() string {
 	name := p.peek(0)
-	if !identifier.MatchString(name) {
+	if !identifier().MatchString(name) {
 		p.fail("a name")
 		return "any"
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec"
@@ -39,11 +40,11 @@ func (a *additions) insert(at spec.Pos, item edit.Item, path ...string) {
 	a.insertions = append(a.insertions, insertion{at.File, path, item})
 }
 
-var plainScalar = regexp.MustCompile(`^[A-Za-z_][\w.]*\??$`)
+var plainScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][\w.]*\??$`) })
 
 // scalar quotes what YAML, in any of its versions, would not read back as that text.
 func scalar(text string) string {
-	if plainScalar.MatchString(text) && !slices.Contains([]string{"on", "off", "yes", "no", "y", "n", "true", "false", "null"}, strings.ToLower(text)) {
+	if plainScalar().MatchString(text) && !slices.Contains([]string{"on", "off", "yes", "no", "y", "n", "true", "false", "null"}, strings.ToLower(text)) {
 		return text
 	}
 	return strconv.Quote(text)

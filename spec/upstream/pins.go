@@ -8,6 +8,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/pikit-dev/pikit/spec"
 )
@@ -19,7 +20,7 @@ type pin struct {
 }
 
 // dependency matches a package's name with a version or range. A path, an alias or * is no pin.
-var dependency = regexp.MustCompile(`"([^"]+)"(\s*:\s*)"([\^~=]?\d[^"]*)"`)
+var dependency = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]+)"(\s*:\s*)"([\^~=]?\d[^"]*)"`) })
 
 // foreign reports whether a folder holds no part of the project itself.
 func foreign(entry fs.DirEntry) bool { return entry.Name() == "node_modules" || entry.Name() == ".git" }
@@ -33,7 +34,7 @@ func findPins(project fs.FS, s *spec.Spec) (pins []pin, err error) {
 		}
 		data, err := fs.ReadFile(project, file)
 		for i, line := range strings.Split(string(data), "\n") {
-			for _, match := range dependency.FindAllStringSubmatch(line, -1) {
+			for _, match := range dependency().FindAllStringSubmatch(line, -1) {
 				if sameScope(match[1], s.Package) {
 					pins = append(pins, pin{spec.Pos{File: file, Line: i + 1}, match[1], match[3]})
 				}
@@ -73,8 +74,8 @@ func lockedVersion(project fs.FS, p pin) (lockfile, version string) {
 
 // moved returns the pin's package.json with the pin at another version.
 func (p pin) moved(data []byte, version string) []byte {
-	return dependency.ReplaceAllFunc(data, func(match []byte) []byte {
-		if parts := dependency.FindSubmatch(match); string(parts[1]) == p.name {
+	return dependency().ReplaceAllFunc(data, func(match []byte) []byte {
+		if parts := dependency().FindSubmatch(match); string(parts[1]) == p.name {
 			return fmt.Appendf(nil, `"%s"%s"%s"`, p.name, parts[2], version)
 		}
 		return match

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -202,9 +203,7 @@ func (in scope) declared(name string, seen map[string]bool) map[string]field {
 	}
 	for _, base := range definition.Extends {
 		if !seen[base] && in.owners[base] == "" && in.types[base].Is == nil {
-			for key, f := range in.declared(base, seen) {
-				fields[key] = f
-			}
+			maps.Copy(fields, in.declared(base, seen))
 		}
 	}
 	for key, t := range definition.Fields {

@@ -110,8 +110,10 @@ func (u *Upgrade) Text() string {
 	return out.String()
 }
 
-// markup makes Markdown show upstream's names and types as text, and mention nobody.
-var markup = strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "_", `\_`, "@", "&#64;&#8203;", "\n", " ")
+// asText makes Markdown show upstream's names and types as text, and mention nobody.
+func asText(text string) string {
+	return strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "_", `\_`, "@", "@&#8203;", "\n", " ").Replace(text)
+}
 
 // Markdown returns the report and the diff, as the body of a pull request.
 func (u *Upgrade) Markdown() string {
@@ -121,7 +123,7 @@ func (u *Upgrade) Markdown() string {
 		out.WriteString("\n## To decide\n\n")
 	}
 	for _, decision := range u.Decisions {
-		out.WriteString("- [ ] " + markup.Replace(decision) + "\n")
+		out.WriteString("- [ ] " + asText(decision) + "\n")
 	}
 	if u.From != u.To {
 		out.WriteString("\n" + u.Diff.Markdown())

@@ -85,12 +85,13 @@ func (s *scanner) add(c *cell, more values) {
 	}
 	for _, v := range more {
 		counted := v.kind == objectValue || v.kind == globalValue || v.kind == exportValue
-		if slices.Contains(c.values, v) {
+		switch {
+		case slices.Contains(c.values, v):
 			continue
-		} else if counted && c.objects == maxObjects {
+		case counted && c.objects == maxObjects:
 			s.add(c, s.unknown)
 			continue
-		} else if counted {
+		case counted:
 			c.objects++
 		}
 		c.values = append(c.values, v)

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
@@ -151,7 +152,9 @@ func Append(data []byte, path []string, item Item) ([]byte, error) {
 	return d.bytes(), err
 }
 
-var emptyValue = regexp.MustCompile(`^( *)([^:#{]+:)(?: +(?:\[ *\]|\{ *\}|~|null))?( +#.*| *)$`)
+var emptyValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^( *)([^:#{]+:)(?: +(?:\[ *\]|\{ *\}|~|null))?( +#.*| *)$`)
+})
 
 // fill makes the item the first under a key whose value is empty, if that key has a line to itself.
 func (d *document) fill(holder *ast.MappingValueNode, item Item) bool {
@@ -159,7 +162,7 @@ func (d *document) fill(holder *ast.MappingValueNode, item Item) bool {
 		return false
 	}
 	at := holder.Key.GetToken().Position.Line - 1
-	parts := emptyValue.FindStringSubmatch(d.lines[at])
+	parts := emptyValue().FindStringSubmatch(d.lines[at])
 	if parts != nil {
 		d.lines[at] = parts[1] + parts[2] + parts[3]
 		d.lines = slices.Insert(d.lines, at+1, item.block(parts[1]+"  ")...)

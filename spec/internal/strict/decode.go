@@ -44,7 +44,7 @@ func (d decoder) decode(n *node, target reflect.Value, at Pos) {
 		}
 		return
 	case encoding.TextUnmarshaler:
-		if d.expect(n, n.scalar != nil, "text") {
+		if d.expect(n, n.scalar != nil && n.scalar != api.Null, "text") {
 			if err := receiver.UnmarshalText([]byte(n.text)); err != nil {
 				d.problems.Add(n.pos, "%v", err)
 			}

@@ -104,7 +104,11 @@ func parseDocument(data []byte) (body ast.Node, line int, err error) {
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, syntax.GetToken().Position.Line, errors.New("not valid YAML: " + syntax.GetMessage())
+		message := "not valid YAML: " + syntax.GetMessage()
+		if strings.Contains(text, "\u00a0") {
+			message += "; the file has no-break spaces (U+00A0), which YAML does not take for spaces"
+		}
+		return nil, syntax.GetToken().Position.Line, errors.New(message)
 	} else if err != nil {
 		return nil, 0, err
 	}

@@ -37,7 +37,9 @@ export function union(alternatives) {
   const rank = (text) => ["null", "undefined"].indexOf(text);
   const distinct = [...new Set(alternatives)].sort().sort((a, b) => rank(a) - rank(b));
   if (distinct.includes("any")) return "any";
-  return distinct.length > 1 ? distinct.map((text) => (text.includes("=>") ? `(${text})` : text)).join(" | ") : (distinct[0] ?? "undefined");
+  return distinct.length > 1
+    ? distinct.map((text) => (text.includes("=>") ? `(${text})` : text)).join(" | ")
+    : (distinct[0] ?? "undefined");
 }
 
 export class Notation {
@@ -118,7 +120,9 @@ export class Notation {
     if (type.types.length > MAX_LITERALS && type.types.every((part) => part.isStringLiteral())) return "string";
     const alias = type.aliasSymbol;
     if (!alias || type.aliasTypeArguments || !this.#declaredUpstream(alias)) return spell(type, place, optional);
-    return this.#name(alias, alias.name, (name) => this.definitions.set(name, { is: spell(type, { ...place, hint: name, nesting: 0 }, false) }));
+    return this.#name(alias, alias.name, (name) =>
+      this.definitions.set(name, { is: spell(type, { ...place, hint: name, nesting: 0 }, false) }),
+    );
   }
 
   /** @param {ts.Type} type @param {Place} place */
@@ -140,7 +144,8 @@ export class Notation {
     /** @type {Record<string, string>} */
     const fields = {};
     for (const field of type.getProperties().toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
-      const hidden = field.valueDeclaration && ts.getCombinedModifierFlags(field.valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
+      const hidden =
+        field.valueDeclaration && ts.getCombinedModifierFlags(field.valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
       if (hidden || inherited.has(field) || /^(#|__@)/.test(field.name)) continue;
       const optional = Boolean(field.flags & ts.SymbolFlags.Optional);
       fields[field.name + (optional ? "?" : "")] = this.field(field, { ...within(place, field.name), depth: place.depth + 1 }, optional);
