@@ -48,7 +48,7 @@ func processModule(e *engine.Engine) any {
 			}
 			return "node"
 		},
-		"usage": func() goja.Value { return osio.ToJS(e, append(cpuUsage(), memoryUsage()...)) },
+		"usage":   func() goja.Value { return osio.ToJS(e, append(cpuUsage(), memoryUsage()...)) },
 		"onClose": func(callback goja.Value) { e.OnClose(func() { e.Call(callback) }) },
 		"refuse": func(member, message string) {
 			if scope := e.Scope(); scope != nil && scope.Owner != nil {

@@ -37,7 +37,11 @@ export class Connection {
       error: (error: Failure) => this.#fail(error),
       close: () => this.#closed(),
       timeout: () => {
-        const listeners: (NodeJS.EventEmitter | undefined)[] = [this.#request?.complete ? undefined : this.#request, this.#response, server];
+        const listeners: (NodeJS.EventEmitter | undefined)[] = [
+          this.#request?.complete ? undefined : this.#request,
+          this.#response,
+          server,
+        ];
         if (!listeners.map((each) => each?.emit("timeout", socket)).includes(true)) socket.destroy();
       },
     });
