@@ -1374,6 +1374,7 @@ func Modules() map[string]api.Module {
 				"MessageChannel",
 				"MessagePort",
 				"isMainThread",
+				"markAsUncloneable",
 				"parentPort",
 				"receiveMessageOnPort",
 				"threadId",

@@ -26,7 +26,8 @@ modules:
   node:worker_threads:
     doc: What the main thread has, and message channels within it.
     aliases: [worker_threads]
-    exports: [BroadcastChannel, MessageChannel, MessagePort, isMainThread, parentPort, receiveMessageOnPort, threadId, workerData]
+    exports: [BroadcastChannel, MessageChannel, MessagePort, isMainThread, markAsUncloneable, parentPort, receiveMessageOnPort,
+      threadId, workerData]
     gaps: There are no threads, so new Worker throws.
   node:diagnostics_channel:
     doc: Named channels between libraries.

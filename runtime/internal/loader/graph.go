@@ -95,7 +95,9 @@ func (g *graph) run(m *module, t target) {
 	e.Check(compiled.err)
 	wrapper, err := vm.RunProgram(compiled.unit.Program)
 	e.Check(err)
-	owners(e).byFile[t.path] = g
+	if !g.hostOnly { // what is held in memory must not outlive its user
+		owners(e).byFile[t.path] = g
+	}
 
 	link := vm.ToValue(func(call goja.FunctionCall) goja.Value { return g.link(compiled, call.Argument(0).String(), t.path) })
 	this := m.exports()

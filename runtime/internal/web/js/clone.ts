@@ -15,12 +15,19 @@ const refusal = (what: string) => new DOMException(`${what} could not be cloned.
 
 const kindOf = (value: object): string => Object.prototype.toString.call(value).slice("[object ".length, -1);
 
+const marked = Symbol("uncloneable");
+
+export function markAsUncloneable(value: unknown): void {
+  if (Object(value) === value) Reflect.defineProperty(value as object, marked, { value: true });
+}
+
 type View = Uint8Array & { [Symbol.toStringTag]: "Uint8Array" | "DataView" };
 
 function clone(value: unknown, seen: Map<unknown, unknown>): unknown {
   if (typeof value === "function" || typeof value === "symbol") throw refusal(String(value));
   if (typeof value !== "object" || value === null) return value;
   if (seen.has(value)) return seen.get(value);
+  if (marked in value) throw refusal("An object that is marked as uncloneable");
   const keep = <T>(copy: T): T => {
     seen.set(value, copy);
     return copy;

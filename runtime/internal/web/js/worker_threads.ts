@@ -2,6 +2,7 @@
 import { withhold } from "native:loader";
 
 export { BroadcastChannel, MessageChannel, MessagePort, receiveMessageOnPort } from "./channel.ts";
+export { markAsUncloneable } from "./clone.ts";
 
 export const isMainThread = true;
 export const threadId = 0;

@@ -1,7 +1,7 @@
 import { channel, tracingChannel } from "node:diagnostics_channel";
 import { ReadableStream as Exported } from "node:stream/web";
 import vm from "node:vm";
-import { isMainThread, receiveMessageOnPort } from "node:worker_threads";
+import { isMainThread, markAsUncloneable, receiveMessageOnPort } from "node:worker_threads";
 
 export default async ({ log, attempt }) => {
   const keepsNodeAlive = setInterval(() => {}, 1000);
@@ -16,6 +16,8 @@ export default async ({ log, attempt }) => {
     await new Promise((resolve) => port2.once("message", (value) => resolve([value, value === sent]))),
     isMainThread,
   );
+  markAsUncloneable(sent);
+  await attempt("marked", () => structuredClone([sent]));
   port2.onmessage = () => {}; // Node waits only for a port that is listened to
   port1.close();
   log("closed", (await next(port2, "close")).type);
