@@ -99,7 +99,11 @@ func (s *scanner) call(n *ast.CallExpression, sc *scope) (result values) {
 	case *ast.SuperExpression:
 		this, callees = s.in(sc.lookup("this")), s.eval(c, sc)
 	default:
-		callees = s.eval(c, sc)
+		if s.tested[c] {
+			callees = s.test(c, sc)
+		} else {
+			callees = s.eval(c, sc)
+		}
 		for _, method := range callees.of(methodValue) { // it was read elsewhere, and acts here
 			s.useMember(n, method.name, false, s.tested[c])
 		}
