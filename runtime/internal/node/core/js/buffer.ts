@@ -24,10 +24,16 @@ function transcode(source: Uint8Array, from: string, to: string): Buffer {
   return Buffer.from(after === "latin1" ? text.replace(/[\u0100-\u{10ffff}]/gu, "?") : text, after);
 }
 
+/** A plain function, because packages read its prototype. */
+function SlowBuffer(size: number): Buffer {
+  return Buffer.allocUnsafeSlow(size);
+}
+Object.setPrototypeOf(SlowBuffer.prototype, Uint8Array.prototype);
+
 export default withLazy(
   {
     Buffer,
-    SlowBuffer: Buffer.allocUnsafeSlow,
+    SlowBuffer,
     transcode,
     isUtf8: (input: unknown) => native.isUtf8(viewOf(input)),
     isAscii: (input: unknown) => native.isAscii(viewOf(input)),

@@ -1,4 +1,4 @@
-import { Buffer as Imported, isAscii, isUtf8, transcode } from "node:buffer";
+import { Buffer as Imported, isAscii, isUtf8, SlowBuffer, transcode } from "node:buffer";
 import { seeded } from "./random.js";
 
 export default async ({ log, attempt }) => {
@@ -48,6 +48,7 @@ export default async ({ log, attempt }) => {
   }
   log("variable", out.writeIntBE(-(2 ** 40) - 3, 1, 6), out.readIntBE(1, 6), out.readUIntLE(1, 5), out.writeUIntLE(0x123456, 0, 3), out);
   log("undocumented", out.utf8Write("é", 1), out.latin1Slice(1, 3), out.hexSlice());
+  log("SlowBuffer", SlowBuffer.prototype instanceof Uint8Array, new SlowBuffer(2).fill(1));
   log("transcode", transcode(Buffer.from("é€"), "utf8", "latin1"), transcode(Buffer.from("é"), "utf8", "utf16le"));
   const faults = [
     () => Buffer.from(1),
