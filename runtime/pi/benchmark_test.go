@@ -43,3 +43,12 @@ func BenchmarkSession(b *testing.B) {
 		start(b, engine, probe)
 	}
 }
+
+// BenchmarkFirstLoad is the cost of a new VM. Only its first run also compiles the built-in modules.
+func BenchmarkFirstLoad(b *testing.B) {
+	for b.Loop() {
+		engine := must(pi.Open(pi.Options{}))
+		start(b, engine, probe)
+		_ = engine.Close(b.Context())
+	}
+}

@@ -7,12 +7,11 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/guard"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/guarded"
 )
 
 // The exit codes.
@@ -20,11 +19,6 @@ const (
 	exitOK      = 0
 	exitFinding = 1
 	exitUsage   = 2
-)
-
-const (
-	memoryVariable = "PIKIT_MEMORY_MIB"
-	dumpVariable   = "PIKIT_CRASH_DUMP"
 )
 
 // commands make the subcommands. Each command's own file adds to it.
@@ -45,26 +39,14 @@ func (f failure) Unwrap() error { return f.error }
 
 // Main runs the command line in a guarded process, and returns its exit code.
 func Main() int {
-	var options guard.Options
-	if text := os.Getenv(memoryVariable); text != "" {
-		mebibytes, err := strconv.ParseUint(text, 10, 32)
-		if err != nil {
-			fmt.Fprintf(os.Stderr, "pikit: %s must be a number of MiB, not %q\n", memoryVariable, text)
-			return exitUsage
-		}
-		options.MemoryLimit = int64(mebibytes) << 20
-	}
-	if os.Getenv(dumpVariable) != "" {
-		options.Dump = func(text string) { fmt.Fprint(os.Stderr, printable(text)) }
-	}
-	code, err := guard.Run(options, execute)
+	ctx, err := guarded.Enter()
 	if err != nil {
 		// The arguments are parsed again only to learn whether stdout expects JSON.
 		command, flags, _ := newRoot().Find(os.Args[1:])
 		_ = command.ParseFlags(flags)
 		return report(command, err)
 	}
-	return code
+	return execute(ctx)
 }
 
 func newRoot() *cobra.Command {

@@ -1,0 +1,53 @@
+// Package guarded moves the command into a guarded process.
+//
+// It does so while packages are still being initialized, and imports little so
+// that its turn comes early. The parent then never pays for goja, esbuild and
+// the rest, which is a sixth of the time that loading an extension takes.
+package guarded
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/pikit-dev/pikit/runtime/guard"
+)
+
+const (
+	memoryVariable = "PIKIT_MEMORY_MIB"
+	dumpVariable   = "PIKIT_CRASH_DUMP"
+)
+
+func init() {
+	// A test binary, which must stay as it is, has only flags.
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
+		_, _ = Enter() // the command gets the same answer later
+	}
+}
+
+// Enter returns the command's context in the guarded process. In the parent it
+// exits as that process did, and returns only to say that it crashed.
+var Enter = sync.OnceValues(func() (inside context.Context, err error) {
+	var options guard.Options
+	if text := os.Getenv(memoryVariable); text != "" {
+		mebibytes, err := strconv.ParseUint(text, 10, 32)
+		if err != nil {
+			return nil, fmt.Errorf("%s must be a number of MiB, not %q", memoryVariable, text)
+		}
+		options.MemoryLimit = int64(mebibytes) << 20
+	}
+	if os.Getenv(dumpVariable) != "" {
+		options.Dump = func(text string) { fmt.Fprint(os.Stderr, text) }
+	}
+	code, err := guard.Run(options, func(ctx context.Context) int {
+		inside = ctx
+		return 0
+	})
+	if inside == nil && err == nil {
+		os.Exit(code)
+	}
+	return inside, err
+})
