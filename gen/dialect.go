@@ -67,8 +67,10 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 func platformFile(s *spec.Spec) ([]byte, error) {
 	f := newGoFile(s)
 	f.PackageComment("Package platform lists what pikit offers in place of Node. " + s.Doc)
-	f.Comment("Modules returns the modules by name.")
-	f.Func().Id("Modules").Params().Map(jen.String()).Add(apiName("Module")).Block(jen.Return(moduleTable(s, &spec.Inventory{})))
+	f.Comment("Modules returns the modules by name. They are shared: do not change them.")
+	byName := jen.Map(jen.String()).Add(apiName("Module"))
+	f.Func().Id("Modules").Params().Add(byName).Block(jen.Return(jen.Id("modules").Call()))
+	f.Var().Id("modules").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Add(byName).Block(jen.Return(moduleTable(s, &spec.Inventory{}))))
 	return render(f)
 }
 

@@ -87,6 +87,8 @@ type Member struct {
 	Neutral api.Value `json:"neutral,omitzero"`
 	// Since is the first known upstream release with the member. Left out, all have it.
 	Since string `json:"since,omitzero"`
+	// Untyped marks a member that upstream has when it runs, but leaves out of its types.
+	Untyped bool `json:"untyped,omitzero"`
 	// Own marks a host's own member, which upstream does not have.
 	Own       bool `json:"own,omitzero"`
 	Registers bool `json:"registers,omitzero"`

@@ -194,6 +194,11 @@ type SessionManager interface {
 	// BuildContextEntries: Lists the entries of the branch that the last compaction left in the
 	// model's context.
 	BuildContextEntries() ([]*api.Object, error)
+	// BuildSessionProjection: Gives the messages that those entries become, with the model and
+	// thinking level in force.
+	BuildSessionProjection() (*api.Object, error)
+	// BuildSessionContext: Gives the projection without its entries.
+	BuildSessionContext() (*api.Object, error)
 }
 
 // ModelRegistry: The models that a session can use.
@@ -593,6 +598,10 @@ func Dispatch(adapter Adapter, member string, arguments []api.Value) (api.Value,
 		return api.ReplyOptional(adapter.SessionManager().GetLabel(id))
 	case "ctx.sessionManager.buildContextEntries":
 		return api.Reply(adapter.SessionManager().BuildContextEntries())
+	case "ctx.sessionManager.buildSessionProjection":
+		return api.Reply(adapter.SessionManager().BuildSessionProjection())
+	case "ctx.sessionManager.buildSessionContext":
+		return api.Reply(adapter.SessionManager().BuildSessionContext())
 	case "ctx.modelRegistry.getAll":
 		return api.Reply(adapter.ModelRegistry().GetAll())
 	case "ctx.modelRegistry.getAvailable":

@@ -3,10 +3,17 @@
 // Package platform lists what pikit offers in place of Node. The modules that extensions of every dialect can import.
 package platform
 
-import "github.com/pikit-dev/pikit/api"
+import (
+	"github.com/pikit-dev/pikit/api"
+	"sync"
+)
 
-// Modules returns the modules by name.
+// Modules returns the modules by name. They are shared: do not change them.
 func Modules() map[string]api.Module {
+	return modules()
+}
+
+var modules = sync.OnceValue(func() map[string]api.Module {
 	return map[string]api.Module{
 		"node:async_hooks": {
 			Aliases: []string{
@@ -1406,4 +1413,4 @@ func Modules() map[string]api.Module {
 			},
 		},
 	}
-}
+})

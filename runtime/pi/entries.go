@@ -84,6 +84,23 @@ func (m entryMembers) BuildContextEntries() ([]*api.Object, error) {
 	return read(m.session, func(st *state) []*api.Object { return st.log.InContext() })
 }
 
+func (m entryMembers) BuildSessionProjection() (*api.Object, error) {
+	return m.project("buildSessionProjection")
+}
+func (m entryMembers) BuildSessionContext() (*api.Object, error) {
+	return m.project("buildSessionContext")
+}
+
+// project gives the branch to the function of that name that pi's package exports.
+func (m entryMembers) project(function string) (projection *api.Object, err error) {
+	branch, _ := m.GetBranch("")
+	built, err := m.generation.js.Export("@earendil-works/pi-coding-agent", function).(api.Func).Call(branch)
+	if err == nil {
+		err = api.Decode(built, &projection)
+	}
+	return projection, err
+}
+
 func (m entryMembers) GetTree() (api.Value, error) {
 	nodes, _ := read(m.session, func(st *state) []*api.Object { return st.log.Nodes() })
 	return m.generation.callSupport("nest", nodes)

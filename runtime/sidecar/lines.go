@@ -18,6 +18,9 @@ import (
 // is answered with an error and skipped.
 type lines struct {
 	in *bufio.Reader
+	// answers gets the host's responses. A jrpc2 server would take a late one for
+	// a request, and then refuse the host's own request with the same id.
+	answers chan []byte
 
 	mu  sync.Mutex
 	out io.Writer
@@ -29,12 +32,17 @@ func (l *lines) Recv() ([]byte, error) {
 	for {
 		line, err := l.readLine()
 		line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
-		if errors.Is(err, errTooLong) {
+		var message struct{ ID, Method, Result, Error json.RawMessage }
+		switch {
+		case errors.Is(err, errTooLong):
 			err = l.refuse(nil, err.Error())
-		} else if id, lacking := lacksMethod(line); lacking {
-			err = errors.Join(err, l.refuse(id, "the request has no method"))
-		} else if len(line) > 0 {
+		case len(line) == 0:
+		case json.Unmarshal(line, &message) != nil || message.Method != nil:
 			return line, nil
+		case message.Result == nil && message.Error == nil:
+			err = errors.Join(err, l.refuse(message.ID, "the request has no method"))
+		default:
+			l.answers <- line
 		}
 		if err != nil {
 			return nil, err
@@ -58,15 +66,6 @@ func (l *lines) readLine() ([]byte, error) {
 	}
 }
 
-// lacksMethod finds an object that is neither a request nor a response.
-func lacksMethod(line []byte) (id json.RawMessage, lacking bool) {
-	var message struct{ ID, Result, Error json.RawMessage }
-	if bytes.Contains(line, []byte(`"method"`)) || json.Unmarshal(line, &message) != nil {
-		return nil, false
-	}
-	return message.ID, message.Result == nil && message.Error == nil
-}
-
 func (l *lines) refuse(id json.RawMessage, reason string) error {
 	message, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": jrpc2.Errorf(jrpc2.InvalidRequest, "%s", reason)})
 	if err != nil {
@@ -75,15 +74,7 @@ func (l *lines) refuse(id json.RawMessage, reason string) error {
 	return l.Send(message)
 }
 
-// strayAnswer is what jrpc2 says to the late answer of a request that we gave
-// up on. It carries that request's id, so the host could take it for the answer
-// to one of its own.
-var strayAnswer = []byte(`"error":{"code":-32600,"message":"empty method name"}}`)
-
 func (l *lines) Send(message []byte) error {
-	if bytes.HasSuffix(message, strayAnswer) {
-		return nil
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	_, err := l.out.Write(append(message, '\n'))
@@ -92,3 +83,13 @@ func (l *lines) Send(message []byte) error {
 
 // Close leaves the streams to their owner.
 func (*lines) Close() error { return nil }
+
+// toHost is the channel of the client that calls the host. It ends when answers is closed.
+type toHost struct{ *lines }
+
+func (h toHost) Recv() ([]byte, error) {
+	if line, open := <-h.answers; open {
+		return line, nil
+	}
+	return nil, io.EOF
+}

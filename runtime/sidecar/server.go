@@ -41,10 +41,8 @@ type Options struct {
 
 type server struct {
 	options Options
-	rpc     *jrpc2.Server
-	// hostGone ends when the input does, which fails every call to the host.
-	hostGone context.Context
-	order    order
+	host    *jrpc2.Client
+	order   order
 
 	mu      sync.Mutex
 	backend *backend
@@ -54,16 +52,14 @@ type server struct {
 // ends or ctx does. It then closes the sessions. A bad message gets an error
 // and ends nothing.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	hostGone, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	s := &server{options: options, hostGone: hostGone}
+	stream := &lines{in: bufio.NewReader(interruptible(ctx, in)), out: out, answers: make(chan []byte)}
+	s := &server{options: options, host: jrpc2.NewClient(toHost{stream}, nil)}
+	// The end of input fails every call to the host.
+	hangUp := sync.OnceFunc(func() { close(stream.answers) })
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	s.rpc = jrpc2.NewServer(s, &jrpc2.ServerOptions{
-		AllowPush: true, DisableBuiltin: true, Concurrency: math.MaxInt32, NewContext: func() context.Context { return serving },
-	})
-	s.rpc.Start(&patient{lines: &lines{in: bufio.NewReader(interruptible(ctx, in)), out: out}, hangUp: hangUp, stop: stop, drained: s.order.drained()})
-	err := s.rpc.Wait()
+	rpc := jrpc2.NewServer(s, &jrpc2.ServerOptions{DisableBuiltin: true, Concurrency: math.MaxInt32, NewContext: func() context.Context { return serving }})
+	err := rpc.Start(&patient{lines: stream, hangUp: hangUp, stop: stop, drained: s.order.drained()}).Wait()
 	hangUp()
 	s.replace(nil)
 	if ctx.Err() != nil {
@@ -105,7 +101,7 @@ func (p *patient) Recv() (line []byte, err error) {
 	}
 	if line, p.end = p.lines.Recv(); p.end != nil {
 		p.hangUp()
-		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod() + `"}`), nil
+		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod() + `"}`), nil //nolint:nilerr // the next call returns it
 	}
 	return line, nil
 }
@@ -144,18 +140,15 @@ func (s *server) handle(ctx context.Context, method string, params api.Value) (a
 
 // callHost is the api.Caller behind every session's host.
 func (s *server) callHost(ctx context.Context, method string, params api.Value) (api.Value, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.hostGone, cancel)()
 	encoded, err := api.MarshalJSON(params)
 	if err != nil {
 		return nil, err
 	}
-	response, err := s.rpc.Callback(ctx, method, json.RawMessage(encoded))
-	if refusal := refusalOf(err); refusal != nil {
-		return nil, refusal
-	} else if err != nil && s.hostGone.Err() != nil {
+	response, err := s.host.Call(ctx, method, json.RawMessage(encoded))
+	if err != nil && s.host.IsStopped() {
 		return nil, api.Errorf(api.NotSupported, "the host has hung up")
+	} else if refusal := refusalOf(err); refusal != nil {
+		return nil, refusal
 	} else if err != nil {
 		return nil, err
 	}

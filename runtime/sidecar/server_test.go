@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,16 +79,31 @@ func TestABadMessageGetsAnErrorAndEndsNothing(t *testing.T) {
 	}
 }
 
+func TestALateAnswerIsNotTakenForARequest(t *testing.T) {
+	var script strings.Builder
+	for id := range 200 {
+		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"result":{"method":"GET"}}`+"\n", id)
+		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"method":"session.close","params":{"sessionId":"none"}}`+"\n", id)
+	}
+	answers := serve(t, strings.NewReader(initialize+script.String()))
+	if failed := slices.IndexFunc(answers, func(r response) bool { return r.Error != nil }); failed >= 0 {
+		t.Errorf("%v gave %+v", answers[failed].ID, answers[failed].Error)
+	} else if len(answers) != 201 {
+		t.Errorf("got %d answers", len(answers))
+	}
+}
+
 func TestManySessionsFromAScriptSavedOnWindows(t *testing.T) {
 	const sessions = 50
-	script := "\ufeff" + initialize + "\n"
+	var script strings.Builder
+	script.WriteString("\ufeff" + initialize + "\n")
 	for i := range sessions {
-		script += fmt.Sprintf(`{"jsonrpc":"2.0","id":"open%d","method":"session.open","params":{"sessionId":"%[1]d","cwd":".","paths":[%s],"state":{"systemPrompt":"%[1]d"}}}`+"\n",
+		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":"open%d","method":"session.open","params":{"sessionId":"%[1]d","cwd":".","paths":[%s],"state":{"systemPrompt":"%[1]d"}}}`+"\n",
 			i, must(json.Marshal(extension("healthy.ts"))))
-		script += fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"extensions.tools.execute","params":{"sessionId":"%[1]d","name":"ping"}}`+"\n", i)
+		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"method":"extensions.tools.execute","params":{"sessionId":"%[1]d","name":"ping"}}`+"\n", i)
 	}
 	pings := 0
-	for _, r := range serve(t, strings.NewReader(strings.ReplaceAll(script, "\n", "\r\n"))) {
+	for _, r := range serve(t, strings.NewReader(strings.ReplaceAll(script.String(), "\n", "\r\n"))) {
 		if id, isPing := r.ID.(float64); isPing && bytes.Contains(r.Result, fmt.Appendf(nil, `"startup %v"`, id)) {
 			pings++
 		} else if isPing || r.Error != nil {

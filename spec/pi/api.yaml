@@ -6,7 +6,7 @@ upstream: 1.10.0
 package: "@earendil-works/pi-coding-agent"
 defaultProfile: desktop
 omitted:
-  ReplacedSessionContext: A withSession callback gets a CommandContext here, without upstream's sendMessage and sendUserMessage.
+  ReplacedSessionContext: A withSession callback gets a CommandContext that also has pi.sendMessage and pi.sendUserMessage.
 
 owners:
   API:
@@ -520,6 +520,11 @@ owners:
         signature: "() => object"
         neutral: {entries: [], messages: [], thinkingLevel: "off", model: null}
         since: 0.87.1
+      buildSessionContext:
+        doc: Gives the projection without its entries.
+        signature: "() => object"
+        neutral: {messages: [], thinkingLevel: "off", model: null}
+        untyped: true
 
   ModelRegistry:
     doc: The models that a session can use.

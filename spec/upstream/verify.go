@@ -97,7 +97,11 @@ func (v *verifier) members() {
 		if declared == nil {
 			declared = &spec.Type{Kind: spec.Function, Signature: m.Signature}
 		}
-		if v.presence(m.Pos, subjectMember, m.ID, exists, m.Own, "own: true") {
+		mark := "own: true"
+		if m.Untyped {
+			mark = "untyped: true"
+		}
+		if v.presence(m.Pos, subjectMember, m.ID, exists, m.Own || m.Untyped, mark) {
 			v.signature(m.Pos, m.ID, declared, upstream.field)
 		}
 	}

@@ -82,6 +82,7 @@ members:
     - ctx.sessionManager.getLabel
     - ctx.sessionManager.buildContextEntries
     - ctx.sessionManager.buildSessionProjection
+    - ctx.sessionManager.buildSessionContext
   unsupported:
     - pi.events
     - pi.registerPendingNamespace

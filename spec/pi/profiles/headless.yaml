@@ -31,7 +31,7 @@ members:
     - ctx.ui.getAllThemes
     - ctx.ui.getTheme
     - ctx.ui.setTheme
-    # These reach into pi's own providers, credentials, MCP client or session format.
+    # These reach into pi's own providers, credentials or MCP client.
     - pi.registerPendingNamespace
     - pi.getPendingNamespaces
     - pi.registerVirtualModel
@@ -39,7 +39,6 @@ members:
     - pi.registerMcpServer
     - pi.unregisterMcpServer
     - pi.getMcpServers
-    - ctx.sessionManager.buildSessionProjection
     - ctx.modelRegistry.classify
     - ctx.modelRegistry.generateImages
     - ctx.modelRegistry.findOfType

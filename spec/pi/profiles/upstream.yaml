@@ -115,6 +115,7 @@ members:
     - ctx.sessionManager.getLabel
     - ctx.sessionManager.buildContextEntries
     - ctx.sessionManager.buildSessionProjection
+    - ctx.sessionManager.buildSessionContext
     - ctx.modelRegistry.getAll
     - ctx.modelRegistry.getAvailable
     - ctx.modelRegistry.find
