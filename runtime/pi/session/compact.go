@@ -127,7 +127,7 @@ func (r *run) compact(reason, instructions string) (entry *api.Object, err error
 	if api.Truthy(verdict.Get("cancel")) {
 		err = errCompactionVetoed
 	} else if err == nil && !fromExtension {
-		summary, err = r.summarize(messages[:cut], instructions)
+		summary, err = r.summarize(r.ctx, messages[:cut], instructions)
 	}
 	if about.Set("fromExtension", fromExtension); err == nil {
 		fields := api.ObjectOf("summary", summary, "firstKeptEntryId", cmp.Or(offered.Text("firstKeptEntryId"), ids[cut]),
@@ -163,7 +163,7 @@ func cutPoint(messages []*api.Object, budget int) int {
 	return cmp.Or(lastPrompt, last)
 }
 
-func (r *run) summarize(messages []*api.Object, instructions string) (string, error) {
+func (c *conversation) summarize(ctx context.Context, messages []*api.Object, instructions string) (string, error) {
 	var transcript strings.Builder
 	for _, m := range message.ForModel(messages) {
 		text := message.Text(m)
@@ -175,12 +175,12 @@ func (r *run) summarize(messages []*api.Object, instructions string) (string, er
 			fmt.Fprintf(&transcript, "[call] %s %s\n", call.Text("name"), call.Object("arguments").Clone())
 		}
 	}
-	t, err := r.boundTarget()
+	t, err := c.boundTarget()
 	if err != nil {
 		return "", err
 	}
 	// The hooks fire, since an extension's header may be what the server needs.
-	reply, err := r.query(r.ctx, query{target: t, hooks: true, conversation: api.ObjectOf(
+	reply, err := c.query(ctx, query{target: t, hooks: true, conversation: api.ObjectOf(
 		"systemPrompt", strings.TrimSpace(summaryPrompt+"\n"+instructions), "messages", []*api.Object{message.User(transcript.String())})})
 	if err == nil && strings.TrimSpace(message.Text(reply)) == "" {
 		err = errors.New("the model's summary is empty")

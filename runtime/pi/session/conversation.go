@@ -10,6 +10,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/plugin"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )
@@ -37,6 +38,11 @@ type conversation struct {
 	thinking     string
 	systemPrompt string
 	activeTools  []string
+	// skills are the host's and the extensions'. discoveryDue is the reason to ask for those, or "".
+	skills       []plugin.Skill
+	discoveryDue string
+	// withNextPrompt and afterTurn are extensions' messages that start no turn themselves.
+	withNextPrompt, afterTurn []*api.Object
 	// progress takes the updates of the extensions' tools that are running, by call.
 	progress map[string]func(*api.Object)
 	// unpushed are the entries that the runner has not been given. With diverged, it needs all.
@@ -50,11 +56,11 @@ type conversation struct {
 func (s *Session) newConversation(saved *journal.Journal, reason string, binding *api.Object) (c *conversation, err error) {
 	c = &conversation{
 		Session: s, journal: saved, binding: binding, diverged: true, progress: map[string]func(*api.Object){},
-		thinking: cmp.Or(saved.Last(entryThinking).Text("thinkingLevel"), "off"),
+		thinking: cmp.Or(saved.Last(entryThinking).Text("thinkingLevel"), "off"), skills: s.options.Skills, discoveryDue: "startup",
 	}
 	state := wire.State{
 		Flags: s.options.Flags, Header: saved.Header, SessionFile: saved.Path, SessionDir: s.options.Dir, Tools: hostTools(),
-		Name: new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking, SystemPromptOptions: s.promptOptions(nil),
+		Name: new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking, SystemPromptOptions: c.promptOptions(nil),
 	}
 	for _, m := range s.options.Models {
 		state.Models = append(state.Models, m.facts())
@@ -74,12 +80,19 @@ func (s *Session) newConversation(saved *journal.Journal, reason string, binding
 	return c, nil
 }
 
-func (c *conversation) start(ctx context.Context) error {
-	if err := c.runner.Load(ctx); err != nil {
+func (c *conversation) load(ctx context.Context) error {
+	if err := c.runner.Load(ctx); err != nil || c.options.OnLoad == nil {
 		return err
 	}
+	return c.options.OnLoad(c.runner.Catalog())
+}
+
+func (c *conversation) start(ctx context.Context) error {
 	c.setSystemPrompt(renderPrompt(c.promptOptions(c.tools())))
-	return c.runner.Start(ctx)
+	if err := c.runner.Start(ctx); err != nil {
+		return err
+	}
+	return c.discoverIfDue(ctx)
 }
 
 func (c *conversation) close(ctx context.Context, reason string) error {

@@ -61,7 +61,7 @@ func (c *conversation) host() wire.Host {
 			c.stopRun()
 			return nil
 		},
-		RequestReload: func(ctx context.Context, _ wire.RequestReloadParams) error { return c.runner.Reload(ctx, nil) },
+		RequestReload: func(ctx context.Context, _ wire.RequestReloadParams) error { return c.reload(ctx, nil) },
 		RequestShutdown: func(context.Context, wire.RequestShutdownParams) error {
 			if c.options.OnShutdown != nil {
 				c.options.OnShutdown()
@@ -92,13 +92,22 @@ func (c *conversation) complete(ctx context.Context, p wire.CompleteParams) (*ap
 
 func (c *conversation) sendMessage(_ context.Context, p wire.SendMessageParams) (err error) {
 	m, triggers := message.Custom(p.Message), p.TriggerTurn != nil && *p.TriggerTurn
-	var busy bool
-	switch c.locked(func() { busy = c.busy }); {
-	case p.DeliverAs == "nextTurn":
-		c.locked(func() { c.queue.withNextPrompt = append(c.queue.withNextPrompt, m) })
-	case triggers || busy && p.TriggerTurn == nil:
+	var queues, now bool
+	c.locked(func() {
+		switch {
+		case p.DeliverAs == "nextTurn":
+			c.withNextPrompt = append(c.withNextPrompt, m)
+		case triggers || c.busy && p.TriggerTurn == nil:
+			queues = true
+		case c.busy: // it must not come between a tool's call and its result
+			c.afterTurn = append(c.afterTurn, m)
+		default:
+			now = true
+		}
+	})
+	if queues {
 		_, err = c.enqueue(queued{message: m, steers: p.DeliverAs != "followUp"})
-	default:
+	} else if now {
 		_, err = c.save(m)
 		c.tryPush()
 		payload := api.ObjectOf("message", m)

@@ -93,7 +93,10 @@ func (c *conversation) contextWindow() int {
 // SetModel binds the session to a model, the host's or an extension's, from
 // the next request on. name is its id, or OWNER/ID with the provider or the
 // agent's id, or an OWNER that has only one.
-func (s *Session) SetModel(name string) error {
+func (s *Session) SetModel(name string) error { return s.choose(name, true) }
+
+// choose fires model_select if announces is set, which it must not be before session_start.
+func (s *Session) choose(name string, announces bool) error {
 	c := s.conversation()
 	var matches []target
 	all := c.targets()
@@ -109,7 +112,7 @@ func (s *Session) SetModel(name string) error {
 	}
 	previous, _ := c.boundTarget()
 	t := matches[0]
-	if err := c.bind(t); err != nil || previous.name() == t.name() {
+	if err := c.bind(t); err != nil || !announces || previous.name() == t.name() {
 		return err
 	}
 	payload := api.ObjectOf("model", t.facts, "source", "set")

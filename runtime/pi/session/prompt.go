@@ -112,7 +112,7 @@ func (s *Session) collect(ctx context.Context, begin func() error) (Result, erro
 		<-earlier.done // its stop is not this call's failure
 	}
 	result, aborted := &Result{}, make(chan struct{})
-	s.locked(func() { s.results[result], s.paused = true, false })
+	s.locked(func() { s.results[result], s.paused = ctx, false })
 	disarm := context.AfterFunc(ctx, func() {
 		defer close(aborted)
 		if s.stoppingRun() == nil { // a second stop would cut short the events that report the first
@@ -176,6 +176,19 @@ func (s *Session) stoppingRun() *run {
 		return nil
 	}
 	return s.run
+}
+
+// heedCallers stops the run now if a caller's context has ended. The stop that follows from that by itself may come late.
+func (s *Session) heedCallers() {
+	var ended bool
+	s.locked(func() {
+		for _, ctx := range s.results {
+			ended = ended || ctx.Err() != nil
+		}
+	})
+	if ended {
+		s.stopRun()
+	}
 }
 
 func (s *Session) stopRun() {

@@ -22,10 +22,8 @@ type queued struct {
 
 // queue is the work that waits. Its methods need the session's mu.
 type queue struct {
-	messages []queued
-	// withNextPrompt start no run themselves.
-	withNextPrompt []*api.Object
-	compactions    []*compactionRequest
+	messages    []queued
+	compactions []*compactionRequest
 }
 
 func (q *queue) hasMessages() bool { return len(q.messages) > 0 }

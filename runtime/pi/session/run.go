@@ -62,6 +62,7 @@ func (r *run) work() (more bool) {
 		}
 	}
 	r.locked(func() { r.busy = false })
+	r.announceHeld()
 	r.push()
 	if prompted {
 		r.notify(r.ctx, contract.EventAgentSettled, api.ObjectOf("aborted", r.ctx.Err() != nil))
@@ -103,6 +104,7 @@ func (r *run) answer(prompt []*api.Object) bool {
 	if prompt == nil {
 		return false
 	}
+	_ = r.discoverIfDue(r.ctx) // it fails only by a stop, which the next event meets too
 	options := r.promptOptions(r.tools())
 	base := renderPrompt(options) // each prompt starts from it again
 	r.setSystemPrompt(base)
@@ -124,7 +126,7 @@ func (r *run) answer(prompt []*api.Object) bool {
 	} else if edited := outcome.Edited.Object("systemPromptOptions"); edited != nil {
 		r.setSystemPrompt(renderPrompt(edited))
 	}
-	r.locked(func() { prompt, r.queue.withNextPrompt = append(prompt, r.queue.withNextPrompt...), nil })
+	r.locked(func() { prompt, r.withNextPrompt = append(prompt, r.withNextPrompt...), nil })
 	for _, sent := range message.Objects(changes.List("messages")) {
 		prompt = append(prompt, message.Custom(sent))
 	}
@@ -176,7 +178,17 @@ func (r *run) turn(index int, incoming []*api.Object) (again, failed bool) {
 		}
 	}
 	wanted := r.boundary(contract.EventTurnEnd, api.ObjectOf("turnIndex", index, "message", reply, "toolResults", results, "messageEntryId", replyID, "toolResultEntryIds", resultIDs))
+	r.announceHeld()
 	return again || wanted, err != nil
+}
+
+// announceHeld adds the messages that extensions sent during the turn and that ask for no answer.
+func (r *run) announceHeld() {
+	var held []*api.Object
+	r.locked(func() { held, r.afterTurn = r.afterTurn, nil })
+	for _, m := range held {
+		r.announce(m)
+	}
 }
 
 // draftTypes are the entries that handlers may add at a boundary.

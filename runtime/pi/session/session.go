@@ -51,6 +51,8 @@ type Options struct {
 
 	// UI shows extensions' notices and dialogs. Nil means that nobody is there.
 	UI func(context.Context, wire.UIParams) (wire.UIResponse, error)
+	// OnLoad sees what has loaded, before session_start. Its error keeps the session from opening, or from moving to another.
+	OnLoad func(wire.Catalog) error
 	// OnEvent hears the agent's events before extensions do, under any profile.
 	// It may be called from several goroutines, and must not change payload or wait for the session.
 	OnEvent func(event string, payload *api.Object)
@@ -77,7 +79,8 @@ type Session struct {
 	holds int
 	// paused keeps the queue from running after a stop, until the next prompt.
 	paused, closed bool
-	results        map[*Result]bool
+	// results holds what waiting callers gather, each with its caller's context.
+	results map[*Result]context.Context
 }
 
 // Open loads the extensions and fires session_start. The caller must call Close.
@@ -93,7 +96,7 @@ func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Session, 
 		}
 	}
 	options.MaxTurns, options.Paths = cmp.Or(options.MaxTurns, defaultMaxTurns), slices.Clone(options.Paths)
-	s = &Session{engine: engine, options: options, holds: 1, results: map[*Result]bool{}}
+	s = &Session{engine: engine, options: options, holds: 1, results: map[*Result]context.Context{}}
 	saved, reason := journal.New(options.Dir, options.Cwd, ""), "startup"
 	if options.Resume != "" {
 		if saved, err = journal.Resume(options.Resume); err != nil {
@@ -104,17 +107,26 @@ func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Session, 
 	if s.current, err = s.newConversation(saved, reason, nil); err != nil {
 		return nil, err
 	}
-	// A model of the host's is chosen before session_start, whose handlers may choose another.
-	// An agent's may not exist until after it.
-	chosen := options.Model == "" || s.SetModel(options.Model) == nil
-	if err = s.current.start(ctx); err == nil && !chosen {
-		err = s.SetModel(options.Model)
-	}
-	if err != nil {
+	if err := s.begin(ctx); err != nil {
 		return nil, errors.Join(err, s.Close(context.WithoutCancel(ctx)))
 	}
 	s.release()
 	return s, nil
+}
+
+// begin saves nothing unless the extensions load, so that a failed start is not the latest session.
+func (s *Session) begin(ctx context.Context) error {
+	c, name := s.conversation(), s.options.Model
+	if err := c.load(ctx); err != nil {
+		return err
+	}
+	// The model is chosen before session_start, whose handlers may choose another.
+	// An agent's may not exist until after it.
+	chosen := name == "" || s.choose(name, false) == nil
+	if err := c.start(ctx); err != nil || chosen {
+		return err
+	}
+	return s.SetModel(name)
 }
 
 func (s *Session) locked(change func()) {
@@ -146,7 +158,7 @@ func (s *Session) Reload(ctx context.Context, paths []string) error {
 	if paths != nil {
 		s.locked(func() { s.options.Paths = slices.Clone(paths) })
 	}
-	return s.conversation().runner.Reload(ctx, paths)
+	return s.conversation().reload(ctx, paths)
 }
 
 // Close stops the agent, fires session_shutdown and closes the session's file.

@@ -53,7 +53,9 @@ func (b *bench) Complete(ctx context.Context, request model.Request) (model.Repl
 	next := request.OnResponse
 	request.OnResponse = func(status int, headers map[string]string) {
 		b.note(&b.sent, strings.Join(texts, "|"))
-		next(status, headers)
+		if next != nil { // an extension's own request has no hooks
+			next(status, headers)
+		}
 	}
 	return b.script.Complete(ctx, request)
 }

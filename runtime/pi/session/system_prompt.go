@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/pi/plugin"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )
 
 const defaultOpening = "You are a coding agent. Use the tools to do what the user asks, and answer briefly."
 
 // promptOptions is what the system prompt is built from, in the shape in which extensions read it.
-func (s *Session) promptOptions(tools []tool) *api.Object {
+func (c *conversation) promptOptions(tools []tool) *api.Object {
 	var names []string
 	var skills []*api.Object
 	snippets, guidelines, none := &api.Object{}, &api.Object{}, []string{}
@@ -24,13 +25,15 @@ func (s *Session) promptOptions(tools []tool) *api.Object {
 		}
 		guidelines.Set(t.Name, api.MustEncode(t.PromptGuidelines))
 	}
-	for _, skill := range s.options.Skills {
+	var known []plugin.Skill
+	c.locked(func() { known = c.skills })
+	for _, skill := range known {
 		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description, "filePath", skill.Path, "baseDir", filepath.Dir(skill.Path)))
 	}
-	options := api.ObjectOf("cwd", s.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets, "toolGuidelines", guidelines,
+	options := api.ObjectOf("cwd", c.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets, "toolGuidelines", guidelines,
 		"promptGuidelines", none, "appendSystemPrompt", "", "sections", &api.Object{}, "contextFiles", none, "skills", skills)
-	if s.options.SystemPrompt != "" {
-		options.Set("customPrompt", s.options.SystemPrompt)
+	if c.options.SystemPrompt != "" {
+		options.Set("customPrompt", c.options.SystemPrompt)
 	}
 	return options
 }

@@ -83,7 +83,7 @@ func resultMessage(call, result *api.Object) *api.Object {
 
 // callTool always gives a result, since the model must hear of every call that it made.
 func (c *conversation) callTool(ctx context.Context, call toolCall) *api.Object {
-	if ctx.Err() != nil {
+	if c.heedCallers(); ctx.Err() != nil {
 		return errorResult("The tool did not run: " + context.Cause(ctx).Error())
 	}
 	c.notify(ctx, contract.EventToolExecutionStart, call.payload("args", call.input))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
@@ -12,10 +13,10 @@ import (
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )
 
-// This file is how a command moves to another conversation, or within this one.
+// This file is how a command moves to another conversation.
 
 // transition runs move while the agent is idle, unless a handler of event cancels it.
-func (c *conversation) transition(ctx context.Context, event string, payload *api.Object, move func() (*conversation, error)) (wire.Transition, error) {
+func (c *conversation) transition(ctx context.Context, event string, payload *api.Object, move func(verdict *api.Object) (*conversation, error)) (wire.Transition, error) {
 	var busy, free bool
 	if c.locked(func() { busy = c.busy }); !busy {
 		_ = c.Wait(ctx) // waitForIdle resolves before the handlers of agent_settled have run
@@ -32,7 +33,7 @@ func (c *conversation) transition(ctx context.Context, event string, payload *ap
 	if err != nil || api.Truthy(verdict.Get("cancel")) {
 		return wire.Transition{Cancelled: new(true)}, err
 	}
-	next, err := move()
+	next, err := move(verdict)
 	if err != nil {
 		return wire.Transition{}, err
 	}
@@ -46,7 +47,10 @@ func (c *conversation) moveTo(ctx context.Context, saved *journal.Journal, reaso
 	next, err := c.newConversation(saved, reason, binding)
 	if err != nil {
 		return nil, err
-	} else if err := next.start(ctx); err != nil {
+	} else if err = next.load(ctx); err == nil {
+		err = next.start(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, next.close(context.WithoutCancel(ctx), "quit"))
 	}
 	c.locked(func() { c.current, c.left, c.leftFor = next, append(c.left, c), reason })
@@ -63,19 +67,38 @@ func (s *Session) closeLeft(ctx context.Context) (err error) {
 }
 
 func (c *conversation) createSession(ctx context.Context, p wire.CreateSessionParams) (wire.Transition, error) {
-	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "new"), func() (*conversation, error) {
+	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "new"), func(*api.Object) (*conversation, error) {
 		return c.moveTo(ctx, journal.New(c.options.Dir, c.options.Cwd, p.ParentSession), "new")
 	})
 }
 
 func (c *conversation) switchSession(ctx context.Context, p wire.SwitchSessionParams) (wire.Transition, error) {
-	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "resume", "targetSessionFile", p.SessionPath), func() (*conversation, error) {
-		saved, err := journal.Resume(p.SessionPath)
+	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "resume", "targetSessionFile", p.SessionPath), func(*api.Object) (*conversation, error) {
+		path := c.absolute(p.SessionPath)
+		if back := c.returnTo(ctx, path); back != nil {
+			return back, nil
+		}
+		saved, err := journal.Resume(path)
 		if err != nil {
 			return nil, err
 		}
 		return c.moveTo(ctx, saved, "resume")
 	})
+}
+
+// returnTo goes back to the conversation that is saved at path, if that is still open, and otherwise returns nil.
+func (c *conversation) returnTo(ctx context.Context, path string) (back *conversation) {
+	c.locked(func() {
+		open := append(slices.Clone(c.left), c)
+		if i := slices.IndexFunc(open, func(other *conversation) bool { return other.journal.IsAt(path) }); i >= 0 {
+			back = open[i]
+			c.current, c.left, c.leftFor = back, slices.Delete(open, i, i+1), "resume"
+		}
+	})
+	if back != nil {
+		back.notify(ctx, contract.EventSessionStart, api.ObjectOf("reason", "resume"))
+	}
+	return back
 }
 
 // place returns the leaf that goes with an entry. A user's message is left out unless
@@ -87,7 +110,7 @@ func (c *conversation) place(id, position string) (leafID, chosen string, err er
 	case id == "":
 		return c.journal.LeafID, "at", nil
 	case entry == nil:
-		return "", "", api.Errorf(api.NotFound, "the session has no entry %q", id)
+		return "", "", errNoEntry(id)
 	case position == "before" || position == "" && entry.Object("message").Text("role") == message.RoleUser:
 		return entry.Text("parentId"), "before", nil
 	}
@@ -99,7 +122,7 @@ func (c *conversation) forkSession(ctx context.Context, p wire.ForkSessionParams
 	if err != nil {
 		return wire.Transition{}, err
 	}
-	return c.transition(ctx, contract.EventSessionBeforeFork, api.ObjectOf("entryId", cmp.Or(p.ThroughMessageID, leafID), "position", position), func() (*conversation, error) {
+	return c.transition(ctx, contract.EventSessionBeforeFork, api.ObjectOf("entryId", cmp.Or(p.ThroughMessageID, leafID), "position", position), func(*api.Object) (*conversation, error) {
 		fork := journal.New(c.options.Dir, c.options.Cwd, c.journal.Path)
 		c.locked(func() { fork.Add(c.journal.Branch(leafID)...) })
 		if err := fork.Save(fork.All()...); err != nil {
@@ -109,24 +132,4 @@ func (c *conversation) forkSession(ctx context.Context, p wire.ForkSessionParams
 	})
 }
 
-func (c *conversation) navigateTree(ctx context.Context, p wire.NavigateTreeParams) (wire.Transition, error) {
-	oldLeafID, _, _ := c.place("", "")
-	leafID, _, err := c.place(p.TargetID, "")
-	if err != nil {
-		return wire.Transition{}, err
-	}
-	preparation := api.ObjectOf("targetId", p.TargetID, "oldLeafId", nullable(oldLeafID), "entriesToSummarize", []api.Value{}, "userWantsSummary", false)
-	return c.transition(ctx, contract.EventSessionBeforeTree, api.ObjectOf("preparation", preparation), func() (*conversation, error) {
-		c.locked(func() { c.journal.LeafID, c.diverged = leafID, true })
-		c.push()
-		c.notify(ctx, contract.EventSessionTree, api.ObjectOf("newLeafId", nullable(leafID), "oldLeafId", nullable(oldLeafID)))
-		return c, nil
-	})
-}
-
-func nullable(id string) api.Value {
-	if id == "" {
-		return api.Null
-	}
-	return id
-}
+func errNoEntry(id string) error { return api.Errorf(api.NotFound, "the session has no entry %q", id) }

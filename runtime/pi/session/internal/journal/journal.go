@@ -183,6 +183,13 @@ func (j *Journal) Last(kind string) (last *api.Object) {
 	return last
 }
 
+// IsAt reports whether path names the journal's file, which may not be written yet.
+func (j *Journal) IsAt(path string) bool {
+	own, _ := os.Stat(j.Path)
+	other, _ := os.Stat(path)
+	return j.Path != "" && j.Path == path || os.SameFile(own, other)
+}
+
 // Close flushes the file and gives it up.
 func (j *Journal) Close() (err error) {
 	if j.file != nil {

@@ -1,0 +1,100 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi/plugin"
+)
+
+const (
+	skillFile       = "SKILL.md"
+	maxSkillFolders = 256
+)
+
+// reload loads the extensions afresh. That may have to wait for a turn's end, so they are asked for their skills before the next prompt.
+func (c *conversation) reload(ctx context.Context, paths []string) error {
+	c.locked(func() { c.discoveryDue = "reload" })
+	return c.runner.Reload(ctx, paths)
+}
+
+// discoverIfDue asks the extensions for their skills, once after each load.
+func (c *conversation) discoverIfDue(ctx context.Context) error {
+	var reason string
+	if c.locked(func() { reason = c.discoveryDue }); reason == "" {
+		return nil
+	}
+	resources, err := c.ask(ctx, contract.EventResourcesDiscover, api.ObjectOf("cwd", c.options.Cwd, "reason", reason))
+	if err != nil {
+		return err
+	}
+	skills := slices.Clone(c.options.Skills)
+	for _, listed := range resources.List("skillPaths") {
+		path, _ := listed.(string)
+		files, err := c.skillFiles(path)
+		for _, file := range files {
+			if skill, unread := plugin.ReadSkill(file); unread != nil {
+				err = errors.Join(err, unread)
+			} else if !slices.Contains(skills, skill) {
+				skills = append(skills, skill)
+			}
+		}
+		if err != nil && c.options.UI != nil {
+			notice := wire.UIRequest{Kind: "notify", Level: "warning", Message: "An extension's skill is left out: " + err.Error()}
+			_, _ = c.options.UI(ctx, wire.UIParams{SessionID: c.runner.ID(), Request: notice}) // the session works without it
+		}
+	}
+	c.locked(func() { c.skills, c.discoveryDue = skills, "" })
+	options := c.promptOptions(c.tools())
+	c.setSystemPrompt(renderPrompt(options))
+	return c.runner.Update(ctx, wire.State{SystemPromptOptions: options})
+}
+
+// skillFiles lists the documents that a path stands for, by the rules of a package's pi.skills.
+func (c *conversation) skillFiles(path string) (files []string, err error) {
+	if path == "" {
+		return nil, errors.New("skillPaths holds something that is not a path")
+	}
+	root, err := filepath.EvalSymlinks(c.absolute(path))
+	if err != nil {
+		return nil, err
+	}
+	folders := 0
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		skipped := path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
+		if !entry.IsDir() {
+			if path == root || !skipped && filepath.Dir(path) == root && strings.EqualFold(filepath.Ext(path), ".md") {
+				files = append(files, path)
+			}
+			return nil
+		} else if skipped {
+			return fs.SkipDir
+		} else if folders++; folders > maxSkillFolders {
+			return api.Errorf(api.InvalidArgument, "%s has more than %d folders", root, maxSkillFolders)
+		} else if _, err := os.Stat(filepath.Join(path, skillFile)); err != nil {
+			return nil
+		}
+		files = append(files, filepath.Join(path, skillFile))
+		return fs.SkipDir
+	})
+	return files, err
+}
+
+// absolute resolves an extension's path against the session's working directory.
+func (s *Session) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.options.Cwd, path)
+}
