@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/pikit-dev/pikit/api"
@@ -47,6 +48,8 @@ func (s *Store) Install(ctx context.Context, dir string, consent Consent) (Plugi
 		return Plugin{}, err
 	} else if filepath.Base(dir) == manifestFile {
 		dir = filepath.Dir(dir)
+	} else if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		return Plugin{}, api.Errorf(api.InvalidArgument, "%s is not a plugin's folder; a pi extension is imported instead", dir)
 	}
 	manifest, err := ReadManifest(dir)
 	if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -58,15 +59,16 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 	var served error
 	err = f.withSession(command, paths, session.Options{UI: remote.show, OnShutdown: stop}, func(s *openSession) {
 		remote.session = s
-		for _, d := range s.Catalog().Diagnostics {
-			printDiagnostic(command.ErrOrStderr(), shortPath(d.ExtensionID)+": ", d)
-		}
+		printDiagnostics(command.ErrOrStderr(), s.Catalog().Diagnostics)
 		defer context.AfterFunc(ctx, s.Abort)() // the server waits for its calls before it ends
 		transport := &mcp.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: unclosed{command.OutOrStdout()}}
 		if err := mcpServer(remote).Run(ctx, transport); ctx.Err() == nil {
 			served = err
 		}
 	})
+	if refused, ok := errors.AsType[loadFailure](err); ok {
+		printDiagnostics(command.ErrOrStderr(), refused.catalog.Diagnostics)
+	}
 	return cmp.Or(served, err)
 }
 

@@ -14,6 +14,8 @@ import (
 
 const dataDirVariable = "PIKIT_DATA_DIR"
 
+var errNoDataDir = usagef("you have no home or configuration folder: pass --data-dir")
+
 func init() { commands = append(commands, pluginCommand) }
 
 func pluginCommand() *cobra.Command {
@@ -46,7 +48,7 @@ func dataDir(command *cobra.Command) (string, error) {
 	}
 	configuration, err := os.UserConfigDir()
 	if err != nil {
-		return "", usagef("pass --data-dir, since %v", err)
+		return "", errNoDataDir
 	}
 	return filepath.Join(configuration, "pikit"), nil
 }
@@ -61,7 +63,7 @@ func openStore(command *cobra.Command) (*plugin.Store, error) {
 
 // storeCommand makes a subcommand that works on the store, with one argument.
 func storeCommand(use, short string, run func(command *cobra.Command, store *plugin.Store, argument string) error) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(1), PreRunE: refuseEmpty}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		store, err := openStore(command)
 		if err != nil {

@@ -162,10 +162,14 @@ func (o runOutput) print(out, stderr io.Writer) {
 	if o.Session != nil && isTerminal(stderr) {
 		fmt.Fprintf(stderr, "To go on: --continue, or --resume %s\n", oneLine(o.Session.ID))
 	}
-	for _, d := range o.Diagnostics {
-		printDiagnostic(stderr, shortPath(d.ExtensionID)+": ", d)
-	}
+	printDiagnostics(stderr, o.Diagnostics)
 	if o.Error != "" {
 		fmt.Fprintln(stderr, "pikit:", printable(o.Error))
+	}
+}
+
+func printDiagnostics(out io.Writer, diagnostics []api.Diagnostic) {
+	for _, d := range diagnostics {
+		printDiagnostic(out, shortPath(d.ExtensionID)+": ", d)
 	}
 }

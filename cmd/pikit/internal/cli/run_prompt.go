@@ -3,11 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -31,11 +34,15 @@ type savedSession struct {
 
 // converse is `pikit run --prompt`.
 func (f *runFlags) converse(command *cobra.Command, paths []string) error {
-	prompt, err := f.promptText(command.InOrStdin())
+	prompt, err := f.promptText(command.Context(), command.InOrStdin())
 	if err != nil {
 		return err
 	}
-	host, view := newConsoleHost(command, f.answers), &liveView{answer: command.OutOrStdout(), steps: command.ErrOrStderr()}
+	// A reader that has gone stops the agent in good order, where the signal would end the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := context.WithCancel(command.Context())
+	defer stop()
+	host, view := newConsoleHost(command, f.answers), &liveView{answer: command.OutOrStdout(), steps: command.ErrOrStderr(), stop: stop}
 	options := session.Options{UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
 		if !strings.HasPrefix(p.Request.Kind, "set") {
 			view.pause()
@@ -50,28 +57,30 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 	var failure error
 	err = f.withSession(command, paths, options, func(s *openSession) {
 		var result session.Result
-		result, failure = s.Prompt(command.Context(), prompt)
+		result, failure = s.Prompt(ctx, prompt)
 		output.Answer, output.Messages, catalog = &result.Text, append([]*api.Object{}, result.Messages...), s.Catalog()
 		if _, err := os.Stat(s.File()); err == nil {
 			output.Session = &savedSession{s.ID(), s.File()}
 		}
 	})
-	if output.Answer == nil {
+	if refused, ok := errors.AsType[loadFailure](err); ok {
+		catalog = refused.catalog
+	} else if output.Answer == nil {
 		return err
 	}
-	return output.finish(command, host, catalog, cmp.Or(failure, err))
+	return output.finish(command, host, catalog, cmp.Or(view.failure(), failure, err))
 }
 
-func (f *runFlags) promptText(stdin io.Reader) (string, error) {
+func (f *runFlags) promptText(ctx context.Context, stdin io.Reader) (string, error) {
 	prompt := f.prompt
 	if prompt == "-" {
-		data, err := io.ReadAll(io.LimitReader(stdin, maxPromptBytes+1))
+		data, err := readUntilStopped(ctx, io.LimitReader(stdin, maxPromptBytes+1))
 		if err != nil {
 			return "", err
 		} else if len(data) > maxPromptBytes {
 			return "", usagef("a prompt may have at most %d MiB", maxPromptBytes>>20)
 		}
-		prompt = strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+		prompt = strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\ufeff"))
 	}
 	if strings.TrimSpace(prompt) == "" {
 		return "", usagef("the prompt is empty")
@@ -79,13 +88,39 @@ func (f *runFlags) promptText(stdin io.Reader) (string, error) {
 	return prompt, nil
 }
 
+// readUntilStopped is io.ReadAll that Ctrl-C can end. The read is then left to the process's exit.
+func readUntilStopped(ctx context.Context, from io.Reader) ([]byte, error) {
+	var data []byte
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(from)
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return data, err
+	case <-ctx.Done():
+		return nil, api.Errorf(api.Aborted, "stopped while waiting for the prompt on stdin")
+	}
+}
+
 // liveView prints the answer as it arrives, and beside it a line for each step of the agent.
 type liveView struct {
 	answer, steps io.Writer
+	// stop is called when the answer cannot be written.
+	stop func()
 
 	mu sync.Mutex
 	// streamed is set once some of the present message is printed, and midLine while its last line is open.
 	streamed, midLine bool
+	unwritten         error
+}
+
+func (v *liveView) failure() error {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.unwritten
 }
 
 func (v *liveView) show(event string, payload *api.Object) {
@@ -127,7 +162,10 @@ func textOf(m *api.Object) string {
 
 func (v *liveView) write(text string) {
 	if text != "" {
-		fmt.Fprint(v.answer, printable(text))
+		if _, err := fmt.Fprint(v.answer, printable(text)); err != nil {
+			v.unwritten = fmt.Errorf("cannot print the answer: %w", err)
+			v.stop()
+		}
 		v.streamed, v.midLine = true, !strings.HasSuffix(text, "\n")
 	}
 }

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,6 +56,7 @@ func (f *sessionFlags) add(command *cobra.Command) {
 	set.BoolVar(&f.noSave, "no-save", false, "keep the session in memory only")
 	command.MarkFlagsMutuallyExclusive("script", "endpoint")
 	command.MarkFlagsMutuallyExclusive("resume", "continue", "no-save")
+	command.PreRunE = refuseEmpty
 	addDataDirFlag(command)
 	addProfileFlag(command)
 }
@@ -82,7 +85,9 @@ func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) 
 		return &activePlugins{}, nil
 	}
 	store, err := openStore(command)
-	if err != nil {
+	if errors.Is(err, errNoDataDir) { // so no plugin can have been added
+		return &activePlugins{}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	active, err := store.Activate(".")
@@ -90,6 +95,22 @@ func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) 
 		fmt.Fprintln(command.ErrOrStderr(), "pikit:", oneLine(notice))
 	}
 	return &activePlugins{active, store, []slog.Handler{store.Audit().Handler()}}, err
+}
+
+// loadFailure is the refusal to start an agent without an extension that the person named.
+type loadFailure struct {
+	error
+	catalog wire.Catalog
+}
+
+// requireOthers fails if an extension that is no plugin's did not load. It may be the gate that was to hold the agent back.
+func (p *activePlugins) requireOthers(catalog wire.Catalog) error {
+	for _, report := range catalog.Reports {
+		if report.State == plugin.StateError && !slices.Contains(p.Extensions, report.ExtensionID) {
+			return loadFailure{fmt.Errorf("the agent was not started, because %s did not load", shortPath(report.ExtensionID)), catalog}
+		}
+	}
+	return nil
 }
 
 // report saves what `plugin show` tells of the last session.
@@ -139,7 +160,8 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 	}
 	defer closeEngine()
 	options.Paths, options.Skills, options.Flags = slices.Concat(paths, plugins.Extensions), plugins.Skills, f.flagValues()
-	options.SystemPrompt, options.MaxTurns = f.system, int(f.maxTurns)
+	options.SystemPrompt, options.MaxTurns = f.system, int(min(f.maxTurns, math.MaxInt32))
+	options.OnLoad = plugins.requireOthers
 	s, err := session.Open(command.Context(), engine, options)
 	if err != nil {
 		return err
@@ -161,7 +183,9 @@ func (f *sessionFlags) locate(command *cobra.Command, options *session.Options) 
 		return saved, nil
 	}
 	dir, err := dataDir(command)
-	if err != nil {
+	if errors.Is(err, errNoDataDir) && !f.latest && f.resume == "" {
+		return saved, usagef("%w or --no-save", err)
+	} else if err != nil {
 		return saved, err
 	}
 	if options.Dir = filepath.Join(dir, "sessions"); f.latest {
@@ -179,7 +203,7 @@ func (f *sessionFlags) models(saved session.Saved) (models []session.Model, chos
 	if err := os.Unsetenv(apiKeyVariable); err != nil { // a bash call of env would put it in the conversation
 		return nil, "", err
 	}
-	m := session.Model{Provider: scriptProvider, ID: model.ScriptID, ContextWindow: int(f.contextWindow)}
+	m := session.Model{Provider: scriptProvider, ID: model.ScriptID, ContextWindow: int(min(f.contextWindow, math.MaxInt32))}
 	switch chosen = f.model; {
 	case f.endpoint != "":
 		if m.Provider, m.ID = endpointProvider, f.model; saved.Provider == endpointProvider {
