@@ -1401,6 +1401,16 @@ var modules = sync.OnceValue(func() map[string]api.Module {
 				"unsubscribe",
 			},
 		},
+		"node:v8": {
+			Aliases: []string{
+				"v8",
+			},
+			Exports: []string{
+				"getHeapStatistics",
+				"setFlagsFromString",
+				"startupSnapshot",
+			},
+		},
 		"node:vm": {
 			Aliases: []string{
 				"vm",

@@ -34,6 +34,11 @@ modules:
     aliases: [diagnostics_channel]
     exports: [Channel, channel, hasSubscribers, subscribe, tracingChannel, unsubscribe]
     gaps: The built-in modules publish nothing. No bindStore and no traceCallback.
+  node:v8:
+    doc: What packages ask of V8 as they start.
+    aliases: [v8]
+    exports: [getHeapStatistics, setFlagsFromString, startupSnapshot]
+    gaps: The heap's figures are those of the whole process, and flags have no effect. serialize, deserialize and heap snapshots throw.
   node:vm:
     doc: Scripts in the present context.
     aliases: [vm]

@@ -28,6 +28,9 @@ func Library() *engine.Library {
 		"weak":       {"FinalizationRegistry", "WeakRef"},
 	})
 	globals[lower.RegExp] = "js/regexp.ts#makeRegExp"
+	globals[lower.LastMatch] = "js/last-match.ts#names"
+	globals[lower.Stack] = "js/stack.ts#callerStack"
+	globals[lower.AsyncGenerators] = "js/async-generators.ts#asyncGenerators"
 	return &engine.Library{
 		Name: "language", Files: files, Globals: globals,
 		Natives: map[string]func(*engine.Engine) any{"language": native},

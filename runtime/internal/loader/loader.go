@@ -107,7 +107,7 @@ func owners(e *engine.Engine) *ownership {
 //go:embed js
 var files embed.FS
 
-// Library returns node:module and node:vm.
+// Library returns node:module, node:v8 and node:vm.
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "loader", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),

@@ -83,6 +83,10 @@ func translate(file File) (translation, error) {
 		}
 		result = esbuild.Build(settings)
 	}
+	if !async && hasSuperInGenerator(string(result.OutputFiles[1].Contents)) { // esbuild rewrites it only along with async functions
+		settings.Supported["async-await"] = false
+		result = esbuild.Build(settings)
+	}
 	sourceMap, code := result.OutputFiles[0].Contents, mend(string(result.OutputFiles[1].Contents))
 	shape, err := shapeOf(result.Metafile, code)
 	if err != nil {
@@ -97,7 +101,7 @@ func translate(file File) (translation, error) {
 	if shape.ESM {
 		code = shareHelpers(code)
 	}
-	return translation{shape, condense(sourceMap, code, sourceSuffix), code}, nil
+	return translation{shape, condense(sourceMap, code, sourceSuffix), withV8Extras(markGenerators(code))}, nil
 }
 
 // withoutDirectives hides a file's #! line, and its own source map, which

@@ -30,3 +30,10 @@ export function captureStackTrace(target: object, above?: { name: string }): voi
     : [Error.prototype.toString.call(target), ...sites.map(describe)].join("\n\tat ");
   Object.defineProperty(target, "stack", { value, writable: true, configurable: true });
 }
+
+/** Stands for `new Error().stack` in a file that sets Error.prepareStackTrace. */
+export function callerStack(): unknown {
+  const error = new Error();
+  captureStackTrace(error, callerStack);
+  return error.stack;
+}

@@ -5,6 +5,7 @@ const uncloneable = new Set([
   "WeakSet",
   "WeakRef",
   "Generator",
+  "AsyncGenerator",
   "Symbol",
   "URL",
   "URLSearchParams",

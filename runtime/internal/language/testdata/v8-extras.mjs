@@ -1,0 +1,30 @@
+import { basename } from "node:path";
+import v8 from "node:v8";
+
+const statics = () => [RegExp.$1, RegExp.$2, RegExp.$9, RegExp.lastMatch, RegExp.lastParen, RegExp.leftContext, RegExp["$'"], RegExp.$_];
+
+function callSites() {
+  const before = Error.prepareStackTrace;
+  Error.prepareStackTrace = (_, sites) => sites;
+  const sites = new Error().stack;
+  Error.prepareStackTrace = before;
+  return sites;
+}
+
+export default async ({ log, attempt }) => {
+  log("test", /(b)(x)?/.test("abc"), statics());
+  log("a miss keeps it", /(z)/.test("abc"), statics());
+  log("exec", /(\d+)-(é)/.exec("on 12-é!").shift(), statics());
+  log("match", "a1 b2".match(/(\w)(\d)/g), statics());
+  log("replace", "x=1;".replace(/(\w)=(\d)/, "$2"), statics());
+  log("search", "one two".search(/t(w)/), statics());
+  log("split", "a, b".split(/,\s*/));
+
+  const [own, caller] = callSites();
+  log("call sites", own.getFunctionName(), own.getLineNumber(), basename(caller.getFileName()), caller.getLineNumber());
+
+  const heap = v8.getHeapStatistics();
+  log("heap", heap.used_heap_size > 0, heap.used_heap_size < heap.heap_size_limit);
+  log("snapshot", Boolean(v8.startupSnapshot.isBuildingSnapshot()));
+  await attempt("callback", () => v8.startupSnapshot.addSerializeCallback(() => {}));
+};
