@@ -8,19 +8,21 @@ modules:
       CONFIG_DIR_NAME, CURRENT_SESSION_VERSION, DEFAULT_COMPACTION_SETTINGS, DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES,
       SHELL_COMMAND_ENV_VAR, VERSION, VIRTUAL_MODEL_STATE_ENTRY, buildContextEntries, buildSessionContext, buildSessionProjection,
       calculateContextTokens, convertToLlm, createBashTool, createBashToolDefinition, createCodingTools, createEditTool,
-      createEditToolDefinition, createEventBus, createFindTool, createFindToolDefinition, createGrepTool, createGrepToolDefinition,
-      createLocalBashOperations, createLsTool, createLsToolDefinition, createReadOnlyTools, createReadTool,
-      createReadToolDefinition, createSyntheticSourceInfo, createWriteTool, createWriteToolDefinition, defineTool,
-      detectSupportedImageMimeTypeFromFile, estimateTokens, formatReadLineRange, formatSize, generateDiffString,
-      generateUnifiedPatch, getAgentDir, getLanguageFromPath, getLastAssistantUsage, getLatestCompactionEntry, getShellConfig,
-      isBashToolResult, isEditToolResult, isFindToolResult, isGrepToolResult, isLsToolResult, isPowerShellToolResult,
-      isReadToolResult, isToolCallEventType, isWriteToolResult, parseFrontmatter, parseSessionEntries, parseSkillBlock,
-      serializeConversation, sessionEntryToContextMessages, shouldCompact, stripFrontmatter, truncateHead, truncateLine,
-      truncateTail, withFileMutationQueue,
+      createEditToolDefinition, createEventBus, createFindTool, createFindToolDefinition, createGrepTool,
+      createGrepToolDefinition, createLocalBashOperations, createLsTool, createLsToolDefinition, createReadOnlyTools,
+      createReadTool, createReadToolDefinition, createSyntheticSourceInfo, createWriteTool, createWriteToolDefinition, defineTool,
+      detectSupportedImageMimeTypeFromFile, estimateTokens, findCutPoint, findTurnStartIndex, formatReadLineRange, formatSize,
+      generateDiffString, generateUnifiedPatch, getAgentDir, getLanguageFromPath, getLastAssistantUsage, getLatestCompactionEntry,
+      getMarkdownTheme, getSelectListTheme, getSettingsListTheme, getShellConfig, highlightCode, isBashToolResult,
+      isEditToolResult, isFindToolResult, isGrepToolResult, isLsToolResult, isPowerShellToolResult, isReadToolResult,
+      isToolCallEventType, isWriteToolResult, keyHint, keyText, parseFrontmatter, parseSessionEntries, parseSkillBlock,
+      rawKeyHint, serializeConversation, sessionEntryToContextMessages, shouldCompact, stripFrontmatter, truncateHead,
+      truncateLine, truncateTail, truncateToVisualLines, withFileMutationQueue,
     ]
     gaps: >-
       The tools have no renderers, and word their descriptions and errors in their own way. The grep tool takes Go's regular
-      expressions, always searches this machine, and like find reads only .gitignore files.
+      expressions, always searches this machine, and like find reads only .gitignore files. Themes and highlightCode add no
+      colour. keyText and keyHint know only the default keys of tui.select and tui.input.
   "@earendil-works/pi-ai":
     doc: The host's models, event streams, and helpers for schemas, transcripts and tool arguments.
     aliases: ["@earendil-works/pi-ai/compat", "@mariozechner/pi-ai", "@mariozechner/pi-ai/compat"]
@@ -30,13 +32,14 @@ modules:
       AssistantMessageEventStream, CACHE_WARMING_IDLE_CONTINUATION_PROBABILITY, CACHE_WARMING_MAX_AGE_MS,
       CACHE_WARMING_MAX_IDLE_AGE_MS, CACHE_WARMING_MINIMUM_EXPECTED_SAVINGS, DEFAULT_MAX_AGENT_RETRY_DELAY_MS, EventStream,
       PI_AI_VERSION, StringEnum, ToolCallArgumentsStream, Type, calculateCost, clampThinkingLevel, cleanupSessionResources,
-      collapseSystemMessages, complete, completeSimple, contentText, createAssistantMessageEventStream, createInitialSystemMessage,
-      declarationsEqual, getApiProvider, getApiProviders, getCurrentSystemMessage, getCurrentSystemPrompt, getCurrentTools,
-      getDeclaredTools, getInitialSystemMessage, getModel, getModelType, getModels, getProviders, getSupportedThinkingLevels,
-      getSystemMessageText, getToolStateChanges, hasApi, isModelType, modelsAreEqual, normalizeContext, parseJsonWithRepair,
-      parseStreamingJson, parseToolCallArguments, registerApiProvider, registerSessionResourceCleanup, repairJson,
-      resetApiProviders, resolveTranscript, stream, streamSimple, toToolDeclaration, unregisterApiProviders, uuidv7,
-      validateToolArguments, validateToolCall, withoutInitialSystemMessage,
+      collapseSystemMessages, complete, completeSimple, contentText, createAssistantMessageEventStream,
+      createInitialSystemMessage, declarationsEqual, findEnvKeys, getApiProvider, getApiProviders, getCurrentSystemMessage,
+      getCurrentSystemPrompt, getCurrentTools, getDeclaredTools, getEnvApiKey, getInitialSystemMessage, getModel, getModelType,
+      getModels, getOverflowPatterns, getProviders, getSupportedThinkingLevels, getSystemMessageText, getToolStateChanges, hasApi,
+      isContextOverflow, isModelType, isRecoverableLength, isRetryableAssistantError, modelsAreEqual, normalizeContext,
+      parseJsonWithRepair, parseStreamingJson, parseToolCallArguments, registerApiProvider, registerSessionResourceCleanup,
+      repairJson, resetApiProviders, resolveTranscript, retryDelayMs, stream, streamSimple, toToolDeclaration,
+      unregisterApiProviders, uuidv7, validateToolArguments, validateToolCall, withoutInitialSystemMessage,
     ]
     gaps: >-
       The host answers whole, so a stream has one delta for each block. getModel, getModels and getProviders list the host's

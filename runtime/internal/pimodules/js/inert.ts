@@ -4,7 +4,7 @@ import { reportInert } from "native:pi-exports";
 /** A name often tells the type of a result, and a real string or boolean goes where a stand-in would be refused. */
 function resultOf(name: string): unknown {
   if (/^(is|has|should|can)[A-Z]/.test(name)) return false;
-  return /^(get\w*(Dir|Path|Text|Value|ApiKey)|\w*[kK]ey(Hint|Text)|format\w+)$/.test(name) ? "" : nothing;
+  return /^(get\w*(Dir|Path|Text|Value|ApiKey)|format\w+)$/.test(name) ? "" : nothing;
 }
 
 /** What a member of a stand-in, or of anything that came from one, reads as. */

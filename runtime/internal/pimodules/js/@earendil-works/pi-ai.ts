@@ -16,6 +16,8 @@ export default gather(require, {
     normalizeContext resolveTranscript toToolDeclaration withoutInitialSystemMessage`,
   "../ai/arguments.ts": `ToolCallArgumentsStream parseJsonWithRepair parseStreamingJson parseToolCallArguments repairJson
     validateToolArguments validateToolCall`,
+  "../ai/failures.ts": "getOverflowPatterns isContextOverflow isRecoverableLength isRetryableAssistantError retryDelayMs",
+  "../ai/environment.ts": "findEnvKeys getEnvApiKey",
   "../ai/resources.ts": "cleanupSessionResources registerSessionResourceCleanup",
   "../ai/uuid.ts": "uuidv7",
 });

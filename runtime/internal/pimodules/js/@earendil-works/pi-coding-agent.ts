@@ -11,6 +11,9 @@ export default gather(require, {
     shouldCompact`,
   "../agent/entries.ts": `buildContextEntries buildSessionContext buildSessionProjection getLastAssistantUsage
     getLatestCompactionEntry parseSessionEntries sessionEntryToContextMessages`,
+  "../agent/cuts.ts": "findCutPoint findTurnStartIndex",
+  "../agent/display.ts": `getMarkdownTheme getSelectListTheme getSettingsListTheme highlightCode keyHint keyText rawKeyHint
+    truncateToVisualLines`,
   "../agent/tools.ts": `createBashTool createBashToolDefinition createCodingTools createEditTool createEditToolDefinition
     createFindTool createFindToolDefinition createGrepTool createGrepToolDefinition createLsTool createLsToolDefinition
     createReadOnlyTools createReadTool createReadToolDefinition createWriteTool createWriteToolDefinition

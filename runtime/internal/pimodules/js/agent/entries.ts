@@ -2,7 +2,7 @@
 import type { Content, Message, Usage } from "../types.ts";
 import { calculateContextTokens } from "./messages.ts";
 
-type Entry = {
+export type Entry = {
   type: string;
   id: string;
   parentId: string | null;
