@@ -81,10 +81,18 @@ func (s *Session) newConversation(saved *journal.Journal, reason string, binding
 }
 
 func (c *conversation) load(ctx context.Context) error {
-	if err := c.runner.Load(ctx); err != nil || c.options.OnLoad == nil {
+	if err := c.runner.Load(ctx); err != nil {
 		return err
 	}
-	return c.options.OnLoad(c.runner.Catalog())
+	return c.unmet()
+}
+
+// unmet returns the host's objection to the extensions as they are now, or nil.
+func (c *conversation) unmet() error {
+	if c.options.Require == nil {
+		return nil
+	}
+	return c.options.Require(c.runner.Catalog())
 }
 
 func (c *conversation) start(ctx context.Context) error {

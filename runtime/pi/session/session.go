@@ -51,8 +51,9 @@ type Options struct {
 
 	// UI shows extensions' notices and dialogs. Nil means that nobody is there.
 	UI func(context.Context, wire.UIParams) (wire.UIResponse, error)
-	// OnLoad sees what has loaded, before session_start. Its error keeps the session from opening, or from moving to another.
-	OnLoad func(wire.Catalog) error
+	// Require can insist on extensions. Its error keeps the session from opening or moving to
+	// another. It is asked before each tool runs too, since a fault or a reload can remove one.
+	Require func(wire.Catalog) error
 	// OnEvent hears the agent's events before extensions do, under any profile.
 	// It may be called from several goroutines, and must not change payload or wait for the session.
 	OnEvent func(event string, payload *api.Object)

@@ -110,6 +110,7 @@ func (c *conversation) gateAndRun(ctx context.Context, call toolCall) (result *a
 		}
 	}
 	gate, err := c.emit(ctx, contract.EventToolCall, call.payload("input", call.input))
+	err = cmp.Or(err, c.unmet())
 	if verdict, _ := gate.Result.(*api.Object); err != nil {
 		return nil, fmt.Errorf("the tool did not run: %w", err)
 	} else if api.Truthy(verdict.Get("block")) {

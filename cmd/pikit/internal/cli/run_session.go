@@ -97,17 +97,17 @@ func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) 
 	return &activePlugins{active, store, []slog.Handler{store.Audit().Handler()}}, err
 }
 
-// loadFailure is the refusal to start an agent without an extension that the person named.
+// loadFailure is the refusal to run an agent without an extension that the person named.
 type loadFailure struct {
 	error
 	catalog wire.Catalog
 }
 
-// requireOthers fails if an extension that is no plugin's did not load. It may be the gate that was to hold the agent back.
+// requireOthers fails if an extension that is no plugin's is not loaded. It may be the gate that was to hold the agent back.
 func (p *activePlugins) requireOthers(catalog wire.Catalog) error {
 	for _, report := range catalog.Reports {
 		if report.State == plugin.StateError && !slices.Contains(p.Extensions, report.ExtensionID) {
-			return loadFailure{fmt.Errorf("the agent was not started, because %s did not load", shortPath(report.ExtensionID)), catalog}
+			return loadFailure{fmt.Errorf("the agent does not work without %s, which is not loaded", shortPath(report.ExtensionID)), catalog}
 		}
 	}
 	return nil
@@ -161,7 +161,7 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 	defer closeEngine()
 	options.Paths, options.Skills, options.Flags = slices.Concat(paths, plugins.Extensions), plugins.Skills, f.flagValues()
 	options.SystemPrompt, options.MaxTurns = f.system, int(min(f.maxTurns, math.MaxInt32))
-	options.OnLoad = plugins.requireOthers
+	options.Require = plugins.requireOthers
 	s, err := session.Open(command.Context(), engine, options)
 	if err != nil {
 		return err
