@@ -82,11 +82,11 @@ func (c *conversation) skillFiles(path string) (files []string, err error) {
 			return fs.SkipDir
 		} else if folders++; folders > maxSkillFolders {
 			return api.Errorf(api.InvalidArgument, "%s has more than %d folders", root, maxSkillFolders)
-		} else if _, err := os.Stat(filepath.Join(path, skillFile)); err != nil {
-			return nil
+		} else if _, err := os.Stat(filepath.Join(path, skillFile)); err == nil {
+			files = append(files, filepath.Join(path, skillFile))
+			return fs.SkipDir
 		}
-		files = append(files, filepath.Join(path, skillFile))
-		return fs.SkipDir
+		return nil
 	})
 	return files, err
 }

@@ -37,7 +37,9 @@ export default function (pi) {
     if (preparation.label === "veto") return { cancel: true };
     if (preparation.label === "own") return { summary: { summary: "mine" } };
   });
-  pi.on("session_tree", (event, ctx) => ctx.ui.notify(`moved ${event.summaryEntry ? ctx.sessionManager.getLabel(event.summaryEntry.id) : "plainly"}`));
+  pi.on("session_tree", (event, ctx) =>
+    ctx.ui.notify(`moved ${event.summaryEntry ? ctx.sessionManager.getLabel(event.summaryEntry.id) : "plainly"}`),
+  );
 
   command("ask", async (text, ctx) => {
     for (const answer of [await complete(ctx.model, question(text)), await ctx.modelRegistry.complete(ctx.model, question(text))]) {
@@ -51,5 +53,7 @@ export default function (pi) {
   });
 
   command("reload", (_, ctx) => ctx.reload());
-  pi.on("resources_discover", (event) => (event.reason === "reload" ? { skillPaths: ["skills", "skills/loose.md", "missing"] } : undefined));
+  pi.on("resources_discover", (event) =>
+    event.reason === "reload" ? { skillPaths: ["skills", "skills/loose.md", "missing"] } : undefined,
+  );
 }
