@@ -2,7 +2,7 @@
 version: 1
 modules:
   "@earendil-works/pi-coding-agent":
-    doc: Guards, constants, helpers for text, messages and session entries, and the factories of the built-in tools.
+    doc: Guards, constants, helpers for text, messages, skills and session entries, and the factories of the built-in tools.
     aliases: ["@mariozechner/pi-coding-agent"]
     exports: [
       CONFIG_DIR_NAME, CURRENT_SESSION_VERSION, DEFAULT_COMPACTION_SETTINGS, DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES,
@@ -15,9 +15,9 @@ modules:
       generateDiffString, generateUnifiedPatch, getAgentDir, getLanguageFromPath, getLastAssistantUsage, getLatestCompactionEntry,
       getMarkdownTheme, getSelectListTheme, getSettingsListTheme, getShellConfig, highlightCode, isBashToolResult,
       isEditToolResult, isFindToolResult, isGrepToolResult, isLsToolResult, isPowerShellToolResult, isReadToolResult,
-      isToolCallEventType, isWriteToolResult, keyHint, keyText, parseFrontmatter, parseSessionEntries, parseSkillBlock,
-      rawKeyHint, serializeConversation, sessionEntryToContextMessages, shouldCompact, stripFrontmatter, truncateHead,
-      truncateLine, truncateTail, truncateToVisualLines, withFileMutationQueue,
+      isToolCallEventType, isWriteToolResult, keyHint, keyText, loadSkills, loadSkillsFromDir, parseFrontmatter,
+      parseSessionEntries, parseSkillBlock, rawKeyHint, serializeConversation, sessionEntryToContextMessages, shouldCompact,
+      stripFrontmatter, truncateHead, truncateLine, truncateTail, truncateToVisualLines, withFileMutationQueue,
     ]
     gaps: >-
       The tools have no renderers, and word their descriptions and errors in their own way. The grep tool takes Go's regular

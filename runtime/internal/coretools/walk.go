@@ -67,6 +67,19 @@ func isIgnored(rules []ignoreRule, file string, isDir bool) bool {
 	return false
 }
 
+// Ignored reports whether a .gitignore, .ignore or .fdignore in one of folders
+// excludes file. They are its parents, outermost first.
+func Ignored(folders []string, file string, isDir bool) bool {
+	var rules []ignoreRule
+	for _, dir := range folders {
+		for _, name := range []string{".gitignore", ".ignore", ".fdignore"} {
+			text, _ := os.ReadFile(filepath.Join(dir, name)) // most folders have none
+			rules = append(rules, parseIgnore(dir, string(text))...)
+		}
+	}
+	return isIgnored(rules, file, isDir)
+}
+
 // walk visits what is below root and not ignored by git, by name, until visit returns false.
 // It follows no links, and passes over folders that it cannot read.
 func walk(ctx context.Context, root string, visit func(relative string, entry fs.DirEntry) bool) error {

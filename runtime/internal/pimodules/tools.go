@@ -37,6 +37,7 @@ func toolsNative(e *engine.Engine) any {
 	}
 	return map[string]any{
 		"shell": coretools.Shell,
+		"isIgnored": coretools.Ignored,
 		"describe": func(name string) goja.Value {
 			t := named(name)
 			described := api.ObjectOf("description", t.Description, "promptSnippet", t.Snippet, "parameters", t.Parameters)

@@ -1,6 +1,8 @@
 // The prototypes of async generators, which the translation turns into plain functions and objects.
 const hidden = (value: unknown): PropertyDescriptor => ({ value, writable: true, configurable: true });
 
+const tag = (value: string): PropertyDescriptor => ({ value, configurable: true });
+
 function AsyncGeneratorFunction(): never {
   throw new SyntaxError("An async generator cannot be made from text");
 }
@@ -13,11 +15,11 @@ const iteratorPrototype: object = Object.create(Object.prototype, {
     await this.return?.();
   }),
 });
-const generatorPrototype: object = Object.create(iteratorPrototype, { [Symbol.toStringTag]: hidden("AsyncGenerator") });
+const generatorPrototype: object = Object.create(iteratorPrototype, { [Symbol.toStringTag]: tag("AsyncGenerator") });
 const functionPrototype: object = Object.create(Function.prototype, {
   constructor: hidden(AsyncGeneratorFunction),
   prototype: hidden(generatorPrototype),
-  [Symbol.toStringTag]: hidden("AsyncGeneratorFunction"),
+  [Symbol.toStringTag]: tag("AsyncGeneratorFunction"),
 });
 AsyncGeneratorFunction.prototype = functionPrototype;
 Object.defineProperty(generatorPrototype, "constructor", hidden(functionPrototype));

@@ -28,6 +28,7 @@ export default async ({ log }) => {
     log("kind", Object.prototype.toString.call(made), types.isGeneratorFunction(made), types.isAsyncFunction(made), inspect(made));
   }
   log("at once", async function* () {}.constructor.name, await (async function* () {})().next());
+  log("the tag is fixed", Reflect.set(declared, Symbol.toStringTag, undefined));
   const literal = {
     async *method() {
       yield 3;

@@ -24,6 +24,7 @@ export default async ({ log, attempt, dir }) => {
   show("extra pipe", spawnSync("sh", ["-c", "echo three >&3"], { stdio: ["ignore", "pipe", "ignore", "pipe"], ...text }));
   const flood = spawnSync("yes", { maxBuffer: 1000 });
   log("maxBuffer", flood.error.code, flood.status, flood.stdout.length >= 1000);
+  await attempt("bad maxBuffer", () => spawnSync("true", { maxBuffer: [1, 2] }));
   log("large", spawnSync("cat", { input: Buffer.alloc(3_000_000, 97), maxBuffer: Infinity }).stdout.length);
 
   fs.mkdirSync(`${dir}/b in`);

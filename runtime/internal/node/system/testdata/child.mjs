@@ -89,6 +89,8 @@ export default async ({ log, attempt, dir }) => {
   await Promise.all([once(forked, "disconnect"), once(forked, "exit")]);
   log("fork", messages, forked.connected, await new Promise((resolve) => forked.send("late", resolve)));
 
+  log("an option that is not spawn's", await once(spawn("true", { maxBuffer: [1, 2] }), "close"));
+
   const storage = new AsyncLocalStorage();
   const seen = [];
   const child = storage.run("starter", () => sh("echo x"));

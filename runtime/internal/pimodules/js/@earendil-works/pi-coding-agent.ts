@@ -14,6 +14,7 @@ export default gather(require, {
   "../agent/cuts.ts": "findCutPoint findTurnStartIndex",
   "../agent/display.ts": `getMarkdownTheme getSelectListTheme getSettingsListTheme highlightCode keyHint keyText rawKeyHint
     truncateToVisualLines`,
+  "../agent/skills.ts": "loadSkills loadSkillsFromDir",
   "../agent/tools.ts": `createBashTool createBashToolDefinition createCodingTools createEditTool createEditToolDefinition
     createFindTool createFindToolDefinition createGrepTool createGrepToolDefinition createLsTool createLsToolDefinition
     createReadOnlyTools createReadTool createReadToolDefinition createWriteTool createWriteToolDefinition

@@ -77,7 +77,7 @@ export function toLaunch(file: unknown, args: string[], options: Options): Launc
   if (program === "") throw invalidValue("file", program, "cannot be empty");
   let rest = args.map((argument, i) => withoutNulls(argument, `args[${i}]`));
   let verbatim = Boolean(options.windowsVerbatimArguments);
-  checkLimits(options);
+  checkLimits({ ...options, maxBuffer: undefined }); // spawn has no such option, and execa passes one of its own
   if (options.shell) {
     const command = [program, ...rest].join(" ");
     const usual = platform === "win32" ? env.comspec || "cmd.exe" : "/bin/sh";

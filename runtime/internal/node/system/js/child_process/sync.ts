@@ -2,7 +2,7 @@ import * as native from "native:child";
 import { print } from "native:process";
 import { checkString, coded, invalidType } from "../../../osio/js/checks.ts";
 import { signalName, signalNumber } from "../process/control.ts";
-import { argsAndOptions, DEFAULT_MAX_BUFFER, type Options, stdioList, toLaunch } from "./launch.ts";
+import { argsAndOptions, checkLimits, DEFAULT_MAX_BUFFER, type Options, stdioList, toLaunch } from "./launch.ts";
 
 type Output = string | Buffer | null;
 
@@ -19,6 +19,7 @@ interface Result {
 export function spawnSync(file: unknown, ...rest: unknown[]): Result {
   const [args, options] = argsAndOptions(rest[0], rest[1]);
   const launch = toLaunch(file, args, options);
+  checkLimits(options);
   if (stdioList(options.stdio).includes("ipc")) throw coded("ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
   const encoding = options.encoding && options.encoding !== "buffer" ? (options.encoding as BufferEncoding) : undefined;
   const input = typeof options.input === "string" && encoding ? Buffer.from(options.input, encoding) : options.input || "";

@@ -1,0 +1,117 @@
+// Finds skills on disk: Markdown files whose front matter describes them.
+import { isIgnored } from "native:pi-tools";
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { CONFIG_DIR_NAME, createSyntheticSourceInfo, getAgentDir } from "./basics.ts";
+import { parseFrontmatter } from "./text.ts";
+
+type Skill = { name: string; description: string; filePath: string; baseDir: string; sourceInfo: object; disableModelInvocation: boolean };
+type Finding = { type: string; message: string; path: string; collision?: object };
+type Found = { skills: Skill[]; diagnostics: Finding[] };
+type Places = { cwd: string; agentDir?: string; skillPaths: string[]; includeDefaults?: boolean };
+
+const MAIN_FILE = "SKILL.md";
+const LONGEST_NAME = 64;
+const LONGEST_DESCRIPTION = 1024;
+
+/** What cannot be read, such as a broken link, is passed over. */
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+const statOf = (path: string): Stats | undefined => ifReadable(() => statSync(path));
+
+function faultsOf(name: string, description: string): string[] {
+  const checks: [boolean, string][] = [
+    [!description.trim(), "the skill has no description"],
+    [description.length > LONGEST_DESCRIPTION, `the description is longer than ${LONGEST_DESCRIPTION} characters`],
+    [name.length > LONGEST_NAME, `the name is longer than ${LONGEST_NAME} characters`],
+    [/[^a-z\d-]/.test(name), "a name takes only small letters, digits and hyphens"],
+    [/^-|-$/.test(name), "the name has a hyphen at one end"],
+    [name.includes("--"), "the name has two hyphens in a row"],
+  ];
+  return checks.filter(([failed]) => failed).map(([, message]) => message);
+}
+
+function addFile(found: Found, filePath: string, source: string): void {
+  // Under another name, a file that is no skill is just a document.
+  const isMain = basename(filePath) === MAIN_FILE;
+  const warn = (message: string) => found.diagnostics.push({ type: "warning", message, path: filePath });
+  let fields: Record<string, unknown>;
+  try {
+    fields = parseFrontmatter(readFileSync(filePath, "utf8")).frontmatter as typeof fields;
+  } catch (error) {
+    if (isMain) warn((error as Error).message);
+    return;
+  }
+  const text = (field: string) => (typeof fields[field] === "string" ? fields[field] : "");
+  const baseDir = dirname(filePath);
+  const [name, description] = [text("name") || basename(baseDir), text("description")];
+  if (isMain || description.trim()) for (const fault of faultsOf(name, description)) warn(fault);
+  if (!description.trim()) return;
+  const scope = source === "user" || source === "project" ? source : undefined;
+  const sourceInfo = createSyntheticSourceInfo(filePath, { source: scope || source === "path" ? "local" : source, scope, baseDir });
+  found.skills.push({ name, description, filePath, baseDir, sourceInfo, disableModelInvocation: fields["disable-model-invocation"] === true });
+}
+
+/** A folder with a SKILL.md is one skill. Other Markdown files count only at the top. */
+function addFolder(found: Found, dir: string, source: string, above: string[] = []): void {
+  const real = ifReadable(() => realpathSync(dir));
+  if (!real || above.some((parent) => realpathSync(parent) === real)) return;
+  const folders = [...above, dir];
+  const children = (ifReadable(() => readdirSync(dir)) ?? [])
+    .filter((name) => !name.startsWith(".") && name !== "node_modules")
+    .map((name) => ({ name, path: join(dir, name), stats: statOf(join(dir, name)) }))
+    .filter(({ path, stats }) => stats && !isIgnored(folders.map((each) => resolve(each)), resolve(path), stats.isDirectory()));
+  const main = children.find(({ name, stats }) => name === MAIN_FILE && stats?.isFile());
+  for (const child of main ? [main] : children) {
+    if (child.stats?.isDirectory()) addFolder(found, child.path, source, folders);
+    else if (child.stats?.isFile() && (main || (above.length === 0 && child.name.endsWith(".md")))) addFile(found, child.path, source);
+  }
+}
+
+export function loadSkillsFromDir({ dir, source }: { dir: string; source: string }): Found {
+  const found: Found = { skills: [], diagnostics: [] };
+  addFolder(found, dir, source);
+  return found;
+}
+
+/** The first skill of a name wins. One file that is reached twice is no collision. */
+function withoutDoubles({ skills, diagnostics }: Found): Found {
+  const winners = new Map<string, Skill>();
+  const taken = new Set<string>();
+  for (const skill of skills) {
+    const { name, filePath } = skill;
+    const winnerPath = winners.get(name)?.filePath;
+    const real = realpathSync(filePath);
+    if (taken.has(real)) continue;
+    if (!winnerPath) {
+      winners.set(name, skill);
+      taken.add(real);
+    } else {
+      const collision = { resourceType: "skill", name, winnerPath, loserPath: filePath };
+      diagnostics.push({ type: "collision", message: `another skill is named ${name}`, path: filePath, collision });
+    }
+  }
+  return { skills: [...winners.values()], diagnostics };
+}
+
+export function loadSkills({ cwd, agentDir = getAgentDir(), skillPaths, includeDefaults }: Places): Found {
+  const absolute = (path: string, base = "") => resolve(base, path.replace(/^~(?=$|[/\\])/, homedir));
+  const usual = Object.entries({ user: join(absolute(agentDir), "skills"), project: join(absolute(cwd), CONFIG_DIR_NAME, "skills") });
+  const found: Found = { skills: [], diagnostics: [] };
+  if (includeDefaults) for (const [source, dir] of usual) addFolder(found, dir, source);
+  for (const path of skillPaths.map((given) => absolute(given.trim(), absolute(cwd)))) {
+    const source = (!includeDefaults && usual.find(([, dir]) => (path + sep).startsWith(dir + sep))?.[0]) || "path";
+    const stats = statOf(path);
+    if (stats?.isDirectory()) addFolder(found, path, source);
+    else if (stats?.isFile() && path.endsWith(".md")) addFile(found, path, source);
+    else found.diagnostics.push({ type: "warning", message: "there is no folder or Markdown file at this path", path });
+  }
+  return withoutDoubles(found);
+}
