@@ -38,7 +38,7 @@ func Run(options Options, main func(context.Context) int) (code int, err error) 
 		return 1, err
 	}
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(signals, append(supervise.TerminalSignals(), syscall.SIGTERM)...)
 	defer close(signals)
 	defer signal.Stop(signals)
 	child, err := supervise.Start(&exec.Cmd{Path: self, Args: os.Args, Stdin: os.Stdin, Stdout: os.Stdout}, os.Stderr, options.MemoryLimit)

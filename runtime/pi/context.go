@@ -115,13 +115,26 @@ func (m contextMembers) Compact(options contract.CompactOptions) error {
 	js, resume := m.generation.js, m.generation.js.Resumer()
 	return m.tell("compact", func(ctx context.Context) error {
 		result, err := s.host.Compact(ctx, wire.CompactParams{SessionID: s.id, CustomInstructions: options.CustomInstructions})
-		switch {
-		case err != nil && options.OnError != nil:
-			resume(func() { js.Call(js.ToJS(options.OnError), js.NewError(err)) })
-		case err != nil:
+		callback := options.OnComplete
+		if err != nil {
+			callback = options.OnError
+		}
+		if callback == nil {
 			return err
-		case options.OnComplete != nil:
-			resume(func() { js.Call(js.ToJS(options.OnComplete), js.ToJS(result)) })
+		}
+		// Waiting for the callback lets a session that closes now still hear it.
+		called := make(chan struct{})
+		resume(func() {
+			defer close(called)
+			if err != nil {
+				js.Call(js.ToJS(callback), js.NewError(err))
+			} else {
+				js.Call(js.ToJS(callback), js.ToJS(result))
+			}
+		})
+		select {
+		case <-called:
+		case <-m.generation.ctx.Done():
 		}
 		return nil
 	})

@@ -206,6 +206,7 @@ func (s *Session) beginClose(reason string) {
 func (s *Session) dispose(reason string) {
 	s.lifecycle.Lock()
 	defer s.lifecycle.Unlock()
+	s.flushBriefly(-1) // answers that are on their way still find their extension
 	s.retire(s.current, reason)
 	s.flushBriefly(-1)
 	s.cancel()

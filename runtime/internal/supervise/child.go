@@ -71,7 +71,7 @@ func Attach() (context.Context, bool) {
 	go watchMemory(memoryLimit)
 
 	// A terminal signals both processes, so only the parent's word counts.
-	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	signal.Notify(make(chan os.Signal, 1), TerminalSignals()...)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	go func() {
 		pipe := inherit(lifeline, "lifeline")
@@ -83,6 +83,14 @@ func Attach() (context.Context, bool) {
 		os.Exit(1)
 	}()
 	return ctx, true
+}
+
+// TerminalSignals are those by which a terminal ends its programs, less a hang-up under nohup.
+func TerminalSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGHUP}
 }
 
 func notify(kind rune, text string) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -42,15 +43,30 @@ func printJSON(command *cobra.Command, v any) error {
 
 // finish prints JSON if that was asked for and text otherwise, and ends with a finding if there is one.
 func finish(command *cobra.Command, v any, found bool, text func(out io.Writer)) error {
-	if !wantsJSON(command) {
-		text(command.OutOrStdout())
-	} else if err := printJSON(command, v); err != nil {
-		return err
+	var err error
+	if wantsJSON(command) {
+		err = printJSON(command, v)
+	} else {
+		out := &checkedWriter{Writer: command.OutOrStdout()}
+		text(out)
+		err = out.err
 	}
-	if found {
+	if err == nil && found {
 		return errFinding
 	}
-	return nil
+	return err
+}
+
+// checkedWriter remembers its first failure, so that printing need not check each line.
+type checkedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *checkedWriter) Write(data []byte) (int, error) {
+	n, err := w.Writer.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 // printable spells out the control characters in an extension's text, so that it cannot drive the terminal.
