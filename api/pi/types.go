@@ -115,8 +115,6 @@ type TransformerOptions struct {
 type UserMessageOptions struct {
 	// DeliverAs: 'steer' | 'followUp'
 	DeliverAs string `json:"deliverAs,omitzero"`
-	// ExpandPromptTemplates: lets a leading /NAME run that command
-	ExpandPromptTemplates *bool `json:"expandPromptTemplates,omitzero"`
 }
 
 // CustomMessage: A message of an extension's own type.

@@ -378,8 +378,6 @@ type QueuePushParams struct {
 	IdempotencyKey string `json:"idempotencyKey"`
 	// Content: text parts joined, images dropped
 	Content string `json:"content"`
-	// RunCommand: a leading /NAME runs that command instead
-	RunCommand *bool `json:"runCommand,omitzero"`
 }
 
 // QueuePrioritizeParams are the params of session.queuePrioritize.

@@ -28,12 +28,8 @@ func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessa
 			text = joined.String()
 		}
 	}
-	params := wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text}
-	if s.profile.Has(contract.CallOptionsHonored) {
-		params.RunCommand = options.ExpandPromptTemplates
-	}
 	return m.tell("sendUserMessage", func(ctx context.Context) error {
-		queued, err := s.host.QueuePush(ctx, params)
+		queued, err := s.host.QueuePush(ctx, wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text})
 		// The message stays queued after a stop, but it no longer jumps the queue.
 		if err != nil || options.DeliverAs != "steer" || owner != nil && owner.stopped() {
 			return err

@@ -113,7 +113,6 @@ types:
     doc: How a user message joins a running turn.
     fields:
       deliverAs?: "'steer' | 'followUp'"
-      expandPromptTemplates?: boolean // lets a leading /NAME run that command
   CustomMessage:
     doc: A message of an extension's own type.
     fields:

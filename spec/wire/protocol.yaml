@@ -255,7 +255,6 @@ hostMethods:
       sessionId: string
       idempotencyKey: string
       content: string // text parts joined, images dropped
-      runCommand?: boolean // a leading /NAME runs that command instead
     result: Queued
   session.queuePrioritize:
     go: QueuePrioritize
