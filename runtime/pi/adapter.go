@@ -84,9 +84,9 @@ func (c caller) admit(m *api.Member) error {
 		return nil // late code must be able to read ctx.signal
 	}
 	if scope := c.generation.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(contract.LateCallsInvocation) {
-		return lateError(m, scope.Context())
+		return lateError(scope.Context(), m)
 	} else if life := c.life(); life.Err() != nil {
-		return lateError(m, life)
+		return lateError(life, m)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -101,7 +101,7 @@ func (c caller) admit(m *api.Member) error {
 	return nil
 }
 
-func lateError(m *api.Member, life context.Context) error {
+func lateError(life context.Context, m *api.Member) error {
 	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: m.ID + " was called too late: " + context.Cause(life).Error()}
 }
 

@@ -121,7 +121,7 @@ func (op *operation) emit(event string, payload *api.Object) (api.Outcome, error
 		}
 	})
 	if denied != nil {
-		return blocked(denied.Error()), nil
+		return blocked(denied.Error()), nil //nolint:nilerr // a denial is the event's result
 	}
 	var outcome api.Outcome
 	if fold := contract.Fold(folds{}, rule.Fold); fold != nil {

@@ -25,11 +25,12 @@ func (m piMembers) Exec(command string, args []string, options contract.ExecOpti
 	life, release := m.bounded(options.Signal, options.Timeout)
 	var refusal error
 	s.locked(func() {
-		if g.phase >= draining {
+		switch {
+		case g.phase >= draining:
 			refusal = errStale
-		} else if life.Err() != nil && immediate {
+		case life.Err() != nil && immediate:
 			refusal = abortError(life)
-		} else {
+		default:
 			g.processes.Add(1)
 		}
 	})

@@ -130,7 +130,7 @@ func (t *tool) validate(input api.Value) (api.Value, error) {
 // update is a tool's onUpdate. It does nothing once the tool has ended.
 func (inv *invocation) update(args []api.Value) (api.Value, error) {
 	if inv.scope.Context().Err() != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // a late update is dropped
 	}
 	s := inv.extension.session
 	params := wire.ToolUpdateParams{SessionID: s.id, ToolCallID: inv.toolCallID}

@@ -29,9 +29,10 @@ func watchfulHost(t *testing.T) wire.Host {
 			return nil
 		},
 		UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
-			if p.Request.Kind == "notify" {
+			switch p.Request.Kind {
+			case "notify":
 				t.Error("a late notice reached the host")
-			} else if p.Request.Kind == "confirm" {
+			case "confirm":
 				mu.Lock()
 				if shown != nil && shown.Err() == nil && ctx.Err() == nil {
 					t.Error("two dialogs were shown at once")

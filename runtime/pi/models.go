@@ -111,7 +111,8 @@ func (m piMembers) SetModel(requested *api.Object) (api.Task[bool], error) {
 		accepted, err := ask(life, s, func() (wire.Acceptance, error) { return s.host.ConfigureModel(s.ctx, params) })
 		if life.Err() != nil {
 			return false, abortError(life)
-		} else if err != nil {
+		}
+		if err != nil {
 			m.fail("setModel", err)
 		} else if accepted.OK {
 			m.adopt(life, model, previous)

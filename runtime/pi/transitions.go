@@ -81,7 +81,7 @@ func transition[P any](m commandMembers, member string, move func(context.Contex
 			m.fail(member, err)
 		}
 		if err != nil || *cmp.Or(moved.Cancelled, new(false)) {
-			return contract.Cancellable{Cancelled: true}, nil
+			return contract.Cancellable{Cancelled: true}, nil //nolint:nilerr // it has been diagnosed
 		}
 		if next != nil && s.profile.Has(contract.CallOptionsHonored) {
 			err = cmp.Or(s.engine.Session(moved.SessionID), s).continueIn(life, m.id, next)

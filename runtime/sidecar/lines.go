@@ -38,7 +38,7 @@ func (l *lines) Recv() ([]byte, error) {
 			err = l.refuse(nil, err.Error())
 		case len(line) == 0:
 		case json.Unmarshal(line, &message) != nil || message.Method != nil:
-			return line, nil
+			return line, nil //nolint:nilerr // jrpc2 answers what it cannot parse
 		case message.Result == nil && message.Error == nil:
 			err = errors.Join(err, l.refuse(message.ID, "the request has no method"))
 		default:
