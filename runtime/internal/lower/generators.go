@@ -28,14 +28,16 @@ func markGenerators(code string) string {
 	if !strings.Contains(code, "return "+generatorHelper+"(this") {
 		return code
 	}
-	code = strings.Replace(code, "q, it = {};", "q, it = Object.create("+AsyncGenerators+".generatorPrototype);", 1)
+	code = strings.Replace(code, "q, it = {};", "q, it = { __proto__: "+AsyncGenerators+".generatorPrototype };", 1)
 	const head = "async function body() {"
 	program, err := parser.ParseFile(nil, "", head+code+"\n}", parser.IgnoreRegExpErrors, parser.WithDisableSourceMaps)
 	if err != nil {
 		return code // compiling will say why
 	}
 	var edits []insertion
-	insert := func(at int, text string) { edits = append(edits, insertion{at - program.File.Base() - len(head), text}) }
+	insert := func(at int, text string) {
+		edits = append(edits, insertion{at - program.File.Base() - len(head), text})
+	}
 	wrapped := map[*ast.FunctionLiteral]bool{}
 	wrap := func(value ast.Expression, name string) {
 		if function, ok := value.(*ast.FunctionLiteral); ok && isLoweredGenerator(function) && !wrapped[function] {
@@ -104,8 +106,8 @@ func walk(value reflect.Value, visit func(node any)) {
 			}
 		}
 	case reflect.Struct:
-		for i := range value.NumField() {
-			if field := value.Field(i); field.CanInterface() {
+		for _, field := range value.Fields() {
+			if field.CanInterface() {
 				walk(field, visit)
 			}
 		}

@@ -36,7 +36,7 @@ func toolsNative(e *engine.Engine) any {
 		return tools[slices.IndexFunc(tools, func(t coretools.Tool) bool { return t.Name == name })]
 	}
 	return map[string]any{
-		"shell": coretools.Shell,
+		"shell":     coretools.Shell,
 		"isIgnored": coretools.Ignored,
 		"describe": func(name string) goja.Value {
 			t := named(name)

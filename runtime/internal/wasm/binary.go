@@ -9,7 +9,7 @@ import (
 // The sections and the kinds of import of the binary format.
 const (
 	typeSection, importSection, tableSection, memorySection, globalSection, exportSection, codeSection = 1, 2, 4, 5, 6, 7, 10
-	functionSection                                                                                    = 3
+	customSection, functionSection, elementSection                                                     = 0, 3, 9
 
 	function, table, memory, global = 0, 1, 2, 3
 )
@@ -19,6 +19,11 @@ const header = "\x00asm\x01\x00\x00\x00"
 var kindNames = [...]string{"function", "table", "memory", "global"}
 
 type signature struct{ params, results []byte }
+
+func (s signature) encoded() []byte {
+	const functionType = 0x60
+	return slices.Concat([]byte{functionType}, sized(s.params), sized(s.results))
+}
 
 // link is an import or an export.
 type link struct {
@@ -32,6 +37,8 @@ type link struct {
 type outline struct {
 	types            []signature
 	imports, exports []link
+	// custom holds the contents of the custom sections, by name.
+	custom map[string][][]byte
 	// before and after surround the import section.
 	before, after []byte
 }
@@ -93,13 +100,16 @@ func (r *reader) kind() byte {
 }
 
 func outlineOf(code []byte) (*outline, error) {
-	o, whole := &outline{before: code}, &reader{data: code}
+	o, whole := &outline{before: code, custom: map[string][][]byte{}}, &reader{data: code}
 	whole.take(uint64(len(header)))
 	for len(whole.data) > 0 && !whole.failed {
 		start := len(code) - len(whole.data)
 		id := whole.take(1)[0]
 		r := &reader{data: whole.sized()}
 		switch id {
+		case customSection:
+			name := string(r.sized())
+			o.custom[name] = append(o.custom[name], r.data)
 		case typeSection:
 			r.each(func() {
 				r.take(1)
@@ -170,7 +180,7 @@ func holder(id, kind byte, definition []byte) []byte {
 
 // tableTools makes a module that exports size, grow, get and set for a table, which wazero's API lacks.
 func tableTools(of link, element byte) []byte {
-	const i32, local, end, functionType = 0x7f, 0x20, 0x0b, 0x60
+	const i32, local, end = 0x7f, 0x20, 0x0b
 	of.kind, of.description = table, []byte{element, 0, 0}
 	var types, indexes, exports, bodies [][]byte
 	for i, tool := range []struct {
@@ -183,11 +193,26 @@ func tableTools(of link, element byte) []byte {
 		{"get", signature{[]byte{i32}, []byte{element}}, []byte{local, 0, 0x25, 0}},
 		{"set", signature{[]byte{i32, element}, nil}, []byte{local, 0, local, 1, 0x26, 0}},
 	} {
-		types = append(types, slices.Concat([]byte{functionType}, sized(tool.params), sized(tool.results)))
+		types = append(types, tool.encoded())
 		indexes = append(indexes, []byte{byte(i)})
 		exports = append(exports, append(sized([]byte(tool.name)), function, byte(i)))
 		bodies = append(bodies, sized([]byte{0}, tool.code, []byte{end}))
 	}
 	return slices.Concat([]byte(header), section(typeSection, types...), section(importSection, of.asImport()),
 		section(functionSection, indexes...), section(exportSection, exports...), section(codeSection, bodies...))
+}
+
+// tableSetter makes a module whose start puts a function in a table. The entry is a function of
+// its own that passes the call on, since wazero cannot look up an entry that was imported.
+func tableSetter(into link, index uint32, callee link, types signature) []byte {
+	const local, call, constant, end = 0x20, 0x10, 0x41, 0x0b
+	into.kind, into.description = table, []byte{funcref, 0, 0}
+	callee.kind, callee.description = function, []byte{0}
+	var code []byte
+	for i := range types.params {
+		code = binary.AppendUvarint(append(code, local), uint64(i))
+	}
+	element := append(appendSigned([]byte{0, constant}, int64(int32(index))), end, 1, 1)
+	return slices.Concat([]byte(header), section(typeSection, types.encoded()), section(importSection, into.asImport(), callee.asImport()),
+		section(functionSection, []byte{0}), section(elementSection, element), section(codeSection, sized([]byte{0}, code, []byte{call, 0, end})))
 }

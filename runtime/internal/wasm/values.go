@@ -212,8 +212,8 @@ func (s *store) setGlobal(p *place, value goja.Value) {
 	held.Set(s.encode(held.Type(), value))
 }
 
-// tableTools gives size, grow, get and set. of is the module that exports the table, if any does.
-func (s *store) tableTools(p *place, of *outline) map[string]goja.Value {
+// tableTools gives size, grow, get and set, and setFunction if the table holds functions.
+func (s *store) tableTools(p *place) map[string]goja.Value {
 	from := link{module: p.instance.Name(), name: p.name}
 	helper, err := s.start(tableTools(from, wasm.ValueTypeExternref))
 	holdsFunctions := err != nil
@@ -225,14 +225,20 @@ func (s *store) tableTools(p *place, of *outline) map[string]goja.Value {
 	for name := range helper.ExportedFunctionDefinitions() {
 		tools[name] = s.callable(func() wasm.Function { return helper.ExportedFunction(name) })
 	}
-	if holdsFunctions && of != nil {
+	if holdsFunctions {
 		tools["get"] = s.engine.VM().ToValue(func(index uint32) goja.Value {
-			for _, types := range of.types {
+			for _, types := range s.signatures {
 				if open := func() wasm.Function { return lookUp(helper, index, types) }; open() != nil {
 					return s.callable(open)
 				}
 			}
 			return goja.Null()
+		})
+		tools["setFunction"] = s.engine.VM().ToValue(func(index uint32, callee *place) {
+			definition := callee.instance.ExportedFunctionDefinitions()[callee.name]
+			types := signature{definition.ParamTypes(), definition.ResultTypes()}
+			_, err := s.start(tableSetter(from, index, link{module: callee.instance.Name(), name: callee.name}, types))
+			s.check("TypeError", err)
 		})
 	}
 	return tools

@@ -33,6 +33,8 @@ type store struct {
 	engine    *engine.Engine
 	runtime   wazero.Runtime
 	instances int
+	// signatures are the function types of all instances, by their encoding. wazero finds a table's entry only by its type.
+	signatures map[string]signature
 	// buffers are the ArrayBuffers that JavaScript holds of each memory.
 	buffers map[wasm.Memory]goja.ArrayBuffer
 	// references are the values that have been an externref, which is an index here.
@@ -49,6 +51,7 @@ type place struct {
 func native(e *engine.Engine) any {
 	s := &store{
 		engine: e, buffers: map[wasm.Memory]goja.ArrayBuffer{}, references: []goja.Value{goja.Null()}, indexes: map[any]uint64{goja.Null(): 0},
+		signatures: map[string]signature{},
 		// Checking for the end slows tight loops, but an endless one would otherwise stop the whole process.
 		runtime: wazero.NewRuntimeWithConfig(e.Context(), wazero.NewRuntimeConfig().WithCloseOnContextDone(true)),
 	}
@@ -57,6 +60,13 @@ func native(e *engine.Engine) any {
 		"imports":  func(o *outline) goja.Value { return e.ToJS(describe(o.imports)) },
 		"exports":  func(o *outline) goja.Value { return e.ToJS(describe(o.exports)) },
 		"exported": func(instance wasm.Module, name string) *place { return &place{instance, name} },
+		"customSections": func(o *outline, name string) goja.Value {
+			var buffers []any
+			for _, content := range o.custom[name] {
+				buffers = append(buffers, e.VM().NewArrayBuffer(slices.Clone(content)))
+			}
+			return e.VM().NewArray(buffers...)
+		},
 		"callable": func(p *place) goja.Value {
 			return s.callable(func() wasm.Function { return p.instance.ExportedFunction(p.name) })
 		},
@@ -107,6 +117,9 @@ func (s *store) start(code []byte) (wasm.Module, error) {
 
 // instantiate takes, for each import, a JavaScript function or a *place.
 func (s *store) instantiate(o *outline, provided []goja.Value) wasm.Module {
+	for _, types := range o.types {
+		s.signatures[string(types.encoded())] = types
+	}
 	hostName, imports := s.nextName(), slices.Clone(o.imports)
 	host := s.runtime.NewHostModuleBuilder(hostName)
 	for i := range imports {

@@ -9,7 +9,14 @@ export class SharedArrayBuffer extends ArrayBuffer {
   override get byteLength(): number {
     return this.#size;
   }
+
+  get growable(): boolean {
+    return this.#size < 0; // never, but like byteLength it throws on any other buffer
+  }
 }
+
+// No buffer can be resized. Code that takes this getter, as webidl-conversions does, takes those above first.
+Object.defineProperty(ArrayBuffer.prototype, "resizable", { get: () => false, configurable: true });
 Object.defineProperty(SharedArrayBuffer.prototype, Symbol.toStringTag, { value: "SharedArrayBuffer", configurable: true });
 
 function load(cells: Int32Array, index: number): number {

@@ -69,6 +69,9 @@ export default async ({ log, attempt }) => {
   );
   const { get: sharedSize } = Object.getOwnPropertyDescriptor(SharedArrayBuffer.prototype, "byteLength");
   for (const buffer of [cells.buffer, new ArrayBuffer(1)]) await attempt("shared size", () => sharedSize.call(buffer));
+  const { get: growable } = Object.getOwnPropertyDescriptor(SharedArrayBuffer.prototype, "growable");
+  const { get: resizable } = Object.getOwnPropertyDescriptor(ArrayBuffer.prototype, "resizable");
+  log("fixed in size", growable.call(cells.buffer), resizable.call(new ArrayBuffer(1)));
   log("weak", new WeakRef(seen).deref() === seen, new FinalizationRegistry(() => {}).unregister({}));
   await attempt("weak number", () => new WeakRef(1));
 

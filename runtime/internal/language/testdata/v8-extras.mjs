@@ -1,3 +1,4 @@
+import Module from "node:module";
 import { basename } from "node:path";
 import v8 from "node:v8";
 
@@ -27,4 +28,8 @@ export default async ({ log, attempt }) => {
   log("heap", heap.used_heap_size > 0, heap.used_heap_size < heap.heap_size_limit);
   log("snapshot", Boolean(v8.startupSnapshot.isBuildingSnapshot()));
   await attempt("callback", () => v8.startupSnapshot.addSerializeCallback(() => {}));
+  log(
+    "module paths",
+    Module._nodeModulePaths("/a/node_modules/b").map((path) => path.replace(/^\w:/, "").replaceAll("\\", "/")),
+  );
 };

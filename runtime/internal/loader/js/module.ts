@@ -11,6 +11,14 @@ class Module {
   /** Imports of built-in modules are always live. */
   static readonly syncBuiltinESMExports = (): void => {};
 
+  /** Not documented, but loaders such as jiti call it. */
+  static _nodeModulePaths(from: string): string[] {
+    const { basename, dirname, join, resolve } = require("node:path");
+    const dir: string = resolve(from);
+    const own = basename(dir) === "node_modules" ? [] : [join(dir, "node_modules")];
+    return dirname(dir) === dir ? own : [...own, ...Module._nodeModulePaths(dirname(dir))];
+  }
+
   exports: unknown = {};
   loaded = false;
 

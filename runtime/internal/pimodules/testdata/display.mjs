@@ -14,6 +14,13 @@ export default ({ log }) => {
   }
   log("raw", uncoloured(pi.rawKeyHint("ctrl+o", "to open")));
   for (const text of ["", " \n", "one two three four five six\n\n\t七八九"]) {
-    for (const rest of [[2, 10], [9, 10, 1], [2, 8, 2, "start"], [0, 12], [3, 4, 5]]) log("rows", pi.truncateToVisualLines(text, ...rest));
+    for (const rest of [
+      [2, 10],
+      [9, 10, 1],
+      [2, 8, 2, "start"],
+      [0, 12],
+      [3, 4, 5],
+    ])
+      log("rows", pi.truncateToVisualLines(text, ...rest));
   }
 };

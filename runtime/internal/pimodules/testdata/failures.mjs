@@ -41,7 +41,9 @@ HTTP/2 stream failed
 `.split("\n");
 
 const providers = `anthropic openai google google-vertex azure github-copilot huggingface minimax-cn moonshotai-cn opencode opencode-go
-  qwen-token-plan qwen-token-plan-individual-cn xiaomi-token-plan-sgp kimi-coding vercel-ai-gateway amazon-bedrock constructive`.split(/\s+/);
+  qwen-token-plan qwen-token-plan-individual-cn xiaomi-token-plan-sgp kimi-coding vercel-ai-gateway amazon-bedrock constructive`.split(
+  /\s+/,
+);
 
 export default ({ log, dir }) => {
   for (const errorMessage of complaints) {

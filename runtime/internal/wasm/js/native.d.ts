@@ -9,6 +9,7 @@ declare module "native:wasm" {
   export function parse(code: Uint8Array): Outline;
   export function imports(outline: Outline): Link[];
   export function exports(outline: Outline): Link[];
+  export function customSections(outline: Outline, name: string): ArrayBuffer[];
   export function instantiate(outline: Outline, provided: (Callable | Place)[]): Running;
   export function exported(instance: Running, name: string): Place;
   export function callable(place: Place): Callable;
@@ -17,7 +18,7 @@ declare module "native:wasm" {
   export function buffer(memory: Place): ArrayBuffer;
   export function grow(memory: Place, pages: number): number;
   export function newTable(element: string, initial: number, maximum: number): Place;
-  export function tableTools(table: Place, exporter: Outline | null): Record<"size" | "grow" | "get" | "set", Callable>;
+  export function tableTools(table: Place): Record<"size" | "grow" | "get" | "set", Callable> & { setFunction?: Callable };
   export function newGlobal(type: string, mutable: boolean, value: unknown): Place;
   export function getGlobal(global: Place): unknown;
   export function setGlobal(global: Place, value: unknown): void;

@@ -31,6 +31,10 @@ class Module {
     outlines.set(this, native.parse(isView ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes)));
   }
 
+  static customSections(module: Module, name: string): ArrayBuffer[] {
+    return native.customSections(outlineOf(module), `${name}`);
+  }
+
   static imports(module: Module): object[] {
     return native.imports(outlineOf(module));
   }
@@ -42,10 +46,7 @@ class Module {
 
 /** Stands for a constructor's descriptor when an instance exports the thing. */
 class Export {
-  constructor(
-    readonly place: native.Place,
-    readonly outline: native.Outline,
-  ) {}
+  constructor(readonly place: native.Place) {}
 }
 
 const places = new WeakMap<object, native.Place>();
@@ -91,7 +92,7 @@ class Table {
 
   constructor(from: (Limits & { element: string }) | Export) {
     places.set(this, from instanceof Export ? from.place : native.newTable(from.element, from.initial, from.maximum ?? -1));
-    this.#tools = native.tableTools(placeOf(this), from instanceof Export ? from.outline : null);
+    this.#tools = native.tableTools(placeOf(this));
   }
 
   get length(): number {
@@ -108,7 +109,9 @@ class Table {
   }
 
   set(index: number, value?: unknown): void {
-    this.#tools.set(this.#within(index), value);
+    const exported = typeof value === "function" && places.get(value);
+    if (exported && this.#tools.setFunction) this.#tools.setFunction(this.#within(index), exported);
+    else this.#tools.set(this.#within(index), value);
   }
 
   grow(count: number, value?: unknown): number {
@@ -141,7 +144,10 @@ class Instance {
     );
     const entries = native.exports(outline).map(({ name, kind }) => {
       const place = native.exported(running, name);
-      return [name, kind === "function" ? native.callable(place) : new classes[kind](new Export(place, outline))];
+      if (kind !== "function") return [name, new classes[kind](new Export(place))];
+      const callable = native.callable(place);
+      places.set(callable, place);
+      return [name, callable];
     });
     this.exports = Object.freeze(Object.setPrototypeOf(Object.fromEntries(entries), null));
   }

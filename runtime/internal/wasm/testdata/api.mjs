@@ -41,6 +41,11 @@ const code = new Uint8Array(
   ].flat(9),
 );
 
+// How Emscripten turns a JavaScript function into one that a table takes.
+const wrapper = new Uint8Array(
+  [[...code.slice(0, 8)], section(1, type([i32], [i32])), section(2, [text("e"), text("f"), 0, 0]), section(7, [text("f"), 0, 0])].flat(9),
+);
+
 export default async ({ log, attempt }) => {
   const memory = new WebAssembly.Memory({ initial: 1, maximum: 3 });
   const back = (n) => {
@@ -94,6 +99,22 @@ export default async ({ log, attempt }) => {
   exports.objects.set(exports.objects.grow(2), imports);
   log("tables", exports.objects.length, exports.objects.get(1) === imports, exports.functions.get(0), exports.functions.get(1)(9));
   await attempt("outside", () => exports.functions.get(2));
+  const mine = new WebAssembly.Table({ element: "anyfunc", initial: 70 });
+  const double = (n) => 2 * n;
+  mine.set(0, exports.swap);
+  mine.set(69, new WebAssembly.Instance(new WebAssembly.Module(wrapper), { e: { f: double } }).exports.f);
+  exports.functions.set(0, exports.load);
+  log("functions in tables", mine.get(0)(1n, 2), mine.get(1), mine.get(69)(21), exports.functions.get(0)(9));
+  mine.set(0, null);
+  log("cleared", mine.get(0));
+  await attempt("a plain function", () => mine.set(0, double));
+  const noted = new WebAssembly.Module(new Uint8Array([[...wrapper], 0, sized(text("note"), 1, 2), 0, sized(text("note"), 3)].flat(9)));
+  for (const name of ["note", "other"]) {
+    log(
+      name,
+      WebAssembly.Module.customSections(noted, name).map((buffer) => new Uint8Array(buffer)),
+    );
+  }
 
   await attempt("not WebAssembly", () => WebAssembly.compile(new Uint8Array(9)));
   await attempt("no imports", () => new WebAssembly.Instance(module));

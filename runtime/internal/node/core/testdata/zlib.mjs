@@ -62,4 +62,14 @@ export default async ({ log, attempt }) => {
     zlib.constants.BROTLI_PARAM_SIZE_HINT,
     zlib.constants.Z_RLE,
   );
+
+  // pngjs inflates through the handle.
+  const [inflater, packed, pieces] = [new zlib.Inflate(), zlib.deflateSync("row ".repeat(10000)), []];
+  for (let [room, left] = [0, packed.length]; room === 0; ) {
+    const [output, size] = [inflater._outBuffer, inflater._chunkSize];
+    const state = inflater._handle.writeSync(zlib.Z_FINISH, packed, packed.length - left, left, output, inflater._outOffset, size);
+    [room, left] = state ?? inflater._writeState;
+    pieces.push(output.toString("latin1", 0, size - room));
+  }
+  log("through the handle", pieces.length, pieces.join("") === "row ".repeat(10000));
 };

@@ -56,7 +56,14 @@ function addFile(found: Found, filePath: string, source: string): void {
   if (!description.trim()) return;
   const scope = source === "user" || source === "project" ? source : undefined;
   const sourceInfo = createSyntheticSourceInfo(filePath, { source: scope || source === "path" ? "local" : source, scope, baseDir });
-  found.skills.push({ name, description, filePath, baseDir, sourceInfo, disableModelInvocation: fields["disable-model-invocation"] === true });
+  found.skills.push({
+    name,
+    description,
+    filePath,
+    baseDir,
+    sourceInfo,
+    disableModelInvocation: fields["disable-model-invocation"] === true,
+  });
 }
 
 /** A folder with a SKILL.md is one skill. Other Markdown files count only at the top. */
@@ -67,7 +74,15 @@ function addFolder(found: Found, dir: string, source: string, above: string[] = 
   const children = (ifReadable(() => readdirSync(dir)) ?? [])
     .filter((name) => !name.startsWith(".") && name !== "node_modules")
     .map((name) => ({ name, path: join(dir, name), stats: statOf(join(dir, name)) }))
-    .filter(({ path, stats }) => stats && !isIgnored(folders.map((each) => resolve(each)), resolve(path), stats.isDirectory()));
+    .filter(
+      ({ path, stats }) =>
+        stats &&
+        !isIgnored(
+          folders.map((each) => resolve(each)),
+          resolve(path),
+          stats.isDirectory(),
+        ),
+    );
   const main = children.find(({ name, stats }) => name === MAIN_FILE && stats?.isFile());
   for (const child of main ? [main] : children) {
     if (child.stats?.isDirectory()) addFolder(found, child.path, source, folders);

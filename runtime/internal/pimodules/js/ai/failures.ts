@@ -55,7 +55,9 @@ export const getOverflowPatterns = (): RegExp[] => tooLong.map((phrases) => anyO
 export function isContextOverflow(message: Message, contextWindow?: number): boolean {
   const complaint = complaintOf(message);
   if (complaint) {
-    return !throttled.test(complaint) && (overflow.test(complaint) || (message.provider === "cerebras" && refusedWithoutBody.test(complaint)));
+    return (
+      !throttled.test(complaint) && (overflow.test(complaint) || (message.provider === "cerebras" && refusedWithoutBody.test(complaint)))
+    );
   }
   if (!contextWindow || (message.stopReason !== "stop" && message.stopReason !== "length")) return false;
   const { input, cacheRead, output } = message.usage as Usage;

@@ -8,12 +8,30 @@ import { type Codec, type Opener, type Options, readAll } from "./codec.ts";
 /** Written to a stream to flush it in its turn. */
 const flushRequest = Buffer.alloc(0);
 
+const CHUNK_SIZE = 16 * 1024;
+
+/** Node's lowest entry, which is not documented, and which the pngjs package calls. It gives the room and the input that are left. */
+function blockingWriter(stream: ZlibBase) {
+  let pending: Buffer | undefined;
+  return (kind: number, input: Buffer, from: number, size: number, output: Buffer, at: number, room: number): number[] => {
+    if (size > 0 || !pending) {
+      const converted = ZlibBase.prototype._processChunk.call(stream, input.subarray(from, from + size), kind);
+      pending = pending?.length ? Buffer.concat([pending, converted]) : converted;
+    }
+    const copied = pending.copy(output, at, 0, Math.min(room, pending.length));
+    pending = pending.subarray(copied);
+    return [room - copied, 0];
+  };
+}
+
 class ZlibBase extends Transform {
   declare bytesWritten: number;
   declare _open: () => Codec;
   declare _codec: Codec;
-  declare _handle: { close(): void };
+  declare _handle: { close(): void; writeSync: ReturnType<typeof blockingWriter> };
   declare _flushesEachWrite: boolean;
+  declare _chunkSize: number;
+  declare _outOffset: number;
   /** Goes on with output that was paused because the reader is behind. */
   declare _continue: (() => void) | undefined;
 
@@ -64,6 +82,10 @@ class ZlibBase extends Transform {
     callback(error);
   }
 
+  get _outBuffer(): Buffer {
+    return Buffer.allocUnsafe(CHUNK_SIZE);
+  }
+
   flush(...args: [kind?: number | Callback, callback?: Callback]): void {
     const callback = args.find((argument) => typeof argument === "function");
     if (!this._writableState.ending) this.write(flushRequest, callback);
@@ -98,6 +120,8 @@ export function streamClass(name: string, open: Opener): Any {
     self._flushesEachWrite = Boolean(options.flush);
     self._open = () => open(options);
     self._codec = self._open();
-    self._handle = { close: () => self._codec.close() };
+    self._handle = { close: () => self._codec.close(), writeSync: blockingWriter(self) };
+    self._chunkSize = CHUNK_SIZE;
+    self._outOffset = 0;
   });
 }
