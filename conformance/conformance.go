@@ -12,6 +12,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/conformance/internal/process"
@@ -62,6 +63,9 @@ func Load(dialect, profile string, paths ...string) (*Suite, error) {
 		return nil, err
 	}
 	found := len(all)
+	if found == 0 {
+		return nil, fmt.Errorf("%s: no .yaml or .yml file there holds a case", strings.Join(paths, ", "))
+	}
 	suite.Cases = slices.DeleteFunc(all, func(c *spec.Case) bool { return !c.Applies(suite.Profile) })
 	if len(suite.Cases) == 0 {
 		return nil, fmt.Errorf("of the %d cases found, none applies to the profile %s", found, suite.Profile.Name)

@@ -14,8 +14,8 @@ import (
 	"github.com/pikit-dev/pikit/spec/internal/strict"
 )
 
-// InventoryFormat is the version of the inventory format.
-const InventoryFormat = 1
+// inventoryFormat is the version of the inventory format.
+const inventoryFormat = 1
 
 // Inventory is what one upstream release declares, in the spec's type notation.
 // Package upstream reads one from a release, and compares two.
@@ -56,8 +56,8 @@ func ParseInventory(data []byte) (*Inventory, error) {
 	inventory := &Inventory{}
 	err := json.Unmarshal(data, inventory)
 	switch {
-	case inventory.Format != 0 && inventory.Format != InventoryFormat:
-		return nil, fmt.Errorf("inventory format %d is not known; this pikit reads format %d", inventory.Format, InventoryFormat)
+	case inventory.Format != 0 && inventory.Format != inventoryFormat:
+		return nil, fmt.Errorf("inventory format %d is not known; this pikit reads format %d", inventory.Format, inventoryFormat)
 	case err != nil:
 		return nil, fmt.Errorf("not an inventory: %w", err)
 	case inventory.Format == 0 || !IsRelease(inventory.Version):

@@ -7,22 +7,26 @@ import (
 	"path"
 	"slices"
 
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec/internal/strict"
 )
 
 //go:generate go run ../cmd/pikit-gen -root ..
 
-//go:embed pi pikobot platform wire
+//go:embed pi pikobot
 var builtin embed.FS
 
-// Builtin loads a folder of the spec that this binary was built with, such as "pi".
-func Builtin(name string) (*Spec, error) {
-	if dialects := Dialects(builtin, "."); !slices.Contains(dialects, name) {
-		if _, err := fs.Stat(builtin, name); err != nil || name == "." {
-			return nil, fmt.Errorf("unknown dialect %q%s", name, strict.Suggest(name, dialects))
-		}
+// Builtin loads a dialect that this binary was built with, such as "pi". An
+// unknown name gives the code [api.NotFound].
+func Builtin(dialect string) (*Spec, error) {
+	if known := Dialects(builtin, "."); !slices.Contains(known, dialect) {
+		return nil, unknown("dialect", dialect, known)
 	}
-	return Load(builtin, name)
+	return Load(builtin, dialect)
+}
+
+func unknown(kind, name string, known []string) error {
+	return api.Errorf(api.NotFound, "unknown %s %q%s", kind, name, strict.Suggest(name, known))
 }
 
 // Dialects names the folders of dir that hold a dialect.

@@ -3,7 +3,6 @@ package spec
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -83,7 +82,7 @@ func Milliseconds(budgets Map[Duration]) map[string]int {
 }
 
 // Profile returns a built-in profile by name, the default one for "", or the
-// profile in a YAML file.
+// profile in a YAML file. An unknown name gives the code [api.NotFound].
 func (s *Spec) Profile(nameOrFile string) (*api.Profile, error) {
 	p, err := s.ReadProfile(nameOrFile)
 	if err != nil {
@@ -94,8 +93,12 @@ func (s *Spec) Profile(nameOrFile string) (*api.Profile, error) {
 
 // ReadProfile is [Spec.Profile] with the file's own contents kept.
 func (s *Spec) ReadProfile(nameOrFile string) (*Profile, error) {
+	nameOrFile = cmp.Or(nameOrFile, s.DefaultProfile.Text)
+	if known := s.Profiles.Keys(); !isFile(nameOrFile) && !slices.Contains(known, nameOrFile) {
+		return nil, unknown("profile", nameOrFile, known)
+	}
 	var problems strict.Problems
-	p := s.anyParent(Name{Text: cmp.Or(nameOrFile, s.DefaultProfile.Text), Pos: Pos{File: "profile"}}, "", &problems)
+	p := s.anyParent(Name{Text: nameOrFile, Pos: Pos{File: "profile"}}, "", &problems)
 	if p != nil {
 		s.resolve(p, s.anyParent, nil, &problems)
 	}
@@ -117,8 +120,10 @@ func (s *Spec) builtinParent(name Name, _ string, problems *strict.Problems) *Pr
 	return p
 }
 
+func isFile(nameOrFile string) bool { return strings.ContainsAny(nameOrFile, `./\`) }
+
 func (s *Spec) anyParent(name Name, dir string, problems *strict.Problems) *Profile {
-	if !strings.ContainsAny(name.Text, `./\`) {
+	if !isFile(name.Text) {
 		return s.builtinParent(name, dir, problems)
 	}
 	file := name.Text
@@ -140,141 +145,4 @@ func decodeProfile(file string, data []byte, problems *strict.Problems) *Profile
 	}
 	checkVersion(p.Pos, p.Version, problems)
 	return p
-}
-
-// resolve fills p.Resolved. trail holds the files that extend p.
-func (s *Spec) resolve(p *Profile, find finder, trail []string, problems *strict.Problems) {
-	if p.Resolved != nil {
-		return
-	}
-	r := &api.Profile{
-		Name: p.Name, Dialect: s.Name, Members: map[string]api.Class{},
-		Events: map[string]api.EventRule{}, Policies: map[string]string{}, Budgets: map[string]int{},
-	}
-	for _, policy := range s.Policies {
-		r.Policies[policy.Key] = policy.Value.Default.Text
-	}
-	complete := true
-	if p.Extends.Text != "" {
-		parent := find(p.Extends, filepath.Dir(p.Pos.File), problems)
-		if trail = append(trail, p.Pos.File); parent != nil && slices.Contains(trail, parent.Pos.File) {
-			problems.Add(p.Extends.Pos, "%q extends this profile in turn; break the circle", p.Extends.Text)
-			parent = nil
-		}
-		if complete = parent != nil; complete {
-			s.resolve(parent, find, trail, problems)
-			maps.Copy(r.Members, parent.Resolved.Members)
-			maps.Copy(r.Events, parent.Resolved.Events)
-			maps.Copy(r.Policies, parent.Resolved.Policies)
-			maps.Copy(r.Budgets, parent.Resolved.Budgets)
-		}
-	}
-	p.Resolved = r
-	if p.Dialect.Text != "" && p.Dialect.Text != s.Name {
-		problems.Add(p.Dialect.Pos, "this profile is for the %s dialect, not %s", p.Dialect.Text, s.Name)
-		return
-	}
-	checker{problems: problems}.release(p.Pos, p.Upstream)
-	s.applyMembers(p, problems)
-	s.applyEvents(p, problems)
-	s.checkPolicies(p.Policies, problems)
-	for _, policy := range p.Policies {
-		r.Policies[policy.Key] = policy.Value.Text
-	}
-	s.checkBudgets(p.Budgets, problems)
-	maps.Copy(r.Budgets, Milliseconds(p.Budgets))
-	if complete {
-		s.checkCoverage(p, problems)
-	}
-}
-
-func (s *Spec) applyMembers(p *Profile, problems *strict.Problems) {
-	var all []Name
-	for class, names := range map[api.Class][]Name{
-		api.Supported: p.Members.Supported, api.OnContext: p.Members.Context,
-		api.Deferred: p.Members.Deferred, api.Unsupported: p.Members.Unsupported,
-	} {
-		all = append(all, names...)
-		for _, name := range names {
-			p.Resolved.Members[name.Text] = class
-		}
-	}
-	checkNames(inFileOrder(all), "member", s.MemberIDs(), problems)
-}
-
-func (s *Spec) applyEvents(p *Profile, problems *strict.Problems) {
-	var all []Name
-	set := func(event Name, capability api.Capability, fold string) {
-		all = append(all, event)
-		p.Resolved.Events[event.Text] = api.EventRule{Capability: capability, Fold: fold}
-	}
-	for capability, folds := range map[api.Capability]Map[Name]{api.Result: p.Events.Result, api.Mutation: p.Events.Mutation} {
-		for _, e := range folds {
-			set(Name{Text: e.Key, Pos: e.Pos}, capability, e.Value.Text)
-			s.checkFold(e.Key, e.Value, problems)
-		}
-	}
-	for _, event := range p.Events.Notification {
-		set(event, api.Notification, "")
-	}
-	for _, event := range p.Events.Deferred {
-		set(event, api.DeferredEvent, "")
-	}
-	checkNames(inFileOrder(all), "event", s.Events.Keys(), problems)
-}
-
-func inFileOrder(names []Name) []Name {
-	slices.SortStableFunc(names, func(a, b Name) int { return a.Pos.Line - b.Pos.Line })
-	return names
-}
-
-func (s *Spec) checkFold(event string, fold Name, problems *strict.Problems) {
-	var fitting []string
-	for _, f := range s.Folds {
-		if slices.Contains(strict.Texts(f.Value.Events), event) {
-			fitting = append(fitting, f.Key)
-		}
-	}
-	if _, known := s.Events.Get(event); known {
-		checkNames([]Name{fold}, event+" fold", fitting, problems)
-	}
-}
-
-func (s *Spec) checkPolicies(chosen Map[Name], problems *strict.Problems) {
-	for _, choice := range chosen {
-		if policy, ok := s.Policies.Get(choice.Key); ok {
-			checkNames([]Name{choice.Value}, choice.Key+" value", policy.Values.Keys(), problems)
-		} else {
-			problems.Unknown(choice.Pos, "policy", choice.Key, s.Policies.Keys())
-		}
-	}
-}
-
-func (s *Spec) checkBudgets(budgets Map[Duration], problems *strict.Problems) {
-	for _, b := range budgets {
-		checkNames([]Name{{Text: b.Key, Pos: b.Pos}}, "budget", s.Budgets.Keys(), problems)
-	}
-}
-
-func (s *Spec) checkCoverage(p *Profile, problems *strict.Problems) {
-	for _, m := range s.Members() {
-		if _, ok := p.Resolved.Members[m.ID]; !ok {
-			p.Resolved.Members[m.ID] = api.Unsupported
-			if newer(m.Since, p.Upstream) {
-				p.Unlisted = append(p.Unlisted, m.ID)
-			} else {
-				problems.Add(cmp.Or(p.Members.Pos, p.Pos), "%s (%s) has no class; list it under members.unsupported until it works", m.ID, m.Pos)
-			}
-		}
-	}
-	for _, e := range s.Events {
-		if _, ok := p.Resolved.Events[e.Key]; !ok {
-			p.Resolved.Events[e.Key] = api.EventRule{Capability: api.DeferredEvent}
-			if newer(e.Value.Since, p.Upstream) {
-				p.Unlisted = append(p.Unlisted, e.Key)
-			} else {
-				problems.Add(cmp.Or(p.Events.Pos, p.Pos), "the event %s (%s) has no capability; list it under events.deferred until it fires", e.Key, e.Pos)
-			}
-		}
-	}
 }

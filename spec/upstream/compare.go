@@ -201,7 +201,8 @@ func (d *differ) calls(place string, a, b shape, way flow) verdict {
 func (d *differ) fields(place string, atPlace bool, before, after map[string]field, way flow) {
 	for _, name := range keysOfBoth(before, after) {
 		holder := after[name].declaredBy
-		if after[name].types == nil {
+		// When a type is split, it is the union that may lack the field, not the part that kept it.
+		if after[name].types == nil || after[name].partial && before[name].types != nil {
 			holder = before[name].declaredBy
 		}
 		if atPlace || holder == "" || anonymous(holder) {

@@ -105,6 +105,10 @@ func TestDiffOfRealReleases(t *testing.T) {
 	if diff := cmp.Diff(want, added); diff != "" {
 		t.Error(diff)
 	}
+	changed := namesOf(realDiff("0.87.1", "1.10.0"), func(c Change) bool { return strings.HasSuffix(c.Name, "ModelConfig.reasoning") })
+	if !cmp.Equal(changed, []string{"ProviderModelConfig.reasoning"}) { // ProviderChatModelConfig, a part of it, still requires the field
+		t.Errorf("the field that a new union may lack is shown as %v", changed)
+	}
 	if removed := namesOf(realDiff("0.74.0", "0.80.10"), func(c Change) bool { return c.Kind == Removed && c.Breaking }); !slices.Contains(removed, "AuthStorage") {
 		t.Errorf("AuthStorage is not among %v", removed)
 	}

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec"
 )
 
@@ -63,7 +64,7 @@ func Read(ctx context.Context, s *spec.Spec, source string, progress io.Writer) 
 	version := strings.TrimPrefix(source, "v")
 	published := spec.IsRelease(version) || source == "latest"
 	if _, err := os.Stat(source); err != nil && !published {
-		return nil, fmt.Errorf("%q is not a version, a folder or a file; the known releases are %s", source, strings.Join(s.Releases(), ", "))
+		return nil, api.Errorf(api.NotFound, "%q is not a version, a folder or a file; the known releases are %s", source, strings.Join(s.Releases(), ", "))
 	}
 	node, err := findNode()
 	if err != nil {

@@ -159,6 +159,8 @@ type field struct {
 	optional bool
 	// declaredBy names the type that declares it, when only one does.
 	declaredBy string
+	// partial says that some types of the union lack it.
+	partial bool
 }
 
 // admitted returns the field's types, with undefined if it may be missing.
@@ -188,7 +190,8 @@ func (in scope) fields(sh shape) map[string]field {
 		}
 	}
 	for name, f := range joined {
-		f.optional = f.optional || counts[name] < len(sh.objects)
+		f.partial = counts[name] < len(sh.objects)
+		f.optional = f.optional || f.partial
 		joined[name] = f
 	}
 	return joined
@@ -208,7 +211,7 @@ func (in scope) declared(name string, seen map[string]bool) map[string]field {
 	}
 	for key, t := range definition.Fields {
 		key, optional := spec.FieldName(key)
-		fields[key] = field{[]*spec.Type{t}, optional, name}
+		fields[key] = field{types: []*spec.Type{t}, optional: optional, declaredBy: name}
 	}
 	return fields
 }

@@ -60,12 +60,12 @@ func newChecker(command *cobra.Command, release string) (checker check.Checker, 
 	s, err := spec.Builtin("pi")
 	if err != nil {
 		return checker, err
-	} else if checker.Profile, err = s.Profile(command.Flag("profile").Value.String()); err != nil {
+	} else if checker.Profile, err = misnamed(s.Profile(command.Flag("profile").Value.String())); err != nil {
 		return checker, err
 	}
 	var more []*spec.Inventory
 	if release != "" {
-		inventory, err := upstream.Open(command.Context(), s, release, command.ErrOrStderr())
+		inventory, err := misnamed(upstream.Open(command.Context(), s, release, command.ErrOrStderr()))
 		if err != nil {
 			return checker, err
 		}
@@ -90,5 +90,13 @@ func printCheck(out io.Writer, result *check.Report) {
 			fmt.Fprintf(out, "  %s:%d: %s is in %s\n", shortPath(limit.File), limit.Line, oneLine(limit.Name), limit.Range)
 		}
 	}
-	fmt.Fprintf(out, "\n%s profile: %d errors, %d warnings, %d unknown\n", oneLine(result.Profile), counts[check.Error], counts[check.Warning], counts[check.Info])
+	fmt.Fprintf(out, "\n%s profile: %s, %s, %d unknown\n", oneLine(result.Profile),
+		counted(counts[check.Error], "error"), counted(counts[check.Warning], "warning"), counts[check.Info])
+}
+
+func counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -17,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/conformance"
+	formats "github.com/pikit-dev/pikit/conformance/report"
 	"github.com/pikit-dev/pikit/runtime/sidecar"
 )
 
@@ -45,7 +47,9 @@ func conformCommand() *cobra.Command {
 			"  pikit conform --profile mine.yaml --known-failures known.yaml --report junit.xml -- ./my-runtime\n" +
 			"  pikit conform --cases test/ --run '^todo/'",
 		Args: func(command *cobra.Command, args []string) error {
-			if len(args) > 0 && command.ArgsLenAtDash() != 0 {
+			if len(args) == 0 && command.ArgsLenAtDash() == 0 { // an unset variable must not pass for somebody's runtime
+				return errors.New("no command follows --; leave it out to test pikit's own runtime")
+			} else if len(args) > 0 && command.ArgsLenAtDash() != 0 {
 				return fmt.Errorf("put -- before the runtime's command, or --cases before a folder of cases; %q has neither", args[0])
 			}
 			return nil
@@ -67,7 +71,7 @@ func conformCommand() *cobra.Command {
 	flags.StringVar(&f.name, "name", "", "the runtime's name in reports (default: what it calls itself)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "name each case on stderr as it ends")
 	f.output.add(command)
-	command.MarkFlagsMutuallyExclusive("list", "export")
+	command.MarkFlagsMutuallyExclusive("list", "export", "report")
 	command.AddCommand(conformReportCommand())
 	return command
 }
@@ -75,7 +79,9 @@ func conformCommand() *cobra.Command {
 func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 	if f.workers < 1 || f.timeout <= 0 {
 		return usagef("--workers and --timeout must be above zero")
-	} else if err := f.output.check(); err != nil {
+	} else if format := formats.Format(f.output.format); (f.list || f.export != "") && format != formats.Text && format != formats.JSON {
+		return usagef("--list and --export print text or json, not %q", format)
+	} else if err := f.output.check(command); err != nil {
 		return err
 	}
 	suite, err := f.suite()
@@ -90,7 +96,7 @@ func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 		}
 		count := len(suite.Selected())
 		return finish(command, map[string]any{"dir": f.export, "cases": count}, false, func(out io.Writer) {
-			fmt.Fprintf(out, "wrote %d cases to %s\n", count, oneLine(f.export))
+			fmt.Fprintf(out, "wrote %s to %s\n", counted(count, "case"), oneLine(f.export))
 		})
 	}
 	runtime := conformance.Runtime(ownRuntime)
@@ -118,7 +124,7 @@ func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 }
 
 func (f *conformFlags) suite() (*conformance.Suite, error) {
-	suite, err := conformance.Load(f.dialect, f.profile, f.cases...)
+	suite, err := misnamed(conformance.Load(f.dialect, f.profile, f.cases...))
 	if err == nil && f.known != "" {
 		err = suite.ExpectFailures(f.known)
 	}

@@ -27,7 +27,7 @@ func conformReportCommand() *cobra.Command {
 		Example: "  pikit conform report ours.json theirs.json --report matrix.html",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
-			if err := output.check(); err != nil {
+			if err := output.check(command); err != nil {
 				return err
 			}
 			reports, err := formats.Read(files...)
@@ -63,16 +63,21 @@ func (f *reportFlags) add(command *cobra.Command) {
 }
 
 // check comes before a run, so that a slip of the hand does not cost one.
-func (f *reportFlags) check() error {
+func (f *reportFlags) check(command *cobra.Command) error {
 	if !slices.Contains(slices.Collect(maps.Values(formatsByExtension())), formats.Format(f.format)) {
 		return usagef("--format takes text, json, junit, markdown or html, not %q", f.format)
 	}
 	for _, file := range f.files {
 		if formatOfFile(file) == "" {
 			return usagef("--report: %q must end in .txt, .json, .xml, .md or .html", file)
+		} else if info, err := os.Stat(file); err == nil && info.IsDir() {
+			return usagef("--report: %q is a folder", file)
 		} else if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 			return err
 		}
+	}
+	if formats.Format(f.format) == formats.JSON { // so that an error is JSON too
+		return command.Flag("json").Value.Set("true")
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func pikobotCommand() *cobra.Command {
 	set := command.PersistentFlags()
 	set.StringVar(&f.dir, "instance", "", "the instance's folder, which is made if it does not exist")
 	set.StringVar(&f.script, "script", "", "a file of prepared replies, to stand in for a model")
-	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $PIKIT_API_KEY")
+	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+apiKeyVariable)
 	set.StringVar(&f.model, "model", "", "the endpoint's model")
 	set.StringArrayVar(&f.bundled, "bundled", nil, "a module, relative to the instance, whose tools also serve other senders and modes")
 	set.BoolVar(&f.skipModules, "skip-modules", false, "run no module, so that one which keeps the instance from opening can be disabled")
@@ -54,7 +54,7 @@ func pikobotCommand() *cobra.Command {
 }
 
 func needsSubcommand(command *cobra.Command, _ []string) error {
-	return usagef("%s needs a command", command.CommandPath())
+	return usagef("%s needs a command", command.Name())
 }
 
 func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options, err error) {
@@ -65,7 +65,7 @@ func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options
 	case f.script != "":
 		options.Model, err = model.LoadScript(f.script)
 	case f.endpoint != "":
-		endpoint := model.Endpoint{URL: f.endpoint, Model: f.model, APIKey: strings.TrimSpace(os.Getenv("PIKIT_API_KEY"))}
+		endpoint := model.Endpoint{URL: f.endpoint, Model: f.model, APIKey: strings.TrimSpace(os.Getenv(apiKeyVariable))}
 		if options.Model, err = endpoint, endpoint.Validate(); err != nil {
 			err = usageError{err}
 		}
@@ -75,7 +75,7 @@ func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options
 	}
 	dialect, err := spec.Builtin(contract.Dialect().Name)
 	if err == nil {
-		options.Profile, err = dialect.Profile(f.profile)
+		options.Profile, err = misnamed(dialect.Profile(f.profile))
 	}
 	return options, err
 }

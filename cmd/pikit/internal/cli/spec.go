@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/spec"
 	"github.com/pikit-dev/pikit/spec/upstream"
@@ -37,6 +38,14 @@ Inside a checkout of pikit these commands use its spec, and elsewhere the built-
 	command.PersistentFlags().String("root", "", "the project's folder (default: the checkout around the working directory)")
 	command.AddCommand(specReleasesCommand(), specInventoryCommand(), specDiffCommand(), specVerifyCommand(), specBumpCommand())
 	return command
+}
+
+// misnamed makes wrong usage of an error which says that no dialect, profile or release has the name given.
+func misnamed[T any](found T, err error) (T, error) {
+	if api.CodeOf(err) == api.NotFound {
+		err = usageError{err}
+	}
+	return found, err
 }
 
 func holdsSpec(dir string) bool { return len(spec.Dialects(os.DirFS(dir), "spec")) > 0 }
@@ -105,7 +114,10 @@ func specReleasesCommand() *cobra.Command {
 			}
 			return finish(command, map[string]any{"releases": s.Releases(), "pinned": s.Upstream}, false, func(out io.Writer) {
 				for _, release := range s.Releases() {
-					fmt.Fprintln(out, release+map[bool]string{true: " (pinned)"}[release == s.Upstream])
+					if release == s.Upstream {
+						release += " (pinned)"
+					}
+					fmt.Fprintln(out, release)
 				}
 			})
 		},
@@ -115,7 +127,7 @@ func specReleasesCommand() *cobra.Command {
 }
 
 func specInventoryCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "inventory RELEASE",
 		Short: "Read a release with the TypeScript compiler, and print its inventory as JSON",
 		Args:  cobra.ExactArgs(1),
@@ -124,7 +136,7 @@ func specInventoryCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inventory, err := upstream.Read(command.Context(), s, args[0], command.ErrOrStderr())
+			inventory, err := misnamed(upstream.Read(command.Context(), s, args[0], command.ErrOrStderr()))
 			if err != nil {
 				return err
 			}
@@ -135,6 +147,8 @@ func specInventoryCommand() *cobra.Command {
 			return err
 		},
 	}
+	addJSONFlag(command)
+	return command
 }
 
 func specDiffCommand() *cobra.Command {
@@ -148,13 +162,13 @@ func specDiffCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			profile, err := s.Profile(command.Flag("profile").Value.String())
+			profile, err := misnamed(s.Profile(command.Flag("profile").Value.String()))
 			if err != nil {
 				return err
 			}
 			var releases [2]*spec.Inventory
 			for i, source := range args {
-				if releases[i], err = upstream.Open(command.Context(), s, source, command.ErrOrStderr()); err != nil {
+				if releases[i], err = misnamed(upstream.Open(command.Context(), s, source, command.ErrOrStderr())); err != nil {
 					return err
 				}
 			}
@@ -177,11 +191,11 @@ func specVerifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			profile, err := s.ReadProfile(command.Flag("profile").Value.String())
+			profile, err := misnamed(s.ReadProfile(command.Flag("profile").Value.String()))
 			if err != nil {
 				return err
 			}
-			release, err := upstream.Open(command.Context(), s, append(args, s.Upstream)[0], command.ErrOrStderr())
+			release, err := misnamed(upstream.Open(command.Context(), s, append(args, s.Upstream)[0], command.ErrOrStderr()))
 			if err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ so a failure leaves the checkout as it was. It needs Go.`,
 				return usagef("a bump edits a checkout of pikit; run it inside one, or name one with --root")
 			}
 			options.Root, options.Progress = root, command.ErrOrStderr()
-			release, err := upstream.Open(command.Context(), s, args[0], options.Progress)
+			release, err := misnamed(upstream.Open(command.Context(), s, args[0], options.Progress))
 			if err != nil {
 				return err
 			}
