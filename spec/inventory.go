@@ -18,7 +18,7 @@ import (
 const inventoryFormat = 1
 
 // Inventory is what one upstream release declares, in the spec's type notation.
-// Package upstream reads one from a release, and compares two.
+// "pikit spec inventory" reads one from a release.
 type Inventory struct {
 	Format  int    `json:"format"`
 	Version string `json:"version"`

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
 	"github.com/pikit-dev/pikit/spec"
-	"github.com/pikit-dev/pikit/spec/upstream"
 )
 
 // TestBumpFrom0871 moves a copy of the project that is pinned at 0.87.1 to the present pin.

@@ -11,8 +11,8 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/platform"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
 	"github.com/pikit-dev/pikit/runtime/pi"
-	"github.com/pikit-dev/pikit/spec/upstream"
 )
 
 // The severities, gravest first.

@@ -13,9 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
 	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/spec"
-	"github.com/pikit-dev/pikit/spec/upstream"
 )
 
 func must[T any](v T, err error) T {

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/cmd/pikit/internal/check"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
 	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/spec"
-	"github.com/pikit-dev/pikit/spec/upstream"
 )
 
 func init() { commands = append(commands, checkCommand) }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
 	"github.com/pikit-dev/pikit/spec"
-	"github.com/pikit-dev/pikit/spec/upstream"
 )
 
 func init() { commands = append(commands, specCommand) }

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream/internal/edit"
 	"github.com/pikit-dev/pikit/spec"
-	"github.com/pikit-dev/pikit/spec/internal/edit"
 )
 
 // insertion is one item to add to a file of the spec.

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream/internal/edit"
 	"github.com/pikit-dev/pikit/spec"
-	"github.com/pikit-dev/pikit/spec/internal/edit"
 )
 
 // BumpOptions say which project to move, and how.

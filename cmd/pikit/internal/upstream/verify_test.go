@@ -69,7 +69,7 @@ func TestVerifyPins(t *testing.T) {
 
 func TestTheProjectAgreesWithItsPinnedRelease(t *testing.T) {
 	s := realSpec()
-	for _, finding := range append(Verify(s, must(s.Inventory(s.Upstream))), must(VerifyPins(os.DirFS("../.."), s, s.Upstream))...) {
+	for _, finding := range append(Verify(s, must(s.Inventory(s.Upstream))), must(VerifyPins(os.DirFS("../../../.."), s, s.Upstream))...) {
 		t.Error(finding)
 	}
 }
