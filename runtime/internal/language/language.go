@@ -28,7 +28,7 @@ func Library() *engine.Library {
 		"weak":       {"FinalizationRegistry", "WeakRef"},
 	})
 	globals[lower.RegExp] = "js/regexp.ts#makeRegExp"
-	globals[lower.LastMatch] = "js/last-match.ts#names"
+	globals[lower.LastMatch] = "js/last-match.ts#note"
 	globals[lower.Stack] = "js/stack.ts#callerStack"
 	globals[lower.AsyncGenerators] = "js/async-generators.ts#asyncGenerators"
 	return &engine.Library{

@@ -13,19 +13,12 @@ import (
 // RegExp names the global constructor that also has the d and v flags.
 const RegExp = Bridge + "_RegExp"
 
-// LastMatch names the global whose first reading adds RegExp.$1 and its like.
-const LastMatch = Bridge + "_lastMatch"
-
-// Stack names the global function that gives its caller's stack, through Error.prepareStackTrace.
-const Stack = Bridge + "_stack"
-
 func pattern(text string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
 }
 
 var (
 	newerFlags       = pattern("[\"'`][gimsuy]*[dv][dgimsuvy]*[\"'`]\\s*\\)")
-	lastMatchRead    = pattern(`\bRegExp(\.(\$[1-9_]|lastMatch|lastParen|leftContext|rightContext)\b|\["\$)`)
 	regExpCall       = pattern(`(^|[^\w$.])RegExp\(`)
 	fieldStart       = pattern(`^(static )?[^\s(]+ = `)
 	hiddenImport     = pattern(`(new )?\bFunction\("\w+", "return import\(\w+\);?"\)`)
@@ -45,29 +38,6 @@ func mend(code string) string {
 		code = regExpCall().ReplaceAllString(code, "${1}"+RegExp+"(")
 	}
 	return code
-}
-
-// withV8Extras serves the few files that use what would slow all the others.
-func withV8Extras(code string) string {
-	if strings.Contains(code, "Error.prepareStackTrace = ") {
-		code = strings.ReplaceAll(code, "new Error().stack", Stack+"()")
-	}
-	if readsLastMatch(code) {
-		rest, strict := strings.CutPrefix(code, `"use strict";`)
-		if code = LastMatch + ";" + rest; strict {
-			code = `"use strict";` + code
-		}
-	}
-	return code
-}
-
-func readsLastMatch(code string) bool {
-	for line := range strings.Lines(code) {
-		if strings.Contains(line, "RegExp") && lastMatchRead().MatchString(line) {
-			return true
-		}
-	}
-	return false
 }
 
 // hasSuperInField goes by esbuild's layout: what is indented under a class's member belongs to it.

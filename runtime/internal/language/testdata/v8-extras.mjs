@@ -19,6 +19,15 @@ export default async ({ log, attempt }) => {
   log("match", "a1 b2".match(/(\w)(\d)/g), statics());
   log("replace", "x=1;".replace(/(\w)=(\d)/, "$2"), statics());
   log("search", "one two".search(/t(w)/), statics());
+  log("replace all", "k=1 l=2".replace(/(\w)=(\d)/g, ""), "k".replace(/(z)/, ""), statics());
+  log(
+    "in a replacer",
+    "a1 b2".replace(/(?<letter>\w)(\d)/g, () => RegExp.$2 + RegExp.$1),
+  );
+  const holder = { pattern: /(o)(.)/g, exec: (text) => [text] };
+  while (holder.pattern.exec("on or")) log("loop", RegExp.$2, holder.exec("no match"), RegExp.$2);
+  log("made", new RegExp(`${"(m)"}`).exec("am")[0], RegExp.$1, (holder.absent ?? holder).exec("x"));
+  log("exec is the engine's own, which keeps matching fast", `${RegExp.prototype.exec}`.includes("[native code]"));
   log("split", "a, b".split(/,\s*/));
 
   const [own, caller] = callSites();
