@@ -35,7 +35,7 @@ func compareAll() error {
 	var b bench
 	flag.StringVar(&b.node, "node", "node", "the Node binary")
 	flag.StringVar(&b.dir, "dir", filepath.Join(cache, "pikit-bench"), "where pi and the community packages are, or get, installed")
-	flag.IntVar(&b.runs, "runs", 9, "how many runs of each side a median is taken from")
+	flag.IntVar(&b.runs, "runs", 5, "how many runs of each side a median is taken from")
 	only := flag.String("run", "", "measure only the rows whose names match this regular expression")
 	flag.Parse()
 	wanted, err := regexp.Compile(*only)

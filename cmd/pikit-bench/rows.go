@@ -51,6 +51,7 @@ func (b *bench) prepare() (err error) {
 	run := func(program string, arguments ...string) error {
 		cmd := exec.Command(program, arguments...)
 		cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
 		return cmd.Run()
 	}
 	for folder, packages := range map[string][]string{"pi": {piPackage + "@" + contract.Dialect().Upstream}, "community": communityPackages} {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -160,10 +161,25 @@ func (e *Engine) await(start func() (api.Value, error), settle func(api.Value, e
 		settle(value, err)
 		return
 	}
-	_, err = e.helpers.settle(nil, e.ToJS(value),
+	pending := e.ToJS(value)
+	if result, done := fulfilled(pending); done {
+		settle(e.FromJS(result), nil)
+		return
+	}
+	_, err = e.helpers.settle(nil, pending,
 		e.vm.ToValue(func(call goja.FunctionCall) goja.Value { settle(e.FromJS(call.Argument(0)), nil); return nil }),
 		e.vm.ToValue(func(call goja.FunctionCall) goja.Value { settle(nil, e.GoError(call.Argument(0))); return nil }))
 	e.Check(err)
+}
+
+// fulfilled reads a promise that has its result already, as that of an async
+// function with no await has. That costs a fraction of subscribing to it.
+func fulfilled(value goja.Value) (result goja.Value, done bool) {
+	if value.ExportType() != reflect.TypeFor[*goja.Promise]() {
+		return nil, false
+	}
+	promise := value.Export().(*goja.Promise)
+	return promise.Result(), promise.State() == goja.PromiseStateFulfilled
 }
 
 // WithSignal returns a context that also ends when signal, which may be nil,

@@ -32,7 +32,7 @@ func chosenProfile(command *cobra.Command) (*api.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dialect.Profile(name)
+	return misnamed(dialect.Profile(name))
 }
 
 // openEngine opens an engine under the command's --profile. What extensions print goes to stderr.
