@@ -1,8 +1,10 @@
 package main
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"testing"
@@ -26,5 +28,21 @@ func TestTheReadmeShowsWhatHappens(t *testing.T) {
 	}
 	if len(shown) == 0 {
 		t.Error("the README shows no command")
+	}
+}
+
+func TestLinksInTheDocsLeadToFiles(t *testing.T) {
+	pages, _ := fs.Glob(os.DirFS("../.."), "docs/*.md")
+	link := regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	for _, page := range append(pages, "README.md", "CONTRIBUTING.md") {
+		text, err := os.ReadFile(filepath.Join("../..", page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
+			if _, err := os.Stat(filepath.Join("../..", filepath.Dir(page), match[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
 	}
 }

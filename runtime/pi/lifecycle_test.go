@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -140,6 +141,18 @@ func TestLifecycleHoldsInAnyOrder(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+func TestInvalidateReloadsEachSessionAtItsTurnBoundary(t *testing.T) {
+	engine, options := open(t, pi.Options{}), pi.SessionOptions{Paths: extensions("healthy.ts")}
+	idle, busy := start(t, engine, options), start(t, engine, options)
+	must(0, busy.Update(t.Context(), wire.State{Idle: new(false)}))
+	engine.Invalidate()
+	reasons := []string{say(t, idle, "ping"), say(t, busy, "ping")}
+	must(0, busy.Update(t.Context(), wire.State{Idle: new(true)}))
+	if reasons = append(reasons, say(t, busy, "ping")); !slices.Equal(reasons, []string{"reload", "startup", "reload"}) {
+		t.Errorf("the sessions last started for %v", reasons)
 	}
 }
 
