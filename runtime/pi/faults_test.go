@@ -97,6 +97,20 @@ func TestALoopEndsSoonAfterItsBudget(t *testing.T) {
 	wantSetAside(t, session, paths[0], "after it was stopped")
 }
 
+func TestACatastrophicPatternThrows(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes the 10 s that a match may")
+	}
+	t.Parallel()
+	session := start(t, open(t, pi.Options{}), pi.SessionOptions{Paths: extensions("faulty.ts", "healthy.ts")})
+	if got := say(t, session, "fault", "kind", "backtracking"); !strings.Contains(got, "timeout") {
+		t.Errorf("the tool's result is %q", got)
+	}
+	if got := say(t, session, "ping"); got != "startup" {
+		t.Errorf("afterwards the healthy extension says %q", got)
+	}
+}
+
 func TestReloadBringsAnExtensionBack(t *testing.T) {
 	paths := extensions("faulty.ts")
 	session := start(t, open(t, pi.Options{}), pi.SessionOptions{Paths: paths})

@@ -18,6 +18,7 @@ const faults = {
     } catch {}
   },
   binding: (input) => input.native(),
+  backtracking: () => /^(?=a)(a+)+$/.test(`${"a".repeat(64)}!`),
 
   // The rest end a Go process.
   cyclicFlat() {
