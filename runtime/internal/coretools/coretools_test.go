@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -172,6 +173,9 @@ func FuzzEdit(f *testing.F) {
 func FuzzIgnoreRules(f *testing.F) {
 	f.Add("# c\n!/a/**\n[\nb/\n", "a/b")
 	f.Fuzz(func(t *testing.T, text, name string) {
+		if !fs.ValidPath(name) {
+			t.Skip("no walk meets such a name")
+		}
 		if isIgnored(parseIgnore("/top", text+"\n!**"), "/top/"+name, true) {
 			t.Error("the last rule did not win")
 		}
