@@ -26,7 +26,7 @@ const (
 	sweptFile  = "swept"
 )
 
-//go:embed translate.go mend.go extras.go generators.go nodes.go lines.go
+//go:embed translate.go preamble.go rewrite.go imports.go extras.go generators.go super.go nodes.go lines.go
 var translator embed.FS
 
 // translatorSum changes with anything that could change a translation.

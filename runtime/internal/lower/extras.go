@@ -1,56 +1,94 @@
 package lower
 
-// What V8 does for all code, and would cost too much here, is done for the few files that ask for it.
-
 import (
+	"slices"
 	"strings"
 
 	"github.com/dop251/goja/ast"
+	"github.com/dop251/goja/file"
 )
 
-// LastMatch names the global function that notes the result of an exec. Its first reading adds RegExp.$1 and its like.
-const LastMatch = Bridge + "_lastMatch"
+// What V8 does for all code, and would cost too much here, is done for the few files that ask for it.
 
-// Stack names the global function that gives its caller's stack, through Error.prepareStackTrace.
-const Stack = Bridge + "_stack"
+// The globals that edited code calls.
+const (
+	// RegExp is the constructor that also has the d and v flags.
+	RegExp = Bridge + "_RegExp"
+	// LastMatch notes the result of an exec. Its first reading adds RegExp.$1 and its like.
+	LastMatch = Bridge + "_lastMatch"
+	// Stack gives its caller's stack, through Error.prepareStackTrace.
+	Stack = Bridge + "_stack"
+)
 
-var lastMatchRead = pattern(`\bRegExp(\.(\$[1-9_]|lastMatch|lastParen|leftContext|rightContext)\b|\["\$)`)
+var newerFlags = pattern("[\"'`][gimsuy]*[dv][dgimsuvy]*[\"'`]\\s*\\)")
 
-func withV8Extras(code string) string {
-	if strings.Contains(code, "Error.prepareStackTrace = ") {
-		code = strings.ReplaceAll(code, "new Error().stack", Stack+"()")
+func (e *editor) allowNewerFlags() {
+	if e.declares("RegExp") {
+		return
 	}
-	if !readsLastMatch(code) {
-		return code
+	for _, node := range e.nodes {
+		if callee, _ := callOf(node); isName(callee, "RegExp") {
+			e.replace(callee.Idx0(), callee.Idx1(), RegExp)
+		}
 	}
-	const strict = `"use strict";`
-	rest, isStrict := strings.CutPrefix(noteExecs(code), strict)
-	if isStrict {
-		return strict + LastMatch + ";" + rest
-	}
-	return LastMatch + ";" + rest
 }
 
-func readsLastMatch(code string) bool {
-	for line := range strings.Lines(code) {
-		if strings.Contains(line, "RegExp") && lastMatchRead().MatchString(line) {
-			return true
+// prepareStacks replaces each reading of new Error().stack in a file that sets Error.prepareStackTrace.
+func (e *editor) prepareStacks() {
+	assigned, prepares := map[any]bool{}, false
+	for _, node := range e.nodes {
+		if assignment, ok := node.(*ast.AssignExpression); ok {
+			assigned[assignment.Left] = true
+			prepares = prepares || isName(objectOf(assignment.Left, "prepareStackTrace"), "Error")
 		}
+	}
+	if !prepares || e.declares("Error") {
+		return
+	}
+	for _, node := range e.nodes {
+		made, isNew := objectOf(node, "stack").(*ast.NewExpression)
+		if isNew && isName(made.Callee, "Error") && len(made.ArgumentList) == 0 && !assigned[node] {
+			e.replace(made.Idx0(), node.(ast.Node).Idx1(), Stack+"()")
+		}
+	}
+}
+
+var lastMatchProperty = pattern(`^(\$[1-9_&+'` + "`" + `]|lastMatch|lastParen|leftContext|rightContext)$`)
+
+func mayReadLastMatch(code string) bool {
+	return slices.ContainsFunc([]string{".$", `["$`, ".last", ".leftContext", ".rightContext"}, func(access string) bool {
+		return strings.Contains(code, "RegExp"+access)
+	})
+}
+
+func readsLastMatch(node any) bool {
+	switch node := node.(type) {
+	case *ast.DotExpression:
+		return isName(node.Left, "RegExp") && lastMatchProperty().MatchString(node.Identifier.Name.String())
+	case *ast.BracketExpression:
+		return isName(node.Left, "RegExp") && lastMatchProperty().MatchString(textOf(node.Member))
 	}
 	return false
 }
 
-// noteExecs watches the calls, because replacing exec itself would put every match on goja's quadratic path.
-func noteExecs(code string) string {
-	var edits []insertion
-	visitNodes(code, func(node any) {
-		if call, ok := node.(*ast.CallExpression); ok {
-			if callee, ok := call.Callee.(*ast.DotExpression); ok && callee.Identifier.Name == "exec" && startsBare(callee) {
-				edits = append(edits, insertion{call.Idx0(), LastMatch + "("}, insertion{call.RightParenthesis + 1, ")"})
-			}
+// trackLastMatch wraps the calls of exec, because replacing exec itself would put every match on
+// goja's quadratic path.
+func (e *editor) trackLastMatch() {
+	if !slices.ContainsFunc(e.nodes, readsLastMatch) {
+		return
+	}
+	start := len(e.opening) + 1
+	if strict := `"use strict";`; strings.HasPrefix(e.code, strict) {
+		start += len(strict)
+	}
+	e.insert(file.Idx(start), LastMatch+";")
+	for _, node := range e.nodes {
+		call, isCall := node.(*ast.CallExpression)
+		if isCall && startsBare(objectOf(call.Callee, "exec")) {
+			e.insert(call.Idx0(), LastMatch+"(")
+			e.insert(call.RightParenthesis+1, ")")
 		}
-	})
-	return withInsertions(code, edits)
+	}
 }
 
 // startsBare is false if an expression may open with a parenthesis, which its position leaves out.

@@ -1,7 +1,5 @@
 package lower
 
-// For the edits of esbuild's output that need to know where an expression starts and ends.
-
 import (
 	"cmp"
 	"reflect"
@@ -13,55 +11,160 @@ import (
 	"github.com/dop251/goja/parser"
 )
 
-// bodyStart comes before the code that is parsed, which may await and return.
-const bodyStart = "async function body() {"
-
-// visitNodes visits nothing if code does not parse. Compiling it will say why.
-func visitNodes(code string, visit func(node any)) {
-	if program, err := parser.ParseFile(nil, "", bodyStart+code+"\n}", parser.IgnoreRegExpErrors, parser.WithDisableSourceMaps); err == nil {
-		walk(reflect.ValueOf(program.Body), visit)
-	}
+// editor changes the author's code at the positions of syntax nodes, so that it
+// can never reach into a string, a template, a pattern or a comment.
+type editor struct {
+	code string
+	// opening is the text before code that made it a function's body for the parser.
+	opening string
+	// nodes holds every node, each before its children.
+	nodes []any
+	edits []edit
 }
 
-// walk visits each node once, before its children. goja has no visitor of its own.
-func walk(value reflect.Value, visit func(node any)) {
+// edit replaces the bytes from start to end.
+type edit struct {
+	start, end int
+	text       string
+}
+
+// newEditor has no nodes if code does not parse. Compiling it will say why.
+func newEditor(code string, async bool) *editor {
+	e := &editor{code: code, opening: "function body() {"}
+	if async {
+		e.opening = "async " + e.opening
+	}
+	program, err := parser.ParseFile(nil, "", e.opening+code+"\n}", parser.IgnoreRegExpErrors, parser.WithDisableSourceMaps)
+	if err == nil {
+		e.collect(reflect.ValueOf(program.Body))
+	}
+	return e
+}
+
+// collect walks by reflection, because goja has no visitor of its own.
+func (e *editor) collect(value reflect.Value) {
 	switch value.Kind() {
 	case reflect.Interface:
-		walk(value.Elem(), visit)
+		e.collect(value.Elem())
 	case reflect.Pointer:
 		if !value.IsNil() {
-			visit(value.Interface())
-			walk(value.Elem(), visit)
+			e.nodes = append(e.nodes, value.Interface())
+			e.collect(value.Elem())
 		}
 	case reflect.Slice:
-		if _, repeated := value.Interface().([]*ast.VariableDeclaration); !repeated {
-			for i := range value.Len() {
-				walk(value.Index(i), visit)
-			}
+		if value.Type() == reflect.TypeFor[[]*ast.VariableDeclaration]() {
+			return // a function's index of declarations that are in its body too
+		}
+		for i := range value.Len() {
+			e.collect(value.Index(i))
 		}
 	case reflect.Struct:
-		for _, field := range value.Fields() {
-			if field.CanInterface() {
-				walk(field, visit)
+		for i := range value.NumField() {
+			if field := value.Field(i); field.CanInterface() {
+				e.collect(field)
 			}
 		}
 	}
 }
 
-// insertion is text for a position that [visitNodes] gave.
-type insertion struct {
-	at   file.Idx
-	text string
+func (e *editor) insert(at file.Idx, text string) { e.replace(at, at, text) }
+
+// replace keeps the number of lines, so that the source map stays true.
+func (e *editor) replace(from, to file.Idx, text string) {
+	start, end := int(from)-1-len(e.opening), int(to)-1-len(e.opening)
+	e.edits = append(e.edits, edit{start, end, text + lineBreaksOf(e.code[start:end])})
 }
 
-func withInsertions(code string, edits []insertion) string {
-	slices.SortStableFunc(edits, func(a, b insertion) int { return cmp.Compare(a.at, b.at) })
+// result applies the edits. One that lies inside a replaced range has nothing left to change.
+func (e *editor) result() string {
+	slices.SortStableFunc(e.edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+	})
 	var edited strings.Builder
 	done := 0
-	for _, edit := range edits {
-		at := int(edit.at) - 1 - len(bodyStart)
-		edited.WriteString(code[done:at] + edit.text)
-		done = at
+	for _, edit := range e.edits {
+		if edit.start >= done {
+			edited.WriteString(e.code[done:edit.start] + edit.text)
+			done = edit.end
+		}
 	}
-	return edited.String() + code[done:]
+	return edited.String() + e.code[done:]
+}
+
+// declares reports whether the code has its own variable of that name. If so, it does not
+// use the global: esbuild renames a variable that shares its name with a global in use.
+func (e *editor) declares(name string) bool {
+	return slices.ContainsFunc(e.nodes, func(node any) bool {
+		switch node := node.(type) {
+		case *ast.Binding:
+			return binds(node.Target, name)
+		case *ast.ForDeclaration:
+			return binds(node.Target, name)
+		case *ast.CatchStatement:
+			return binds(node.Parameter, name)
+		case *ast.ParameterList:
+			return binds(node.Rest, name)
+		case *ast.FunctionLiteral:
+			return node.Name != nil && isName(node.Name, name)
+		case *ast.ClassLiteral:
+			return node.Name != nil && isName(node.Name, name)
+		}
+		return false
+	})
+}
+
+// binds reports whether the target of a declaration, which may be a pattern, has the name.
+func binds(target ast.Expression, name string) bool {
+	switch target := target.(type) {
+	case *ast.AssignExpression:
+		return binds(target.Left, name)
+	case *ast.PropertyShort:
+		return isName(&target.Name, name)
+	case *ast.PropertyKeyed:
+		return binds(target.Value, name)
+	case *ast.ArrayPattern:
+		inElement := func(element ast.Expression) bool { return binds(element, name) }
+		return binds(target.Rest, name) || slices.ContainsFunc(target.Elements, inElement)
+	case *ast.ObjectPattern:
+		inProperty := func(property ast.Property) bool { return binds(property, name) }
+		return binds(target.Rest, name) || slices.ContainsFunc(target.Properties, inProperty)
+	}
+	return isName(target, name)
+}
+
+// nameOf returns "" for anything but an identifier.
+func nameOf(node any) string {
+	if identifier, ok := node.(*ast.Identifier); ok {
+		return identifier.Name.String()
+	}
+	return ""
+}
+
+func isName(node any, name string) bool { return nameOf(node) == name }
+
+// objectOf returns X for the node X.property, and nil for any other.
+func objectOf(node any, property string) ast.Expression {
+	if dot, ok := node.(*ast.DotExpression); ok && dot.Identifier.Name.String() == property {
+		return dot.Left
+	}
+	return nil
+}
+
+// callOf describes a call, with or without new. It is empty for any other node.
+func callOf(node any) (callee ast.Expression, arguments []ast.Expression) {
+	switch node := node.(type) {
+	case *ast.CallExpression:
+		return node.Callee, node.ArgumentList
+	case *ast.NewExpression:
+		return node.Callee, node.ArgumentList
+	}
+	return nil, nil
+}
+
+// textOf returns "" for anything but a string literal.
+func textOf(node any) string {
+	if literal, ok := node.(*ast.StringLiteral); ok {
+		return literal.Value.String()
+	}
+	return ""
 }

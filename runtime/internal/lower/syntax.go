@@ -44,7 +44,8 @@ func Parse(name, text string) (*Syntax, error) {
 			return nil, failure(name, result.Errors)
 		}
 	}
-	code := "async function body() {\n" + mend(string(result.OutputFiles[1].Contents)) + "\n}"
+	body, _ := rewriting{forReading: true}.apply(string(result.OutputFiles[1].Contents))
+	code := "async function body() {\n" + body + "\n}"
 	program, err := parser.ParseFile(nil, name, code, parser.IgnoreRegExpErrors, parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil, err

@@ -87,21 +87,31 @@ func translate(file File) (translation, error) {
 		settings.Supported["async-await"] = false
 		result = esbuild.Build(settings)
 	}
-	sourceMap, code := result.OutputFiles[0].Contents, mend(string(result.OutputFiles[1].Contents))
-	shape, err := shapeOf(result.Metafile, code)
+	out := outputOf(result)
+	edits := rewriting{async: async, hasGenerators: out.fixGeneratorHelper()}
+	metafile := result.Metafile
+	if async {
+		result = esbuild.Build(linking(out.code, out.sourceMap))
+		if len(result.Errors) > 0 {
+			return translation{}, failure(file.Name, result.Errors)
+		}
+		out = outputOf(result)
+	}
+	var onlyDynamic map[string]bool
+	out.code, onlyDynamic = edits.apply(out.code)
+	shape, err := shapeOf(metafile, async, onlyDynamic)
 	if err != nil {
 		return translation{}, err
 	}
-	if shape.Async = async; async {
-		if result = esbuild.Build(linking(code, sourceMap)); len(result.Errors) > 0 {
-			return translation{}, failure(file.Name, result.Errors)
-		}
-		sourceMap, code = result.OutputFiles[0].Contents, string(result.OutputFiles[1].Contents)
-	}
+	shape.Async, shape.Requires = async, topLevelRequires(out.code)
 	if shape.ESM {
-		code = shareHelpers(code)
+		out.shareModuleHelpers()
 	}
-	return translation{shape, condense(sourceMap, code, sourceSuffix), withV8Extras(markGenerators(code))}, nil
+	return translation{shape, condense(out.sourceMap, out.code, sourceSuffix), out.code}, nil
+}
+
+func outputOf(result esbuild.BuildResult) output {
+	return newOutput(string(result.OutputFiles[1].Contents), result.OutputFiles[0].Contents)
 }
 
 // withoutDirectives hides a file's #! line, and its own source map, which
@@ -110,13 +120,13 @@ func withoutDirectives(text string) string {
 	if strings.HasPrefix(text, "#!") {
 		text = "//" + text[2:]
 	}
-	if at := strings.LastIndex(text, "\n//# sourceMappingURL="); at >= 0 && !strings.Contains(strings.TrimSpace(text[at:]), "\n") {
-		return text[:at]
+	if strings.Contains(text, "sourceMappingURL=") {
+		text += "\n//# sourceMappingURL=none:" // the last such comment counts
 	}
 	return text
 }
 
-func shapeOf(metafile, code string) (Shape, error) {
+func shapeOf(metafile string, async bool, onlyDynamic map[string]bool) (Shape, error) {
 	var meta struct {
 		Inputs  map[string]struct{ Format string }
 		Outputs map[string]struct {
@@ -126,14 +136,14 @@ func shapeOf(metafile, code string) (Shape, error) {
 	if err := json.Unmarshal([]byte(metafile), &meta); err != nil {
 		return Shape{}, err
 	}
-	shape := Shape{Requires: topLevelRequires(code)}
+	var shape Shape
 	for _, input := range meta.Inputs {
 		shape.ESM = input.Format == "esm"
 	}
 	for _, output := range meta.Outputs {
 		for _, record := range output.Imports {
-			// esbuild lists a lowered import() like a statement, but mend has left only statements calling require.
-			isStatement := record.Kind == "import-statement" || callsRequire(code, record.Path)
+			// In CommonJS output, esbuild lists a statement and a lowered import() alike.
+			isStatement := record.Kind == "import-statement" || !async && !onlyDynamic[record.Path]
 			if isStatement && !slices.Contains(shape.Imports, record.Path) {
 				shape.Imports = append(shape.Imports, record.Path)
 			}
@@ -152,6 +162,7 @@ func linking(code string, sourceMap []byte) esbuild.BuildOptions {
 	entry := fmt.Sprintf(`import * as own from "own"; %[1]s.module.exports = %[1]s.__toCommonJS(own);`, Bridge)
 	settings := options(esbuild.StdinOptions{Contents: entry}, esbuild.FormatESModule)
 	settings.Bundle = true
+	settings.Define = map[string]string{"require": unbundledRequire}
 	settings.Plugins = []esbuild.Plugin{{Name: "link", Setup: func(build esbuild.PluginBuild) {
 		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
 			if args.Namespace == own {
