@@ -82,7 +82,11 @@ type Dialect struct {
 	// Modules is keyed by each module's own name.
 	Modules  map[string]Module
 	Policies map[string][]string
+	// Defaults holds, for each policy, the value of a profile that gives none.
+	Defaults map[string]string
 	Profiles map[string]*Profile
+	// Offered names the profiles that our runtime follows. The others describe another program.
+	Offered []string
 }
 
 // Member is a method or property that extensions can reach.
@@ -128,6 +132,40 @@ func (d *Dialect) Profile(name string) (*Profile, error) {
 	}
 	known := strings.Join(slices.Sorted(maps.Keys(d.Profiles)), ", ")
 	return nil, Errorf(NotFound, "the %s dialect has no profile %q; it has %s", d.Name, name, known)
+}
+
+// Complete returns a copy of p in which each policy that p does not mention has its default.
+func (d *Dialect) Complete(p *Profile) *Profile {
+	complete := *p
+	complete.Policies = maps.Clone(d.Defaults)
+	maps.Copy(complete.Policies, p.Policies)
+	return &complete
+}
+
+// Hint ends a message with the built-in profile in which the outcome is another, as in
+// "; it works in the headless profile". It is empty if there is none.
+func (d *Dialect) Hint(outcome string, holds func(*Profile) bool) string {
+	for _, name := range d.Offered {
+		if holds(d.Profiles[name]) {
+			return "; " + outcome + " in the " + name + " profile"
+		}
+	}
+	return ""
+}
+
+// MemberHint is [Dialect.Hint] for an inert member.
+func (d *Dialect) MemberHint(id string) string {
+	return d.Hint("it works", func(p *Profile) bool { return !p.Members[id].Inert() })
+}
+
+// EventHint is [Dialect.Hint] for a deferred event.
+func (d *Dialect) EventHint(event string) string {
+	return d.Hint("it fires", func(p *Profile) bool { return p.Events[event].Capability != DeferredEvent })
+}
+
+// SettingHint is [Dialect.Hint] for something that follows from a policy's value.
+func (d *Dialect) SettingHint(outcome string, cause Setting) string {
+	return d.Hint(outcome, func(p *Profile) bool { return !p.Has(cause) })
 }
 
 // Check reports whether a runtime built on the generated interfaces can honour p.

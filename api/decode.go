@@ -13,7 +13,7 @@ import (
 // anything but a function leaves a [Func] nil. Of a [Ref], only the properties
 // that target names are read.
 func Decode(v Value, target any) error {
-	return decode(v, reflect.ValueOf(target).Elem(), "")
+	return decoder{}.decode(v, reflect.ValueOf(target).Elem(), "")
 }
 
 var (
@@ -23,7 +23,27 @@ var (
 	rawType    = reflect.TypeFor[Raw]()
 )
 
-func decode(v Value, target reflect.Value, path string) error {
+// Tolerant wraps an argument of which whatever has the wrong type is left out, and passed to Skipped.
+type Tolerant struct {
+	Value   Value
+	Skipped func(error)
+}
+
+// decoder fails on the first mismatch, unless skipped is set.
+type decoder struct{ skipped func(error) }
+
+// part decodes an argument, a field or an item. It reports false for one that it left out.
+func (d decoder) part(v Value, target reflect.Value, path string) (kept bool, err error) {
+	err = d.decode(v, target, path)
+	if err == nil || d.skipped == nil {
+		return true, err
+	}
+	d.skipped(err)
+	target.SetZero()
+	return false, nil
+}
+
+func (d decoder) decode(v Value, target reflect.Value, path string) error {
 	t := target.Type()
 	switch {
 	case v == nil:
@@ -37,23 +57,23 @@ func decode(v Value, target reflect.Value, path string) error {
 		}
 		return nil
 	case t.Kind() == reflect.Interface || t == objectType || t.Kind() == reflect.Map:
-		return decodeCopy(v, target, path)
+		return d.decodeCopy(v, target, path)
 	case v == Null:
 		return nil
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		target.Set(reflect.New(t.Elem()))
-		return decode(v, target.Elem(), path)
+		return d.decode(v, target.Elem(), path)
 	case reflect.Struct:
-		return decodeStruct(v, target, path)
+		return d.decodeStruct(v, target, path)
 	case reflect.Slice:
-		return decodeSlice(v, target, path)
+		return d.decodeSlice(v, target, path)
 	}
 	return decodeScalar(v, target, path)
 }
 
-func decodeCopy(v Value, target reflect.Value, path string) error {
+func (d decoder) decodeCopy(v Value, target reflect.Value, path string) error {
 	v, err := Detach(v)
 	if err != nil {
 		return fmt.Errorf("%s: %w", subject(path), err)
@@ -73,7 +93,7 @@ func decodeCopy(v Value, target reflect.Value, path string) error {
 				continue
 			}
 			item := reflect.New(t.Elem()).Elem()
-			if err := decode(value, item, join(path, key)); err != nil {
+			if err := d.decode(value, item, join(path, key)); err != nil {
 				return err
 			}
 			target.SetMapIndex(reflect.ValueOf(key).Convert(t.Key()), item)
@@ -90,7 +110,7 @@ func Detach(v Value) (Value, error) {
 	return v, nil
 }
 
-func decodeStruct(v Value, target reflect.Value, path string) error {
+func (d decoder) decodeStruct(v Value, target reflect.Value, path string) error {
 	var get func(string) (Value, error)
 	switch v := v.(type) {
 	case *Object:
@@ -103,7 +123,7 @@ func decodeStruct(v Value, target reflect.Value, path string) error {
 	for _, f := range fieldsOf(target.Type()) {
 		value, err := get(f.name)
 		if err == nil && value != nil {
-			err = decode(value, target.FieldByIndex(f.index), join(path, f.name))
+			_, err = d.part(value, target.FieldByIndex(f.index), join(path, f.name))
 		}
 		if err != nil {
 			return err
@@ -112,7 +132,7 @@ func decodeStruct(v Value, target reflect.Value, path string) error {
 	return nil
 }
 
-func decodeSlice(v Value, target reflect.Value, path string) error {
+func (d decoder) decodeSlice(v Value, target reflect.Value, path string) error {
 	items, isList := v.([]Value)
 	if ref, ok := v.(Ref); ok {
 		var err error
@@ -124,11 +144,17 @@ func decodeSlice(v Value, target reflect.Value, path string) error {
 		return mismatch(path, "an array", v)
 	}
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+	length := 0
 	for i, item := range items {
-		if err := decode(item, target.Index(i), path+"["+strconv.Itoa(i)+"]"); err != nil {
+		kept, err := d.part(item, target.Index(length), path+"["+strconv.Itoa(i)+"]")
+		if err != nil {
 			return err
 		}
+		if kept {
+			length++
+		}
 	}
+	target.SetLen(length)
 	return nil
 }
 

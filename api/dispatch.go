@@ -26,7 +26,11 @@ type Param struct {
 // DecodeArguments stores args in params, by position.
 func DecodeArguments(member string, args []Value, params ...Param) error {
 	for i, p := range params[:min(len(params), len(args))] {
-		if err := decode(args[i], reflect.ValueOf(p.Target).Elem(), p.Name); err != nil {
+		d, argument := decoder{}, args[i]
+		if tolerant, ok := argument.(Tolerant); ok {
+			d, argument = decoder{tolerant.Skipped}, tolerant.Value
+		}
+		if _, err := d.part(argument, reflect.ValueOf(p.Target).Elem(), p.Name); err != nil {
 			return &ArgumentError{member, err}
 		}
 	}

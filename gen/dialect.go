@@ -21,7 +21,7 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 	f.Comment("DefaultProfile is the profile of a host that names none.")
 	f.Const().Id("DefaultProfile").Op("=").Lit(s.DefaultProfile.Text)
 
-	var body, owners, events, policies, profiles []jen.Code
+	var body, owners, events, policies, defaults, profiles, offered []jen.Code
 	for _, owner := range s.Owners {
 		var rows []jen.Code
 		for _, m := range owner.Value.Members {
@@ -44,9 +44,13 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 	}
 	for _, p := range s.Policies {
 		policies = append(policies, pair(p.Key, jen.Values(literals(p.Value.Values.Keys())...)))
+		defaults = append(defaults, pair(p.Key, jen.Lit(p.Value.Default.Text)))
 	}
 	for _, p := range s.Profiles {
 		profiles = append(profiles, pair(p.Key, profileRow(p.Value.Resolved)))
+		if !p.Value.Reference {
+			offered = append(offered, jen.Lit(p.Key))
+		}
 	}
 	body = append(body, jen.Return(jen.Op("&").Add(apiName("Dialect")).Add(lines([]jen.Code{
 		field("Name", jen.Lit(s.Name)),
@@ -55,7 +59,9 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		field("Events", table(apiName("Event"), events)),
 		field("Modules", moduleTable(s, pinned)),
 		field("Policies", table(jen.Index().String(), policies)),
+		field("Defaults", table(jen.String(), defaults)),
 		field("Profiles", table(jen.Op("*").Add(apiName("Profile")), profiles)),
+		field("Offered", jen.Index().String().Values(offered...)),
 	}))))
 	f.Comment("Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.")
 	f.Func().Id("Dialect").Params().Op("*").Add(apiName("Dialect")).Block(jen.Return(jen.Id("dialect").Call()))

@@ -30,6 +30,17 @@ var (
 	BadRegistrationsThrow = api.Setting{Policy: "badRegistrations", Value: "throw"}
 )
 
+// The policy registrationChecks: Which registrations count as invalid.
+var (
+	// RegistrationChecksAll: Any with a missing or mistyped part, and a provider that lists a
+	// model twice.
+	RegistrationChecksAll = api.Setting{Policy: "registrationChecks", Value: "all"}
+	// RegistrationChecksFew: Only a tool without a schema, a command without a name or handler,
+	// and a flag with a default of another type. Of any other, the part that cannot be used is
+	// left out and diagnosed.
+	RegistrationChecksFew = api.Setting{Policy: "registrationChecks", Value: "few"}
+)
+
 // The policy loadFailures: How a failure to load is reported.
 var (
 	// LoadFailuresStaged: As load_error if the module failed, and as factory_error if its
@@ -62,6 +73,36 @@ var (
 	FailingGateAllows = api.Setting{Policy: "failingGate", Value: "allows"}
 	// FailingGateBlocks: The tool is blocked, with the error as the reason.
 	FailingGateBlocks = api.Setting{Policy: "failingGate", Value: "blocks"}
+)
+
+// The policy absentGuard: What tool calls do while an extension that handled tool_call, or
+// replaced a tool, is set aside or fails to load again.
+var (
+	// AbsentGuardAllows: They run without it.
+	AbsentGuardAllows = api.Setting{Policy: "absentGuard", Value: "allows"}
+	// AbsentGuardRefuses: They are refused with the reason. So is user_bash, if the extension
+	// handled that.
+	AbsentGuardRefuses = api.Setting{Policy: "absentGuard", Value: "refuses"}
+)
+
+// The policy absentExtensions: What happens without an extension that should be there,
+// because a package declares it, an enabled plugin has it, or the resumed session had it.
+var (
+	// AbsentExtensionsTolerated: The agent starts without it.
+	AbsentExtensionsTolerated = api.Setting{Policy: "absentExtensions", Value: "tolerated"}
+	// AbsentExtensionsRefused: The agent does not start. A declaration that is misspelt or
+	// leads nowhere is a load_error.
+	AbsentExtensionsRefused = api.Setting{Policy: "absentExtensions", Value: "refused"}
+)
+
+// The policy dialogTime: Whether the wait for a dialog's answer counts against a handler's
+// time limit.
+var (
+	// DialogTimeCounted: It does.
+	DialogTimeCounted = api.Setting{Policy: "dialogTime", Value: "counted"}
+	// DialogTimeExcused: It does not. The clocks of a session's handlers stand still while it
+	// has a dialog open.
+	DialogTimeExcused = api.Setting{Policy: "dialogTime", Value: "excused"}
 )
 
 // The policy toolCollisions: What happens when a tool's name is taken.
@@ -172,11 +213,12 @@ var (
 	ThinkingLevelsClamped = api.Setting{Policy: "thinkingLevels", Value: "clamped"}
 )
 
-// The policy messageParts: How sendUserMessage joins the text parts of a message.
+// The policy messageParts: What sendUserMessage does with the parts of a message.
 var (
-	// MessagePartsConcatenated: With nothing between them.
+	// MessagePartsConcatenated: It joins the texts with nothing between them, and drops the
+	// images.
 	MessagePartsConcatenated = api.Setting{Policy: "messageParts", Value: "concatenated"}
-	// MessagePartsLines: With a line break.
+	// MessagePartsLines: It joins the texts with a line break, and keeps the images.
 	MessagePartsLines = api.Setting{Policy: "messageParts", Value: "lines"}
 )
 
@@ -202,7 +244,7 @@ const BudgetLoad = "load"
 // BudgetFactory: Running one extension's factory.
 const BudgetFactory = "factory"
 
-// BudgetHandler: Running one event handler, dialogs included.
+// BudgetHandler: Running one event handler. See the policy dialogTime.
 const BudgetHandler = "handler"
 
 // BudgetPrompt: Answering one dialog, counted from when it is shown.

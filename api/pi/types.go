@@ -214,6 +214,8 @@ type Cancellable struct {
 // NewSessionOptions: The options of newSession.
 type NewSessionOptions struct {
 	ParentSession string `json:"parentSession,omitzero"`
+	// Setup: adds the first entries
+	Setup api.Func `json:"setup,omitzero"`
 	// WithSession: continues in the new session
 	WithSession api.Func `json:"withSession,omitzero"`
 }

@@ -121,6 +121,7 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 		},
 		Modules:  map[string]api.Module{},
 		Policies: map[string][]string{},
+		Defaults: map[string]string{},
 		Profiles: map[string]*api.Profile{
 			"daemon": {
 				Name:    "daemon",
@@ -197,5 +198,6 @@ var dialect = sync.OnceValue(func() *api.Dialect {
 				},
 			},
 		},
+		Offered: []string{"daemon"},
 	}
 })

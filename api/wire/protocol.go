@@ -125,6 +125,8 @@ type InitializeParams struct {
 	StallLimit *int `json:"stallLimit,omitzero"`
 	// SetAside: extensions not to load, each with the reason; a runtime may ignore it
 	SetAside map[string]string `json:"setAside,omitzero"`
+	// History: what those extensions had registered; one that is not here counts as a guard
+	History []Report `json:"history,omitzero"`
 }
 
 // OpenSessionParams are the params of session.open.
@@ -287,6 +289,8 @@ type PublishToolsParams struct {
 	SessionID string   `json:"sessionId"`
 	Tools     []Tool   `json:"tools"`
 	Active    []string `json:"active"`
+	// Chosen: what setActiveTools last decided, for a host that may open the session again
+	Chosen map[string]bool `json:"chosen,omitzero"`
 }
 
 // PublishDiagnosticsParams are the params of extensions.diagnostics.publish.
@@ -350,6 +354,8 @@ type CreateSessionParams struct {
 	// SessionID: the session that asks
 	SessionID     string `json:"sessionId,omitzero"`
 	ParentSession string `json:"parentSession,omitzero"`
+	// Entries: what the new session starts with
+	Entries []*api.Object `json:"entries,omitzero"`
 }
 
 // ForkSessionParams are the params of session.fork.
@@ -376,8 +382,9 @@ type NavigateTreeParams struct {
 type QueuePushParams struct {
 	SessionID      string `json:"sessionId"`
 	IdempotencyKey string `json:"idempotencyKey"`
-	// Content: text parts joined, images dropped
-	Content string `json:"content"`
+	// Content: the text parts, joined
+	Content string        `json:"content"`
+	Images  []*api.Object `json:"images,omitzero"`
 }
 
 // QueuePrioritizeParams are the params of session.queuePrioritize.
@@ -462,7 +469,8 @@ type Runtime struct {
 	ReloadSession func(ctx context.Context, params ReloadSessionParams) error
 	// CloseSession: Stops what is running, fires session_shutdown once, and waits for clean-up.
 	CloseSession func(ctx context.Context, params CloseSessionParams) error
-	// Emit: Runs the handlers of an event and folds their results.
+	// Emit: Runs the handlers of an event and folds their results. Those of tool_call get the
+	// input that an extension's tool would get, and input that is not valid blocks the call.
 	Emit func(ctx context.Context, params EmitParams) (api.Outcome, error)
 	// ExecuteTool: Validates the input and runs a tool. A throw or bad input is a result with
 	// isError. No event fires.
@@ -640,7 +648,7 @@ type Host struct {
 	Complete func(ctx context.Context, params CompleteParams) (*api.Object, error)
 	// RenameSession: Saves the session's name.
 	RenameSession func(ctx context.Context, params RenameSessionParams) error
-	// CreateSession: Starts an empty session.
+	// CreateSession: Starts a new session.
 	CreateSession func(ctx context.Context, params CreateSessionParams) (Transition, error)
 	// ForkSession: Starts a session with this one's history.
 	ForkSession func(ctx context.Context, params ForkSessionParams) (Transition, error)

@@ -16,7 +16,7 @@ type State struct {
 	// Idle: false while a turn runs; true at first
 	Idle            *bool `json:"idle,omitzero"`
 	PendingMessages *bool `json:"pendingMessages,omitzero"`
-	// HasUI: at first, whether the host takes extensions.ui.request
+	// HasUI: true at first, and false once the host lacks extensions.ui.request or has hung up
 	HasUI *bool `json:"hasUI,omitzero"`
 	// UIMode: ctx.mode; rpc at first, or print with no UI
 	UIMode string `json:"uiMode,omitzero"`
@@ -38,16 +38,18 @@ type State struct {
 	Mode         string   `json:"mode,omitzero"`
 	AllowedTools []string `json:"allowedTools,omitzero"`
 	// DeferTools: extensions' tools start inactive
-	DeferTools  *bool         `json:"deferTools,omitzero"`
-	Tools       []HostTool    `json:"tools,omitzero"`
-	ActiveTools []string      `json:"activeTools,omitzero"`
-	Commands    []HostCommand `json:"commands,omitzero"`
-	Flags       *api.Object   `json:"flags,omitzero"`
-	Settings    *api.Object   `json:"settings,omitzero"`
-	EditorText  *string       `json:"editorText,omitzero"`
-	SessionFile string        `json:"sessionFile,omitzero"`
-	SessionDir  string        `json:"sessionDir,omitzero"`
-	Header      *api.Object   `json:"header,omitzero"`
+	DeferTools  *bool      `json:"deferTools,omitzero"`
+	Tools       []HostTool `json:"tools,omitzero"`
+	ActiveTools []string   `json:"activeTools,omitzero"`
+	// ChosenTools: restores the chosen of extensions.tools.publish
+	ChosenTools map[string]bool `json:"chosenTools,omitzero"`
+	Commands    []HostCommand   `json:"commands,omitzero"`
+	Flags       *api.Object     `json:"flags,omitzero"`
+	Settings    *api.Object     `json:"settings,omitzero"`
+	EditorText  *string         `json:"editorText,omitzero"`
+	SessionFile string          `json:"sessionFile,omitzero"`
+	SessionDir  string          `json:"sessionDir,omitzero"`
+	Header      *api.Object     `json:"header,omitzero"`
 	// Entries: replaces all entries
 	Entries []*api.Object `json:"entries,omitzero"`
 	// NewEntries: follow the others

@@ -16,6 +16,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 )
 
 // Limits on what a server sends.
@@ -33,7 +34,8 @@ type Endpoint struct {
 	URL string
 	// Model is the server's name for the model.
 	Model string
-	// APIKey, if set, is sent as a bearer token. It never appears in an error.
+	// APIKey, if set, is sent as a bearer token. It never appears in an error, and
+	// from the first request on it is masked in tool results and saved sessions.
 	APIKey string
 	// Silence is how long the server may send nothing. Zero is five minutes.
 	Silence time.Duration
@@ -69,6 +71,7 @@ func (e Endpoint) Complete(ctx context.Context, request Request) (Reply, error) 
 	if err != nil {
 		return Reply{}, err
 	}
+	secret.HideKey(e.APIKey)
 	payload, err := request.payload(e.Model)
 	if err != nil {
 		return Reply{}, err

@@ -5,6 +5,7 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -95,6 +96,20 @@ const (
 	ToolUse   StopReason = "toolUse"
 	MaxTokens StopReason = "length"
 )
+
+// ErrMaxTokens says that a reply ended at the model's limit of tokens.
+var ErrMaxTokens = errors.New("the reply was cut off at the model's limit of tokens")
+
+// Err is nil for a reply that the model finished. The tool calls of any other must not run.
+func (r StopReason) Err() error {
+	switch r {
+	case Finished, ToolUse, "":
+		return nil
+	case MaxTokens:
+		return ErrMaxTokens
+	}
+	return fmt.Errorf("the model ended its reply with the reason %.100q", r)
+}
 
 // Reply is the assistant's message.
 type Reply struct {

@@ -1,12 +1,20 @@
 package model
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 
 	"github.com/goccy/go-yaml"
 	"golang.org/x/text/encoding/unicode"
@@ -26,18 +34,52 @@ type scriptFile struct {
 }
 
 type scriptStep struct {
-	Expect    string `yaml:"expect"`
-	Text      string `yaml:"text"`
-	Thinking  string `yaml:"thinking"`
-	Error     string `yaml:"error"`
-	Status    int    `yaml:"status"`
-	Hang      bool   `yaml:"hang"`
-	Repeat    bool   `yaml:"repeat"`
+	Expect    text `yaml:"expect"`
+	Text      text `yaml:"text"`
+	Thinking  text `yaml:"thinking"`
+	Error     text `yaml:"error"`
+	Status    int  `yaml:"status"`
+	Hang      bool `yaml:"hang"`
+	Repeat    bool `yaml:"repeat"`
 	ToolCalls []struct {
-		ID        string `yaml:"id"`
-		Name      string `yaml:"name"`
-		Arguments any    `yaml:"arguments"`
+		ID        text `yaml:"id"`
+		Name      text `yaml:"name"`
+		Arguments any  `yaml:"arguments"`
 	} `yaml:"toolCalls"`
+}
+
+// text is a scalar as it was typed, even where YAML sees a number or a boolean in it.
+type text string
+
+func (t *text) UnmarshalYAML(node ast.Node) error {
+	if scalar, ok := node.(*ast.BoolNode); ok {
+		*t = text(scalar.Token.Value)
+		return nil
+	}
+	if scalar, ok := node.(*ast.FloatNode); ok {
+		*t = text(scalar.Token.Value)
+		return nil
+	}
+	return yaml.NodeToValue(node, (*string)(t))
+}
+
+// keepSpellings turns into text each key, and each number that would not be written back as it was
+// typed, such as 01234 or 1.10. A tool that wants a number still gets one, by coercion.
+// JSON has no such doubt about a number, unless it has too many digits to keep.
+func keepSpellings(tokens token.Tokens, isJSON bool) {
+	for _, t := range tokens {
+		isNumber := slices.Contains([]token.Type{
+			token.IntegerType, token.FloatType, token.OctetIntegerType, token.HexIntegerType,
+			token.BinaryIntegerType, token.InfinityType, token.NanType,
+		}, t.Type)
+		isKey := t.NextType() == token.MappingValueType && (isNumber || t.Type == token.BoolType || t.Type == token.NullType)
+		number, _ := strconv.ParseFloat(t.Value, 64)
+		survives := strconv.FormatFloat(number, 'f', -1, 64) == t.Value && t.Value != "-0" ||
+			isJSON && strings.ContainsAny(t.Value, ".eE")
+		if isKey || isNumber && !survives {
+			t.Type = token.StringType
+		}
+	}
 }
 
 // LoadScript reads a script from a YAML or JSON file. It holds `version: 1`
@@ -63,14 +105,25 @@ func LoadScript(path string) (*Script, error) {
 	return &Script{name: path, steps: steps}, nil
 }
 
-func parseScript(text string) (steps []Step, err error) {
+func parseScript(source string) (steps []Step, err error) {
 	defer func() { // the YAML library panics on some malformed tags
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("this is not valid YAML: %v", failure)
 		}
 	}()
+	tokens := lexer.Tokenize(strings.ReplaceAll(source, "\r\n", "\n"))
+	keepSpellings(tokens, json.Valid([]byte(source)))
+	parsed, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, err
+	}
+	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
 	var file scriptFile
-	err = yaml.UnmarshalWithOptions([]byte(strings.ReplaceAll(text, "\r\n", "\n")), &file, yaml.Strict(), yaml.UseOrderedMap())
+	if len(documents) > 1 {
+		return nil, errors.New("a script is one YAML document, and this file has several")
+	} else if len(documents) == 1 {
+		err = yaml.NodeToValue(documents[0].Body, &file, yaml.Strict(), yaml.UseOrderedMap())
+	}
 	switch {
 	case err != nil && file.Version <= scriptVersion:
 		return nil, err
@@ -94,7 +147,10 @@ func parseScript(text string) (steps []Step, err error) {
 }
 
 func (s scriptStep) step(budget *int) (Step, error) {
-	step := Step{Expect: s.Expect, Text: s.Text, Thinking: s.Thinking, Error: s.Error, Status: s.Status, Hang: s.Hang, Repeat: s.Repeat}
+	step := Step{
+		Expect: string(s.Expect), Text: string(s.Text), Thinking: string(s.Thinking), Error: string(s.Error),
+		Status: s.Status, Hang: s.Hang, Repeat: s.Repeat,
+	}
 	if s.Status != 0 && (s.Status < http.StatusBadRequest || s.Status > 599) {
 		return step, fmt.Errorf("status must be from 400 to 599, not %d", s.Status)
 	}
@@ -109,7 +165,7 @@ func (s scriptStep) step(budget *int) (Step, error) {
 		case !isObject && call.Arguments != nil:
 			return step, fmt.Errorf("the arguments of %s must be a mapping", call.Name)
 		}
-		step.ToolCalls = append(step.ToolCalls, ToolCall{ID: call.ID, Name: call.Name, Arguments: arguments})
+		step.ToolCalls = append(step.ToolCalls, ToolCall{ID: string(call.ID), Name: string(call.Name), Arguments: arguments})
 	}
 	return step, nil
 }

@@ -124,15 +124,16 @@ func (a *assembly) partial() Reply {
 
 func (a *assembly) whole() (Reply, error) {
 	reply := a.partial()
-	switch {
-	case a.finish == openai.FinishReasonContentFilter || a.finish == "error":
-		return reply, fmt.Errorf("the server ended the reply with the reason %q", a.finish)
-	case a.finish == openai.FinishReasonLength:
+	switch a.finish {
+	case openai.FinishReasonLength:
 		reply.StopReason = MaxTokens
-	case len(a.calls) > 0:
-		reply.StopReason = ToolUse
-	default:
+	case openai.FinishReasonStop, openai.FinishReasonToolCalls, openai.FinishReasonFunctionCall, "end":
 		reply.StopReason = Finished
+		if len(a.calls) > 0 {
+			reply.StopReason = ToolUse
+		}
+	default:
+		return reply, fmt.Errorf("the server ended the reply with the reason %.100q", a.finish)
 	}
 	for _, partial := range a.calls {
 		call := ToolCall{ID: cmp.Or(partial.id, newCallID()), Name: partial.name, Arguments: &api.Object{}}

@@ -43,7 +43,9 @@ func (c caller) ModelRegistry() contract.ModelRegistry   { return registryMember
 // Inert implements binding.Target.
 func (c caller) Inert(m *api.Member) {
 	profile := c.session.profile
-	c.report(contract.UnsupportedAPI(m.Label, string(profile.Members[m.ID]), profile.Name))
+	d := contract.UnsupportedAPI(m.Label, string(profile.Members[m.ID]), profile.Name)
+	d.Message += contract.Dialect().MemberHint(m.ID)
+	c.report(d)
 }
 
 // Call implements binding.Target.
@@ -51,9 +53,16 @@ func (c caller) Call(m *api.Member, args []api.Value) (api.Value, error) {
 	if err := c.admit(m); err != nil {
 		return nil, err
 	}
-	result, err := contract.Dispatch(c, m.ID, args)
+	passed := args
+	if m.Registers && !m.Own {
+		passed = c.tolerating(registered(m), args)
+	}
+	result, err := contract.Dispatch(c, m.ID, passed)
 	if bad, ok := errors.AsType[*api.ArgumentError](err); ok && m.Registers {
-		return nil, c.invalid(strings.ToLower(strings.TrimPrefix(m.Name, "register")), nameAmong(args), bad.Err.Error())
+		if m.Own {
+			return nil, c.invalid(registered(m), nameAmong(args), bad.Err.Error())
+		}
+		return nil, c.unusable(registered(m), nameAmong(args), bad.Err.Error())
 	}
 	if task, ok := result.(api.Task[api.Value]); ok {
 		life := c.life()
@@ -61,6 +70,9 @@ func (c caller) Call(m *api.Member, args []api.Value) (api.Value, error) {
 	}
 	return result, err
 }
+
+// registered names what a member registers, such as "tool".
+func registered(m *api.Member) string { return strings.ToLower(strings.TrimPrefix(m.Name, "register")) }
 
 // nameAmong finds what a malformed registration was meant to be called.
 func nameAmong(args []api.Value) string {
@@ -84,25 +96,30 @@ func (c caller) admit(m *api.Member) error {
 		return nil // late code must be able to read ctx.signal
 	}
 	if scope := c.generation.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(contract.LateCallsInvocation) {
-		return lateError(scope.Context(), m)
+		return c.lateError(scope.Context(), m)
 	} else if life := c.life(); life.Err() != nil {
-		return lateError(life, m)
+		return c.lateError(life, m)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case c.generation.phase >= draining:
 		return errStale
-	case c.failed:
+	case c.failure != nil:
 		return &api.Error{Name: "AbortError", Message: "the extension failed to load, so its pi no longer works"}
 	case m.Acts && c.generation.phase == loading && s.profile.Has(contract.CallsDuringLoadThrow):
-		return api.Errorf("", "%s cannot be called while extensions load; call it from session_start", m.ID)
+		hint := contract.Dialect().SettingHint("it works", contract.CallsDuringLoadThrow)
+		return api.Errorf("", "%s cannot be called while extensions load, but only from session_start on%s", m.ID, hint)
 	}
 	return nil
 }
 
-func lateError(life context.Context, m *api.Member) error {
-	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: m.ID + " was called too late: " + context.Cause(life).Error()}
+func (c caller) lateError(life context.Context, m *api.Member) error {
+	message := m.ID + " was called too late: " + context.Cause(life).Error()
+	if c.session.profile.Has(contract.LateCallsInvocation) && c.generation.ctx.Err() == nil {
+		message += contract.Dialect().SettingHint("it works until the session ends", contract.LateCallsInvocation)
+	}
+	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: message}
 }
 
 // owner returns the invocation of this generation on whose behalf a call is made, or nil.

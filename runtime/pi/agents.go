@@ -39,16 +39,17 @@ func (m piMembers) RegisterAgent(definition contract.AgentDefinition) error {
 func (m piMembers) RegisterProvider(provider api.Raw, config contract.AgentDefinition) error {
 	if name, byName := provider.Value.(string); byName {
 		config.ID = name
-	} else if err := api.DecodeArguments("pi.registerProvider", []api.Value{provider.Value}, api.Param{Name: "provider", Target: &config}); err != nil {
+	} else if err := api.DecodeArguments("pi.registerProvider", m.tolerating("provider", []api.Value{provider.Value}), api.Param{Name: "provider", Target: &config}); err != nil {
 		return err
 	}
 	if config.GetModels != nil && config.Models == nil {
 		models, err := config.GetModels.Call()
 		if err == nil {
-			err = api.Decode(models, &config.Models)
+			listed := m.tolerating("provider", []api.Value{models})
+			err = api.DecodeArguments("getModels", listed, api.Param{Name: "models", Target: &config.Models})
 		}
 		if err != nil {
-			return m.invalid("provider", config.ID, "getModels: "+err.Error())
+			return m.unusable("provider", config.ID, "getModels: "+err.Error())
 		}
 	}
 	config.Stream = cmp.Or(config.StreamSimple, config.Stream)
@@ -84,6 +85,8 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 		a.ProviderID = agentPrefix + encodeURIComponent(m.id+":"+id)
 	}
 	switch {
+	case id == "" && named:
+		return m.unusable("provider", id, "it has no id")
 	case id == "":
 		return m.invalid("agent", id, "it has no id")
 	case !named && len(definition.Models) == 0:
@@ -92,7 +95,10 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 		return m.invalid("agent", id, "it has neither stream nor complete")
 	}
 	for _, declared := range definition.Models {
-		if err := a.addModel(declared, cmp.Or(definition.API, defaultAPI), named); err != nil {
+		err := a.addModel(declared, cmp.Or(definition.API, defaultAPI), named)
+		if err != nil && named && m.checksFew() {
+			m.report(contract.RejectedRegistration(id, "a model of "+describe("provider", id), err.Error()))
+		} else if err != nil {
 			return m.invalid("agent", id, err.Error())
 		}
 	}
@@ -113,7 +119,7 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 
 func (a *agent) addModel(declared contract.AgentModel, fallbackAPI string, named bool) error {
 	id := strings.TrimSpace(declared.ID)
-	if length := len(utf16.Encode([]rune(id))); length == 0 || length > longestModelID {
+	if length := len(utf16.Encode([]rune(id))); length == 0 || length > longestModelID && !named {
 		return fmt.Errorf("a model's id must have 1 to %d characters", longestModelID)
 	} else if a.model(id) != nil {
 		return fmt.Errorf("it has two models with the id %q", id)

@@ -12,7 +12,7 @@ type listener = handler
 func (m busMembers) On(channel string, function api.Func) (api.Native, error) {
 	g, l := m.generation, &listener{m.extension, function}
 	if function == nil {
-		return nil, &api.Error{Name: "TypeError", Message: "pi.events.on needs a function"}
+		return api.Returns(nil), m.unusable("listener", channel, "it is not a function")
 	}
 	m.register(0, func() {
 		if g.listeners == nil {
@@ -33,7 +33,7 @@ func (m busMembers) On(channel string, function api.Func) (api.Native, error) {
 func (m busMembers) Emit(channel string, data api.Raw) error {
 	var listeners []*listener
 	m.session.locked(func() {
-		listeners = slices.DeleteFunc(slices.Clone(m.generation.listeners[channel]), func(l *listener) bool { return l.extension.failed })
+		listeners = slices.DeleteFunc(slices.Clone(m.generation.listeners[channel]), func(l *listener) bool { return l.extension.failure != nil })
 	})
 	js := m.generation.js
 	for _, l := range listeners {

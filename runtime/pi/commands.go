@@ -9,6 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 )
 
 type command struct {
@@ -40,7 +41,7 @@ func (m piMembers) RegisterCommand(name string, options contract.CommandOptions)
 		}
 	})
 	if holder != "" {
-		m.reject("command", name, holder+" has a command of that name")
+		m.rejectTaken("command", name, holder, contract.CommandCollisionsReject)
 	}
 	return nil
 }
@@ -157,7 +158,7 @@ func (op *operation) commandEnd(x *extension, member string, err error) (wire.Co
 		return wire.CommandEnd{}, context.Cause(op.ctx)
 	}
 	x.fail(member, err)
-	return wire.CommandEnd{OK: true, Failure: err.Error()}, nil
+	return wire.CommandEnd{OK: true, Failure: secret.Keys.Text(err.Error())}, nil
 }
 
 // CompleteCommand asks a command for completions of the argument typed so far.
@@ -178,7 +179,7 @@ func (s *Session) CompleteCommand(ctx context.Context, name, prefix string) (wir
 // target. A failure is a diagnostic, so the error is only for an abort.
 func (op *operation) consult(x *extension, member string, target any, call func(*invocation) (api.Value, error)) error {
 	inv := op.invocation(x)
-	inv.scope.Budget = op.session.profile.Budget(contract.BudgetHandler)
+	inv.limitAsHandler()
 	result, err := inv.run(func() (api.Value, error) { return call(inv) }, nil)
 	if err == nil {
 		err = api.Decode(result, target)

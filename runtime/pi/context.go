@@ -15,12 +15,14 @@ import (
 func (m contextMembers) Cwd() (string, error) { return m.session.cwd, nil }
 
 func (m contextMembers) HasUI() (bool, error) {
-	return read(m.session, func(st *state) bool { return *st.HasUI })
+	hasUI, _ := read(m.session, func(st *state) bool { return *st.HasUI })
+	return hasUI && (m.session.canAnswer == nil || m.session.canAnswer()), nil
 }
 
 func (m contextMembers) Mode() (string, error) {
+	hasUI, _ := m.HasUI()
 	return read(m.session, func(st *state) string {
-		if *st.HasUI {
+		if hasUI {
 			return cmp.Or(st.UIMode, "rpc")
 		}
 		return cmp.Or(st.UIMode, "print")

@@ -74,11 +74,14 @@ func dialog[T any](m uiMembers, request wire.UIRequest, options contract.DialogO
 	if s.profile.Has(contract.CallOptionsIgnored) {
 		options = contract.DialogOptions{}
 	}
-	life, release := m.bounded(options.Signal, options.Timeout)
+	life, release := m.dialogLife(options)
 	ticket, err := s.prompts.Submit(life, m.uiParams(request))
 	if err != nil {
 		release()
 		return nil, err
+	}
+	if owner := m.owner(); owner != nil {
+		owner.asked.Store(true)
 	}
 	m.countDialog(request, +1)
 	return func(context.Context) (T, error) {
@@ -88,13 +91,35 @@ func dialog[T any](m uiMembers, request wire.UIRequest, options contract.DialogO
 		if lacking(err) && s.profile.Has(contract.UnanswerableDismissed) {
 			err = nil
 		} else if lacking(err) {
-			err = api.Errorf(api.NotSupported, "%v", err)
+			hint := contract.Dialect().SettingHint("it counts as dismissed", contract.UnanswerableFails)
+			err = api.Errorf(api.NotSupported, "%v%s", err, hint)
 		}
 		if err != nil {
 			m.fail("ui."+request.Kind, err)
 		}
 		return convert(answer), err
 	}, nil
+}
+
+// dialogLife also ends if the invocation that asks is cut short. Its question would
+// otherwise hold up all later ones, where a ctx outlives its invocation.
+func (m uiMembers) dialogLife(options contract.DialogOptions) (context.Context, func()) {
+	life, release := m.bounded(options.Signal, options.Timeout)
+	owner := m.owner()
+	if owner == nil || owner.scope.Context().Err() != nil {
+		return life, release
+	}
+	life, withdraw := context.WithCancel(life)
+	unwatch := context.AfterFunc(owner.scope.Context(), func() {
+		if owner.scope.Interrupted() {
+			withdraw()
+		}
+	})
+	return life, func() {
+		unwatch()
+		withdraw()
+		release()
+	}
 }
 
 // bounded returns the call's life, cut short by a signal and a timeout in milliseconds.

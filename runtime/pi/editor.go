@@ -21,7 +21,7 @@ type shortcut struct {
 
 func (m piMembers) RegisterShortcut(keys string, options contract.ShortcutOptions) error {
 	if options.Handler == nil {
-		return m.invalid("shortcut", keys, "it has no handler function")
+		return m.unusable("shortcut", keys, "it has no handler function")
 	}
 	m.register(0, func() { m.shortcuts = append(m.shortcuts, shortcut{options, m.extension, strings.ToLower(keys)}) })
 	return nil
@@ -106,7 +106,7 @@ type transformer struct {
 
 func (m piMembers) RegisterMarkdownTransformer(function api.Func, options contract.TransformerOptions) error {
 	if function == nil {
-		return m.invalid("Markdown transformer", "", "it is not a function")
+		return m.unusable("Markdown transformer", "", "it is not a function")
 	} else if options.MessageTypes == nil {
 		options.MessageTypes = []string{"user", "assistant", "assistant-thinking"}
 	}

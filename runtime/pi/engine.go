@@ -23,12 +23,13 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/binding"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/pimodules"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 	"github.com/pikit-dev/pikit/runtime/internal/stdlib"
 )
 
 // Options configure an [Engine]. The zero value works.
 type Options struct {
-	// Profile says which members work and how results fold. Nil is desktop.
+	// Profile says which members work and how results fold. Nil is headless.
 	Profile *api.Profile
 	// Output receives what extensions print. Nil discards it.
 	Output io.Writer
@@ -43,6 +44,7 @@ type Options struct {
 // state; for parallelism or separation, open several engines.
 type Engine struct {
 	machine  machine
+	history  history
 	contract binding.Contract
 	profile  *api.Profile
 	logger   *slog.Logger
@@ -62,13 +64,13 @@ var libraries = sync.OnceValue(func() []*engine.Library {
 	return append(slices.Clone(stdlib.Libraries()), pimodules.Library(), support)
 })
 
-// Profile returns a built-in profile: "desktop" or "headless".
+// Profile returns a built-in profile: "headless" or "desktop".
 func Profile(name string) (*api.Profile, error) { return contract.Dialect().Profile(name) }
 
 // Open starts an engine. It fails if the profile supports something that this runtime lacks.
 func Open(options Options) (*Engine, error) {
 	dialect := contract.Dialect()
-	profile := cmp.Or(options.Profile, dialect.Profiles[contract.DefaultProfile])
+	profile := dialect.Complete(cmp.Or(options.Profile, dialect.Profiles[contract.DefaultProfile]))
 	if err := dialect.Check(profile); err != nil {
 		return nil, err
 	}
@@ -83,7 +85,8 @@ func Open(options Options) (*Engine, error) {
 		sessions: map[string]*Session{},
 	}
 	e.machine.aside = map[string]error{}
-	e.machine.options = engine.Options{Libraries: libraries(), Output: options.Output, Uncaught: e.uncaught, StallLimit: options.StallLimit}
+	output := secret.Keys.Writer(cmp.Or(options.Output, io.Discard))
+	e.machine.options = engine.Options{Libraries: libraries(), Output: output, Uncaught: e.uncaught, StallLimit: options.StallLimit}
 	if _, err := e.machine.vm(); err != nil {
 		return nil, err
 	}
@@ -92,6 +95,7 @@ func Open(options Options) (*Engine, error) {
 
 func (e *Engine) uncaught(scope *engine.Scope, err error) {
 	if scope == nil {
+		err = secret.Keys.Error(err)
 		e.logger.Warn("uncaught error in an extension", "error", err, "stack", api.StackOf(err))
 		return
 	}
@@ -107,6 +111,9 @@ func withStack(d api.Diagnostic, err error) api.Diagnostic {
 func (g *generation) callSupport(name string, args ...api.Value) (api.Value, error) {
 	return g.js.Export(supportModule, name).(api.Func).Call(args...)
 }
+
+// Profile returns the profile in force. It must not be changed.
+func (e *Engine) Profile() *api.Profile { return e.profile }
 
 // Session returns the open session with that id, or nil.
 func (e *Engine) Session(id string) *Session {

@@ -19,8 +19,10 @@ type handler struct {
 func (m piMembers) On(event string, function api.Func) (api.Native, error) {
 	profile, h := m.session.profile, &handler{m.extension, function}
 	rule, known := profile.Events[event]
-	if function != nil {
+	// As in pi, a handler that is no function fails when its event fires, so a broken gate blocks.
+	if function != nil || m.checksFew() {
 		m.register(publishReports, func() {
+			m.session.engine.history.note(fact{extension: m.id, event: event})
 			if !slices.Contains(m.eventNames, event) {
 				m.eventNames = append(m.eventNames, event)
 			}
@@ -30,7 +32,9 @@ func (m piMembers) On(event string, function api.Func) (api.Native, error) {
 			m.handlers[event] = append(m.handlers[event], h)
 		})
 		if rule.Capability == api.DeferredEvent {
-			m.report(contract.UnsupportedAPI("on:"+event, string(rule.Capability), profile.Name))
+			d := contract.UnsupportedAPI("on:"+event, string(rule.Capability), profile.Name)
+			d.Message += contract.Dialect().EventHint(event)
+			m.report(d)
 		} else if !known && profile.Has(contract.UnknownEventsDiagnose) {
 			m.report(contract.UnsupportedAPI("on:"+event, "not an event", profile.Name))
 		}
@@ -55,11 +59,24 @@ func (m piMembers) On(event string, function api.Func) (api.Native, error) {
 // Handlers get copies of payload, and one that fails becomes a diagnostic. A
 // deferred event does nothing. [Session.Events] has a typed method for each event.
 func (s *Session) Emit(ctx context.Context, event string, payload *api.Object) (api.Outcome, error) {
-	op, err := s.begin(ctx)
+	begin := s.begin
+	if event == contract.EventToolCall || event == contract.EventUserBash {
+		begin = s.beginGuarded
+	}
+	op, err := begin(ctx)
 	if err != nil {
 		return api.Outcome{}, err
 	}
 	defer op.end()
+	switch event {
+	case contract.EventToolCall:
+		return op.gate(payload)
+	case contract.EventUserBash:
+		s.locked(func() { err = s.absentGuard(op.generation, event) })
+	}
+	if err != nil {
+		return api.Outcome{}, err
+	}
 	return op.emit(event, payload)
 }
 
@@ -113,16 +130,7 @@ func (op *operation) emit(event string, payload *api.Object) (api.Outcome, error
 			d.payload.Set(key, value)
 		}
 	}
-	var denied error
-	s.locked(func() {
-		d.queue = op.generation.handlersOf(event)
-		if event == contract.EventToolCall {
-			denied = s.modeDenial(op.generation, payload.Text("toolName"))
-		}
-	})
-	if denied != nil {
-		return blocked(denied.Error()), nil //nolint:nilerr // a denial is the event's result
-	}
+	s.locked(func() { d.queue = op.generation.handlersOf(event) })
 	var outcome api.Outcome
 	if fold := contract.Fold(folds{}, rule.Fold); fold != nil {
 		outcome = fold(d)
@@ -192,7 +200,7 @@ func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
 	for {
 		current := d.follow(h)
 		if current == nil {
-			return reply{}
+			return reply{err: api.Errorf(api.Faulted, "the %s handler of %s was lost when the VM was replaced", d.event, h.extension.id)}
 		}
 		// A handler that a fault kept from beginning gets its turn in the next VM.
 		if r, began := d.attempt(current, payload, want); began || !current.extension.generation.faulted() {
@@ -204,12 +212,15 @@ func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
 func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply, bool) {
 	s, inv := d.session, d.invocation(h.extension)
 	inv.systemPrompt = d.systemPrompt
-	inv.scope.Budget = s.profile.Budget(contract.BudgetHandler)
+	inv.limitAsHandler()
 
 	var watched api.Value
 	var began atomic.Bool
 	value, err := inv.run(func() (api.Value, error) {
 		began.Store(true)
+		if h.function == nil {
+			return nil, &api.Error{Name: "TypeError", Message: "the handler of " + d.event + " is not a function"}
+		}
 		if field := s.engine.contract.Dialect.Events[d.event].Signal; field != "" {
 			payload = payload.Clone().Set(field, inv.scope.Signal())
 		}
@@ -239,7 +250,11 @@ func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply
 	switch {
 	case r.err == nil || d.ctx.Err() != nil:
 	case !settled && api.CodeOf(err) == api.TimedOut:
-		h.extension.report(contract.HandlerTimeout(d.event, d.event, inv.scope.Budget.String()))
+		timeout := contract.HandlerTimeout(d.event, d.event, inv.scope.Budget.String())
+		if inv.asked.Load() && s.profile.Has(contract.DialogTimeCounted) {
+			timeout.Message += contract.Dialect().SettingHint("the wait for a dialog does not count", contract.DialogTimeCounted)
+		}
+		h.extension.report(timeout)
 	default:
 		h.extension.fail(d.event, r.err)
 	}

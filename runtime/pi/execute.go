@@ -13,6 +13,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 )
 
 // ToolCall asks for one run of a tool.
@@ -26,7 +27,8 @@ type ToolCall struct {
 
 // ExecuteTool validates the input and runs an extension's tool, with no time
 // limit. Progress goes to the host's ToolUpdate. It fires no event: gating with
-// tool_call and amending with tool_result are the caller's steps.
+// tool_call and amending with tool_result are the caller's steps. A call that
+// tool_call has approved runs with the input that its handlers saw.
 //
 // Invalid input and a tool that throws give a result with IsError, for the
 // model to read. The error is for an unknown or denied tool, and for an abort.
@@ -37,21 +39,33 @@ func (s *Session) ExecuteTool(ctx context.Context, call ToolCall) (contract.Tool
 	} else if input == nil {
 		input = &api.Object{}
 	}
-	op, err := s.begin(ctx)
+	op, err := s.beginGuarded(ctx)
 	if err != nil {
 		return contract.ToolResult{}, err
 	}
 	defer op.end()
+
 	var t *tool
-	s.locked(func() { t, err = op.generation.findTool(call.Name), s.modeDenial(op.generation, call.Name) })
-	if t == nil {
-		return contract.ToolResult{}, api.Errorf(api.NotFound, "no extension has a tool %q", call.Name)
-	} else if err != nil {
+	var approved api.Value
+	var isApproved bool
+	s.locked(func() {
+		t, err = op.generation.findTool(call.Name), s.refusal(op.generation, call.Name)
+		approved, isApproved = s.state.takeApproved(call, input)
+	})
+	if err != nil {
 		return contract.ToolResult{}, err
+	} else if t == nil {
+		return contract.ToolResult{}, api.Errorf(api.NotFound, "no extension has a tool %q", call.Name)
 	}
 
 	began := time.Now()
-	result, err := op.runTool(t, cmp.Or(call.ID, rand.Text()), input)
+	if !isApproved {
+		approved, err = op.prepare(t, input)
+	}
+	var result contract.ToolResult
+	if err == nil {
+		result, err = op.runTool(t, cmp.Or(call.ID, rand.Text()), approved)
+	}
 	ending := "ok"
 	if op.ctx.Err() != nil {
 		result, err, ending = contract.ToolResult{}, context.Cause(op.ctx), "aborted"
@@ -65,7 +79,7 @@ func (s *Session) ExecuteTool(ctx context.Context, call ToolCall) (contract.Tool
 }
 
 func errorResult(err error) contract.ToolResult {
-	text := api.ObjectOf("type", "text", "text", err.Error())
+	text := api.ObjectOf("type", "text", "text", secret.Keys.Text(err.Error()))
 	return contract.ToolResult{Content: []*api.Object{text}, Details: &api.Object{}, IsError: new(true)}
 }
 
@@ -80,22 +94,23 @@ func Text(content []*api.Object) string {
 	return strings.Join(lines, "\n")
 }
 
-func (op *operation) runTool(t *tool, callID string, input api.Value) (result contract.ToolResult, err error) {
-	if t.PrepareArguments != nil {
-		prepare := func() (api.Value, error) { return t.PrepareArguments.Call(input) }
-		prepared, err := op.invocation(t.extension).run(prepare, nil)
-		if err != nil {
-			return result, err
-		}
-		return op.runPrepared(t, callID, prepared)
+// prepare gives the input as the tool is to get it: after its prepareArguments, coerced and validated.
+func (op *operation) prepare(t *tool, input api.Value) (_ api.Value, err error) {
+	if input == nil {
+		input = &api.Object{}
 	}
-	return op.runPrepared(t, callID, input)
+	if raw := input; t.PrepareArguments != nil {
+		input, err = op.invocation(t.extension).run(func() (api.Value, error) { return t.PrepareArguments.Call(raw) }, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t.validate(input)
 }
 
-func (op *operation) runPrepared(t *tool, callID string, raw api.Value) (result contract.ToolResult, err error) {
-	input, err := t.validate(raw)
-	if err != nil {
-		return result, err
+func (op *operation) runTool(t *tool, callID string, input api.Value) (result contract.ToolResult, err error) {
+	if t.Execute == nil {
+		return result, fmt.Errorf("the tool %q has no execute function", t.Name)
 	}
 	inv := op.invocation(t.extension)
 	inv.toolCallID = callID
@@ -106,7 +121,7 @@ func (op *operation) runPrepared(t *tool, callID string, raw api.Value) (result 
 		return result, err
 	} else if _, isObject := returned.(*api.Object); !isObject {
 		return result, fmt.Errorf("the tool %q returned %s instead of {content, details}", t.Name, api.KindOf(returned))
-	} else if err := api.Decode(returned, &result); err != nil {
+	} else if err := api.Decode(secret.Keys.Value(returned), &result); err != nil {
 		return result, fmt.Errorf("the result of the tool %q is malformed: %w", t.Name, err)
 	}
 	return result, nil
@@ -137,6 +152,7 @@ func (inv *invocation) update(args []api.Value) (api.Value, error) {
 	if err := api.DecodeArguments("onUpdate", args, api.Param{Name: "partialResult", Target: &params.PartialResult}); err != nil {
 		return nil, err
 	}
+	params.PartialResult = secret.Keys.Object(params.PartialResult)
 	// Progress that a slow host has no room for is dropped: the next update replaces it anyway.
 	_ = inv.extension.tell("onUpdate", func(ctx context.Context) error { return ifOffered(s.host.ToolUpdate(ctx, params)) })
 	return nil, nil

@@ -17,12 +17,14 @@ type generation struct {
 	cancel      context.CancelCauseFunc
 	processes   sync.WaitGroup
 	diagnostics binding.Ledger
-	settled     chan struct{}  // closed when loading is over, however it ended
-	replaced    chan struct{}  // closed when the next generation is ready
-	js          *engine.Engine // set when loading begins
+	settled     chan struct{}   // closed when loading is over, however it ended
+	replaced    chan struct{}   // closed when the next generation is ready
+	ready       <-chan struct{} // the replaced of the generation before, or nil for the first
+	js          *engine.Engine  // set when loading begins
 	unwatch     func() bool
 
 	phase        phase
+	cutShort     error // why loading stopped before the last extension
 	unsent       publication
 	extensions   []*extension
 	listeners    map[string][]*listener
@@ -46,6 +48,9 @@ func (s *Session) newGeneration() *generation {
 	s.generations++
 	g := &generation{settled: make(chan struct{}), replaced: make(chan struct{})}
 	g.ctx, g.cancel = context.WithCancelCause(s.ctx)
+	if s.current != nil {
+		g.ready = s.current.replaced
+	}
 	return g
 }
 
@@ -55,7 +60,7 @@ type extension struct {
 	generation *generation
 	id, label  string
 	module     *module
-	failed     bool
+	failure    error // why it is not loaded
 	registrations
 }
 
@@ -110,13 +115,46 @@ func (x *extension) reject(what, name, reason string) {
 	x.report(contract.RejectedRegistration(name, describe(what, name), reason))
 }
 
-// invalid deals with a malformed registration as the profile says.
+// rejectTaken is reject for a name that holder has, where another profile would let both have it.
+func (x *extension) rejectTaken(what, name, holder string, cause api.Setting) {
+	x.reject(what, name, holder+" has a "+what+" of that name"+contract.Dialect().SettingHint("that is allowed", cause))
+}
+
+// invalid deals, as the profile says, with a registration that pi refuses too.
 func (x *extension) invalid(what, name, reason string) error {
 	if x.session.profile.Has(contract.BadRegistrationsThrow) {
-		return api.Errorf("", "%s", contract.RejectedRegistration(name, describe(what, name), reason).Message)
+		hint := contract.Dialect().SettingHint("the extension goes on without it", contract.BadRegistrationsThrow)
+		return api.Errorf("", "%s%s", contract.RejectedRegistration(name, describe(what, name), reason).Message, hint)
 	}
 	x.reject(what, name, reason)
 	return nil
+}
+
+// unusable deals with a malformed registration that pi would accept.
+func (x *extension) unusable(what, name, reason string) error {
+	if !x.checksFew() {
+		return x.invalid(what, name, reason+contract.Dialect().SettingHint("only that part is left out", contract.RegistrationChecksAll))
+	}
+	x.reject(what, name, reason)
+	return nil
+}
+
+func (x *extension) checksFew() bool { return x.session.profile.Has(contract.RegistrationChecksFew) }
+
+// tolerating wraps a registration's arguments so that a mistyped part is left out, if the profile says so.
+func (x *extension) tolerating(what string, args []api.Value) []api.Value {
+	if !x.checksFew() {
+		return args
+	}
+	skipped := func(err error) {
+		name := nameAmong(args)
+		x.report(contract.RejectedRegistration(name, "a part of "+describe(what, name), err.Error()))
+	}
+	wrapped := make([]api.Value, len(args))
+	for i, argument := range args {
+		wrapped[i] = api.Tolerant{Value: argument, Skipped: skipped}
+	}
+	return wrapped
 }
 
 func describe(what, name string) string {
@@ -130,7 +168,7 @@ func describe(what, name string) string {
 // factory that has failed or timed out meanwhile changes nothing.
 func (x *extension) register(lists publication, change func()) {
 	x.session.locked(func() {
-		if !x.failed && x.generation.phase < draining {
+		if x.failure == nil && x.generation.phase < draining {
 			change()
 			x.session.schedule(x.generation, lists)
 		}

@@ -40,7 +40,7 @@ func TestAFaultSetsOneExtensionAside(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			engine, paths := open(t, pi.Options{StallLimit: shortStall}), extensions("faulty.ts", "healthy.ts")
+			engine, paths := open(t, pi.Options{Profile: desktopWith(nil), StallLimit: shortStall}), extensions("faulty.ts", "healthy.ts")
 			asked := make(chan struct{})
 			bystander := start(t, engine, pi.SessionOptions{Paths: paths[1:], Host: wire.Host{UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
 				if p.Request.Kind == "input" {
@@ -75,7 +75,7 @@ func TestAFaultWhileStarting(t *testing.T) {
 	for _, name := range []string{"faulty-import.ts", "faulty-factory.ts", "faulty.ts"} {
 		t.Run(name, func(t *testing.T) {
 			paths := extensions("healthy.ts", name)
-			session := start(t, open(t, pi.Options{}), pi.SessionOptions{Paths: paths, State: wire.State{SystemPrompt: new("recursion")}})
+			session := start(t, open(t, pi.Options{Profile: desktopWith(nil)}), pi.SessionOptions{Paths: paths, State: wire.State{SystemPrompt: new("recursion")}})
 			if d := wantSetAside(t, session, paths[1], "call stack"); !strings.Contains(d.Stack, name+":") {
 				t.Errorf("the stack does not show the source: %q", d.Stack)
 			}

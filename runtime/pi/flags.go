@@ -10,7 +10,7 @@ import (
 
 func (m piMembers) RegisterFlag(name string, options contract.FlagOptions) error {
 	if name == "" {
-		return m.invalid("flag", name, "it has no name")
+		return m.unusable("flag", name, "it has no name")
 	} else if kind := api.KindOf(options.Default); options.Default != nil && options.Type != "" && kind != "a "+options.Type {
 		return m.invalid("flag", name, "its default is "+kind+", not a "+options.Type)
 	}
@@ -27,6 +27,9 @@ func (m piMembers) GetFlag(name string) (api.Value, error) {
 		} else if m.session.profile.Has(contract.FlagValuesDefaults) {
 			return m.flags[own].Default
 		} else if value := st.Flags.Get(name); value != nil {
+			if m.flags[own].Type == "boolean" && (value == "true" || value == "false") {
+				return value == "true" // a command line has only text, and "false" is truthy
+			}
 			return value
 		}
 		// The command line has one flag of each name, so the first default is everyone's.

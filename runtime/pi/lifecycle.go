@@ -69,10 +69,14 @@ func (s *Session) load(ctx context.Context) error {
 	var paths []string
 	s.locked(func() { paths = s.paths })
 	for _, entry := range loader.Discover(s.cwd, paths) {
-		if op.ctx.Err() == nil && !g.faulted() {
+		if entry.Mistake && s.profile.Has(contract.AbsentExtensionsTolerated) {
+			hint := contract.Dialect().SettingHint("that is a load error", contract.AbsentExtensionsTolerated)
+			s.engine.logger.Warn(entry.Err.Error() + hint)
+		} else if op.ctx.Err() == nil && !g.faulted() {
 			s.loadExtension(op, entry)
 		}
 	}
+	s.locked(func() { g.cutShort = op.interruption() })
 	if _, _, err := s.advance(loading, loaded); err != nil {
 		return err
 	}
@@ -103,7 +107,7 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 		}, ignoreResult)
 	}
 	if err != nil {
-		s.locked(func() { x.failed, x.registrations = true, registrations{} })
+		s.locked(func() { x.failure, x.registrations = err, registrations{} })
 		x.report(withStack(diagnose("", err.Error()), err))
 	}
 }
@@ -119,7 +123,17 @@ func (s *Session) start(ctx context.Context, reason string) error {
 	}
 	defer op.finish()
 	_, err = op.emit(contract.EventSessionStart, api.ObjectOf("reason", reason))
-	return err
+	if err != nil || g.faulted() {
+		return err
+	}
+	s.locked(func() {
+		for _, x := range g.extensions {
+			if x.failure == nil {
+				s.engine.history.note(fact{extension: x.id, started: true})
+			}
+		}
+	})
+	return nil
 }
 
 // Abort stops every running handler, tool and command, closes the dialogs and

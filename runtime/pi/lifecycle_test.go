@@ -171,7 +171,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 	if testing.Short() {
 		calls /= 10
 	}
-	engine, paths := open(t, pi.Options{}), extensions("witness.ts")
+	engine, paths := open(t, pi.Options{Profile: desktopWith(nil)}), extensions("witness.ts")
 	lasting := start(t, engine, pi.SessionOptions{Paths: paths, Host: watchfulHost(t)})
 	var heaps []uint64
 	for round := range uint64(rounds) {

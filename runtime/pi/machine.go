@@ -3,10 +3,8 @@ package pi
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"sync"
 
-	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/engine"
 )
 
@@ -76,17 +74,4 @@ func (m *machine) close() {
 		js.Close()
 	}
 	m.retired.Wait()
-}
-
-// SetAside keeps the extension whose entry file is at path from loading, with
-// reason as its load error, until [Engine.Invalidate] or [Session.Reload].
-// Sessions that have loaded it keep it. The engine does this by itself to an
-// extension that brings the VM down.
-func (e *Engine) SetAside(path, reason string) {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	e.machine.mu.Lock()
-	defer e.machine.mu.Unlock()
-	e.machine.aside[path] = api.Errorf(api.Faulted, "%s", reason)
 }

@@ -15,6 +15,7 @@ import (
 func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessageOptions) error {
 	s, owner := m.session, m.owner()
 	text, isText := content.(string)
+	var images []*api.Object
 	if !isText {
 		var blocks []*api.Object
 		if err := api.DecodeArguments("pi.sendUserMessage", []api.Value{content}, api.Param{Name: "content", Target: &blocks}); err != nil {
@@ -26,10 +27,16 @@ func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessa
 				joined.WriteString(Text([]*api.Object{block}))
 			}
 			text = joined.String()
+		} else {
+			for _, block := range blocks {
+				if block.Text("type") == "image" {
+					images = append(images, block)
+				}
+			}
 		}
 	}
 	return m.tell("sendUserMessage", func(ctx context.Context) error {
-		queued, err := s.host.QueuePush(ctx, wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text})
+		queued, err := s.host.QueuePush(ctx, wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text, Images: images})
 		// The message stays queued after a stop, but it no longer jumps the queue.
 		if err != nil || options.DeliverAs != "steer" || owner != nil && owner.stopped() {
 			return err

@@ -113,6 +113,9 @@ func (op *operation) end() {
 	op.session.reloadIfDue(op.ctx)
 }
 
+// interruption returns why the operation was cut short, or nil.
+func (op *operation) interruption() error { return context.Cause(op.ctx) }
+
 // flushBriefly waits for the outbox, but not for long: whoever stops work wants it to be quick.
 func (s *Session) flushBriefly(since serial.Mark) {
 	ctx, cancel := context.WithTimeout(s.ctx, 2*serial.Patience)
@@ -140,6 +143,7 @@ type invocation struct {
 	scope       *engine.Scope
 	toolCallID  string
 	nestedCalls int
+	asked       atomic.Bool // it has opened a dialog
 	// systemPrompt is set while before_agent_start chains changes to it.
 	systemPrompt *string
 }
@@ -152,6 +156,15 @@ func (op *operation) invocation(x *extension) *invocation {
 	inv.scope.Lingers = s.profile.Has(contract.LateCallsSession)
 	op.running.Store(inv.scope)
 	return inv
+}
+
+// limitAsHandler gives the invocation a handler's time.
+func (inv *invocation) limitAsHandler() {
+	s := inv.extension.session
+	inv.scope.Budget = s.profile.Budget(contract.BudgetHandler)
+	if s.profile.Has(contract.DialogTimeExcused) {
+		inv.scope.Excused = s.prompts.Waited
+	}
 }
 
 func (inv *invocation) run(start func() (api.Value, error), finish func(api.Value, error) (api.Value, error)) (api.Value, error) {

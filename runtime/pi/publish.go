@@ -40,7 +40,7 @@ func (g *generation) reports() []wire.Report {
 	reports := make([]wire.Report, len(g.extensions))
 	for i, x := range g.extensions {
 		r := wire.Report{ExtensionID: x.id, ExtensionLabel: x.label, State: "loaded", EventNames: slices.Clone(x.eventNames)}
-		if x.failed {
+		if x.failure != nil {
 			r.State = "error"
 		}
 		for _, t := range x.tools {
@@ -81,6 +81,7 @@ func (s *Session) publish(g *generation) {
 	}
 	if lists&publishTools != 0 {
 		tools.Tools, tools.Active = s.toolList(g), s.activeToolNames(g)
+		tools.Chosen = s.state.chosen
 	}
 	if lists&publishReports != 0 {
 		diagnostics.Reports = g.reports()

@@ -31,6 +31,9 @@ type SessionOptions struct {
 	// Host holds the parts that the program has. They are called on other
 	// goroutines, in order, and should return when their context ends.
 	Host wire.Host
+	// CanAnswer, if set, says whether anybody could answer a dialog now, which ctx.hasUI then
+	// follows. It must return at once, and must not call the session.
+	CanAnswer func() bool
 	// Reason is the reason given to session_start. Empty is "startup".
 	Reason string
 }
@@ -38,12 +41,13 @@ type SessionOptions struct {
 // Session is one conversation's runner: it holds what the extensions' factories
 // registered, and dispatches to it.
 type Session struct {
-	engine  *Engine
-	profile *api.Profile
-	id, cwd string
-	env     map[string]string
-	reason  string
-	host    wire.Host
+	engine    *Engine
+	profile   *api.Profile
+	id, cwd   string
+	env       map[string]string
+	reason    string
+	host      wire.Host
+	canAnswer func() bool
 
 	ctx      context.Context // ends once the session is disposed of
 	cancel   context.CancelFunc
@@ -76,8 +80,9 @@ func (e *Engine) NewSession(options SessionOptions) (*Session, error) {
 		engine: e, profile: e.profile, id: cmp.Or(options.ID, rand.Text()), cwd: cwd,
 		env: maps.Clone(options.Env), reason: cmp.Or(options.Reason, reasonStartup), paths: slices.Clone(options.Paths),
 		// Going through Serve turns a part that the host lacks into an UNSUPPORTED error.
-		host:     wire.RemoteHost(options.Host.Serve),
-		disposed: make(chan struct{}), operations: map[*operation]bool{},
+		host:      wire.RemoteHost(options.Host.Serve),
+		canAnswer: options.CanAnswer,
+		disposed:  make(chan struct{}), operations: map[*operation]bool{},
 		state: newState(options.Host.UI != nil),
 	}
 	s.state.apply(options.State)
@@ -128,12 +133,12 @@ func (s *Session) Update(ctx context.Context, change wire.State) error {
 	}
 	s.state.apply(change)
 	shadowed := s.dropShadowedCommands()
-	if change.Tools != nil || change.ActiveTools != nil || change.Mode != "" || change.AllowedTools != nil || change.DeferTools != nil {
+	if change.Tools != nil || change.ActiveTools != nil || change.ChosenTools != nil || change.Mode != "" || change.AllowedTools != nil || change.DeferTools != nil {
 		s.schedule(s.current, publishTools)
 	}
 	s.mu.Unlock()
 	for _, c := range shadowed {
-		c.extension.reject("command", c.name, "the host has a command of that name")
+		c.extension.rejectTaken("command", c.name, "the host", contract.CommandCollisionsReject)
 	}
 	s.outbox.Flush(ctx, mark)
 	s.reloadIfDue(ctx)

@@ -2,6 +2,7 @@ package pi
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/pikit-dev/pikit/api/wire"
@@ -19,7 +20,8 @@ type state struct {
 	wire.State
 	log entries.Log
 	// chosen holds the tools that were switched on or off by name.
-	chosen map[string]bool
+	chosen   map[string]bool
+	approved []approvedCall
 	// becameIdle is closed when the running turn ends.
 	becameIdle chan struct{}
 	// turnScopes own the signals that were handed out during the running turn.
@@ -44,8 +46,8 @@ func (st *state) apply(change wire.State) {
 	}
 	st.log.Add(slices.Concat(change.Entries, change.NewEntries)...)
 	st.log.LeafID = *cmp.Or(change.LeafID, &st.log.LeafID)
-	if change.ActiveTools != nil {
-		st.chosen = nil
+	if change.ActiveTools != nil || change.ChosenTools != nil {
+		st.chosen = maps.Clone(change.ChosenTools)
 	}
 	change.Entries, change.NewEntries = nil, nil // the log holds them
 	pushed.Merge(&st.State, change)
@@ -53,7 +55,7 @@ func (st *state) apply(change wire.State) {
 		st.becameIdle, st.turnScopes = make(chan struct{}), map[*invocation]*engine.Scope{}
 	} else if *st.Idle && st.becameIdle != nil {
 		close(st.becameIdle)
-		st.becameIdle, st.turnScopes = nil, nil
+		st.becameIdle, st.turnScopes, st.approved = nil, nil, nil
 	}
 }
 

@@ -28,30 +28,35 @@ func (m piMembers) RegisterTool(definition contract.ToolDefinition) error {
 		definition.Parameters = api.ObjectOf("type", "object", "properties", &api.Object{})
 	}
 	switch _, isObject := definition.Parameters.(*api.Object); {
-	case name == "":
-		return m.invalid("tool", name, "it has no name")
-	case definition.Execute == nil:
-		return m.invalid("tool", name, "it has no execute function")
 	case !isObject:
 		return m.invalid("tool", name, "its parameters are not a schema object")
+	case name == "":
+		return m.unusable("tool", name, "it has no name")
+	case definition.Execute == nil && !m.checksFew():
+		return m.unusable("tool", name, "it has no execute function")
 	}
 	t := &tool{definition, m.extension, sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileTolerantly(definition.Parameters) })}
 	var holder string
 	m.register(publishTools|publishReports, func() {
 		earlier := m.generation.findTool(name)
 		switch rejects := s.profile.Has(contract.ToolCollisionsReject); {
-		case rejects && slices.ContainsFunc(s.state.Tools, func(h wire.HostTool) bool { return h.Name == name }):
+		case rejects && s.state.hasTool(name):
 			holder = "the host"
 		case rejects && earlier != nil:
 			holder = earlier.extension.label
 		default:
 			m.tools = replaceOrAppend(m.tools, t, func(own *tool) bool { return own.Name == name })
+			s.engine.history.noteTool(m.id, name)
 		}
 	})
 	if holder != "" {
-		m.reject("tool", name, holder+" has a tool of that name")
+		m.rejectTaken("tool", name, holder, contract.ToolCollisionsReject)
 	}
 	return nil
+}
+
+func (st *state) hasTool(name string) bool {
+	return slices.ContainsFunc(st.Tools, func(t wire.HostTool) bool { return t.Name == name })
 }
 
 func (g *generation) findTool(name string) *tool {

@@ -34,7 +34,14 @@ func (m commandMembers) NewSession(options contract.NewSessionOptions) (api.Task
 	if s.profile.Has(contract.CallOptionsHonored) {
 		params.ParentSession = options.ParentSession
 	}
-	return transition(m, "newSession", s.host.CreateSession, params, options.WithSession), nil
+	return func(life context.Context) (_ contract.Cancellable, err error) {
+		if options.Setup != nil && s.profile.Has(contract.CallOptionsHonored) {
+			if params.Entries, err = m.runSetup(life, options.Setup); err != nil {
+				return contract.Cancellable{}, err
+			}
+		}
+		return transition(m, "newSession", s.host.CreateSession, params, options.WithSession)(life)
+	}, nil
 }
 
 func (m commandMembers) Fork(entryID string, options contract.ForkOptions) (api.Task[contract.Cancellable], error) {

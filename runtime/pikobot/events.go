@@ -22,6 +22,7 @@ const (
 	eventNotification = "notification"
 	eventDiagnostic   = "diagnostic"
 	eventStatus       = "extension_status"
+	eventMissed       = "missed"
 )
 
 // Event is something that happened in an instance. It holds no secret.
@@ -72,7 +73,12 @@ func (h *hub) send(e Event) {
 	defer h.mu.Unlock()
 	for events, wanted := range h.listeners {
 		// A reader that is behind loses the pieces of a reply first, and so keeps room for the reply.
-		if room := eventBacklog - len(events); wanted(e) && room > 0 && (e.Type != eventDelta || room > eventBacklog/2) {
+		// The last place is for telling it that it is about to miss more than that.
+		switch room := eventBacklog - len(events); {
+		case !wanted(e) || room == 0 || e.Type == eventDelta && room <= eventBacklog/2:
+		case room == 1:
+			events <- Event{Type: eventMissed, Data: &api.Object{}}
+		default:
 			events <- e
 		}
 	}

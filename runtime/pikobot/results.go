@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
-	"github.com/pikit-dev/pikit/runtime/pikobot/internal/vault"
 )
 
 const (
@@ -51,7 +51,7 @@ func resultOf(details api.Value) *api.Object {
 }
 
 // checkResult returns a valid result with its secrets masked.
-func checkResult(returned api.Value, mask *vault.Mask) (*api.Object, error) {
+func checkResult(returned api.Value, mask *secret.Mask) (*api.Object, error) {
 	if err := resultShape.Check("result", returned); err != nil {
 		return nil, err
 	}

@@ -104,6 +104,7 @@ func (r *Run) converse() (string, error) {
 			}
 		}
 		reply, err := r.in.options.Model.Complete(r.ctx, request)
+		err = cmp.Or(err, reply.StopReason.Err())
 		if err != nil || len(reply.ToolCalls) == 0 {
 			return reply.Text, cmp.Or(context.Cause(r.ctx), err)
 		}

@@ -26,6 +26,9 @@ func work[T any](ctx context.Context, s *Session, send func(ctx context.Context,
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return none, err
 	}
+	if err := s.pushHasUI(ctx); err != nil {
+		return none, err
+	}
 	callID := rand.Text()
 	waiting, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
@@ -45,6 +48,21 @@ func work[T any](ctx context.Context, s *Session, send func(ctx context.Context,
 		return none, cmp.Or(context.Cause(ctx), err)
 	}
 	return result, nil
+}
+
+// pushHasUI asks the host's CanAnswer before each call, since the sidecar cannot.
+func (s *Session) pushHasUI(ctx context.Context) error {
+	if s.canAnswer == nil {
+		return nil
+	}
+	now := s.canAnswer()
+	s.mu.Lock()
+	changed := *s.state.HasUI != now
+	s.mu.Unlock()
+	if !changed {
+		return nil
+	}
+	return s.Update(ctx, wire.State{HasUI: &now})
 }
 
 // Events returns typed methods that fire each event in this session.
@@ -132,6 +150,8 @@ func (s *Session) intercept(given wire.Host) wire.Host {
 			if withdraw, shown := s.dialogs.Load(p.Request.RequestID); shown {
 				withdraw.(context.CancelFunc)()
 			}
+		} else if p.Request.Kind == "setEditorText" {
+			s.remember(wire.State{EditorText: p.Request.Text})
 		} else if p.RequestID != "" {
 			var withdraw context.CancelFunc
 			ctx, withdraw = context.WithCancel(ctx)
@@ -140,6 +160,14 @@ func (s *Session) intercept(given wire.Host) wire.Host {
 			defer s.dialogs.Delete(p.RequestID)
 		}
 		return own.UI(ctx, p)
+	}
+	host.PublishTools = func(ctx context.Context, p wire.PublishToolsParams) error {
+		s.remember(wire.State{ChosenTools: p.Chosen}) // a crash must not give back the tools that an extension took away
+		return own.PublishTools(ctx, p)
+	}
+	host.PublishDiagnostics = func(ctx context.Context, p wire.PublishDiagnosticsParams) error {
+		s.client.recall(p.Reports, false)
+		return own.PublishDiagnostics(ctx, p)
 	}
 	host.RenameSession = func(ctx context.Context, p wire.RenameSessionParams) error {
 		s.remember(wire.State{Name: &p.Title})

@@ -30,7 +30,7 @@ type ClientOptions struct {
 	// Command starts the sidecar. Nil is {"pikit", "serve"}. A program of your
 	// own will do, if it calls [Serve] inside guard.Run.
 	Command []string
-	// Profile says which members work and how results fold. Nil is desktop.
+	// Profile says which members work and how results fold. Nil is headless.
 	Profile *api.Profile
 	// Output receives what extensions print, and the sidecar's audit lines. Nil discards it.
 	Output io.Writer
@@ -58,6 +58,9 @@ type Client struct {
 	process  *process
 	replaced chan struct{} // closed when process changes
 	aside    map[string]string
+	// history holds all that each extension has registered since it first started, so
+	// that the next sidecar can tell whether one that is set aside was a guard.
+	history  map[string]wire.Report
 	sessions map[string]*Session
 }
 
@@ -68,6 +71,7 @@ func Open(ctx context.Context, options ClientOptions) (*Client, error) {
 	}
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	c := &Client{options: options, done: make(chan struct{}), replaced: make(chan struct{}), aside: map[string]string{}, sessions: map[string]*Session{}}
+	c.history = map[string]wire.Report{}
 	c.ctx, c.stop = context.WithCancelCause(context.Background())
 	if err := c.launch(ctx); err != nil {
 		c.stop(err)
@@ -84,6 +88,7 @@ func (c *Client) launch(ctx context.Context) error {
 	}
 	c.mu.Lock()
 	params := wire.InitializeParams{ProtocolVersion: wire.Version, Definition: c.options.Profile, SetAside: maps.Clone(c.aside)}
+	params.History = slices.Collect(maps.Values(c.history))
 	c.mu.Unlock()
 	if c.options.StallLimit != 0 {
 		params.StallLimit = new(int(c.options.StallLimit.Milliseconds()))
@@ -139,6 +144,20 @@ func (c *Client) blame(crash *supervise.Crash) bool {
 	}
 	c.aside[crash.Extension] = crash.Error()
 	return true
+}
+
+// recall adds to the history. Only a session that has started can vouch for a new extension.
+func (c *Client) recall(reports []wire.Report, started bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	union := func(a, b []string) []string { return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b)))) }
+	for _, report := range reports {
+		earlier, known := c.history[report.ExtensionID]
+		if report.State == "loaded" && (known || started) {
+			report.EventNames, report.ToolNames = union(earlier.EventNames, report.EventNames), union(earlier.ToolNames, report.ToolNames)
+			c.history[report.ExtensionID] = report
+		}
+	}
 }
 
 // living waits for a sidecar that is not known to have died.

@@ -53,7 +53,7 @@ func TestACrashSetsOneExtensionAside(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			options := sidecar.ClientOptions{MemoryLimit: 512 << 20}
+			options := sidecar.ClientOptions{Profile: must(pi.Profile("desktop")), MemoryLimit: 512 << 20}
 			if kind == "nativeLoop" {
 				options.StallLimit = 2 * time.Second
 			}
@@ -86,7 +86,7 @@ func TestACrashSetsOneExtensionAside(t *testing.T) {
 }
 
 func TestACrashWhileStarting(t *testing.T) {
-	session := start(t, openClient(t, sidecar.ClientOptions{}), pi.SessionOptions{
+	session := start(t, openClient(t, sidecar.ClientOptions{Profile: must(pi.Profile("desktop"))}), pi.SessionOptions{
 		Paths: []string{extension("faulty.ts"), extension("healthy.ts")}, State: wire.State{SystemPrompt: new("cyclicFlat")},
 	})
 	if got := must(call(t.Context(), session, "ping")); got != "startup cyclicFlat" {

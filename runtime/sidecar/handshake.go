@@ -47,7 +47,9 @@ func (s *server) initialize(_ context.Context, p wire.InitializeParams) (wire.Gr
 		}
 	}
 	options := s.options
-	options.aside, options.stallLimit = p.SetAside, time.Duration(*cmp.Or(p.StallLimit, new(0)))*time.Millisecond
+	s.withoutUI.Store(s.host.IsStopped())
+	options.aside, options.history = p.SetAside, p.History
+	options.stallLimit = time.Duration(*cmp.Or(p.StallLimit, new(0))) * time.Millisecond
 	b, err := d.open(profile.WithBudgets(p.Budgets), wire.RemoteHost(s.callHost), options)
 	if err == nil {
 		s.replace(b)

@@ -2,6 +2,7 @@ package sidecar
 
 import (
 	"context"
+	"slices"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
@@ -15,9 +16,10 @@ func openPi(profile *api.Profile, host wire.Host, options Options) (*backend, er
 		return nil, err
 	}
 	for path, reason := range options.aside {
-		engine.SetAside(path, reason)
+		own := slices.DeleteFunc(slices.Clone(options.history), func(r wire.Report) bool { return r.ExtensionID != path })
+		engine.SetAside(path, reason, own...)
 	}
-	b := piBackend{engine, host}
+	b := piBackend{engine, host, options.canAnswer}
 	return &backend{close: engine.Close, Runtime: wire.Runtime{
 		OpenSession: b.open, DescribeSession: b.describe, UpdateSession: b.update, AbortSession: b.abort,
 		ReloadSession: b.reload, CloseSession: b.close, Emit: b.emit, ExecuteTool: b.executeTool,
@@ -27,8 +29,9 @@ func openPi(profile *api.Profile, host wire.Host, options Options) (*backend, er
 }
 
 type piBackend struct {
-	engine *pi.Engine
-	host   wire.Host
+	engine    *pi.Engine
+	host      wire.Host
+	canAnswer func() bool
 }
 
 func errNoSession(id string) error { return api.Errorf(api.NotFound, "no session %q is open", id) }
@@ -49,7 +52,7 @@ func (b piBackend) open(ctx context.Context, p wire.OpenSessionParams) (wire.Cat
 	if p.SessionID == "" {
 		return wire.Catalog{}, api.Errorf(api.InvalidArgument, "session.open needs a sessionId")
 	}
-	options := pi.SessionOptions{ID: p.SessionID, Cwd: p.Cwd, Paths: p.Paths, Env: p.Env, Host: b.host, Reason: p.Reason}
+	options := pi.SessionOptions{ID: p.SessionID, Cwd: p.Cwd, Paths: p.Paths, Env: p.Env, Host: b.host, Reason: p.Reason, CanAnswer: b.canAnswer}
 	if p.State != nil {
 		options.State = *p.State
 	}

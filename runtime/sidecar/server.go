@@ -7,10 +7,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log/slog"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/creachadair/jrpc2"
@@ -37,12 +39,17 @@ type Options struct {
 	// These come with the handshake.
 	stallLimit time.Duration
 	aside      map[string]string
+	history    []wire.Report
+	// canAnswer is false once the host is known to show no dialog.
+	canAnswer func() bool
 }
 
 type server struct {
 	options Options
 	host    *jrpc2.Client
 	order   order
+	// withoutUI is set once the host has hung up, or has said that it lacks the method for dialogs.
+	withoutUI atomic.Bool
 
 	mu      sync.Mutex
 	backend *backend
@@ -50,18 +57,39 @@ type server struct {
 
 // Serve answers requests from in on out, for any number of sessions, until in
 // ends or ctx does. It then closes the sessions. A bad message gets an error
-// and ends nothing.
+// and ends nothing. A host that does not read cannot keep Serve from returning.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	stream := &lines{in: bufio.NewReader(interruptible(ctx, in)), out: out, answers: make(chan []byte)}
+	output := &backlog{out: out}
+	stream := &lines{in: bufio.NewReader(interruptible(ctx, in)), out: output, answers: make(chan []byte)}
 	s := &server{options: options, host: jrpc2.NewClient(toHost{stream}, nil)}
-	// The end of input fails every call to the host.
-	hangUp := sync.OnceFunc(func() { close(stream.answers) })
-	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	rpc := jrpc2.NewServer(s, &jrpc2.ServerOptions{DisableBuiltin: true, Concurrency: math.MaxInt32, NewContext: func() context.Context { return serving }})
-	err := rpc.Start(&patient{lines: stream, hangUp: hangUp, stop: stop, drained: s.order.drained()}).Wait()
-	hangUp()
-	s.replace(nil)
+	s.options.canAnswer = func() bool { return !s.withoutUI.Load() }
+
+	inputEnded, served := make(chan time.Time, 1), make(chan error, 1)
+	hangUp := sync.OnceFunc(func() {
+		s.withoutUI.Store(true)
+		close(stream.answers) // this fails every call to the host
+		inputEnded <- time.Now()
+	})
+	go func() {
+		serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+		defer stop()
+		rpc := jrpc2.NewServer(s, &jrpc2.ServerOptions{
+			DisableBuiltin: true, Concurrency: math.MaxInt32, NewContext: func() context.Context { return serving },
+		})
+		err := rpc.Start(&patient{lines: stream, hangUp: hangUp, stop: stop, drained: s.order.drained()}).Wait()
+		hangUp()
+		s.replace(nil)
+		served <- err
+	}()
+
+	ended := <-inputEnded
+	var err error
+	select {
+	case err = <-served:
+	case <-time.After(2*closingTime + time.Second): // such as a write to a log that nobody reads
+		err = errors.New("the sessions did not close in time")
+	}
+	err = cmp.Or(err, output.flush(ended))
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -148,6 +176,9 @@ func (s *server) callHost(ctx context.Context, method string, params api.Value) 
 	if err != nil && s.host.IsStopped() {
 		return nil, api.Errorf(api.NotSupported, "the host has hung up")
 	} else if refusal := refusalOf(err); refusal != nil {
+		if method == wire.MethodUI && refusal.Code == api.UnknownMethod {
+			s.withoutUI.Store(true)
+		}
 		return nil, refusal
 	} else if err != nil {
 		return nil, err

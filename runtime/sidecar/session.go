@@ -21,9 +21,10 @@ var errSessionClosed = api.Errorf(api.Closed, "the session is closed")
 // that it can be opened again after a crash. Its extensions then get
 // session_start with the reason "reload"; what they kept in memory is lost.
 type Session struct {
-	client *Client
-	id     string
-	host   wire.Host
+	client    *Client
+	id        string
+	host      wire.Host
+	canAnswer func() bool
 	// dialogs holds a cancel function by request id, and listeners an OnEvent by call id.
 	dialogs, listeners sync.Map
 
@@ -54,6 +55,7 @@ func (c *Client) NewSession(options pi.SessionOptions) (*Session, error) {
 	s.params = wire.OpenSessionParams{SessionID: s.id, Cwd: cwd, Paths: slices.Clone(options.Paths), Env: maps.Clone(options.Env), Reason: options.Reason}
 	s.host = s.intercept(options.Host)
 	s.remember(options.State)
+	s.canAnswer = options.CanAnswer
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -117,12 +119,16 @@ func (s *Session) openIn(p *process, starting bool) (*opening, error) {
 	case s.opening != nil && s.opening.process.alive():
 		return s.opening, nil
 	}
+	if s.canAnswer != nil {
+		s.state.HasUI = new(s.canAnswer())
+	}
 	o, params := &opening{process: p, done: make(chan struct{})}, s.params
 	s.opening, params.State = o, new(s.state)
 	go func() {
 		defer close(o.done)
 		var catalog wire.Catalog
 		if catalog, o.err = p.OpenSession(s.client.ctx, params); o.err == nil {
+			s.client.recall(catalog.Reports, true)
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.catalog, s.params.Reason = catalog, "reload"

@@ -4,7 +4,7 @@ name: pi
 doc: The ExtensionAPI of the pi coding agent.
 upstream: 1.10.0
 package: "@earendil-works/pi-coding-agent"
-defaultProfile: desktop
+defaultProfile: headless
 omitted:
   ReplacedSessionContext: A withSession callback gets a CommandContext that also has pi.sendMessage and pi.sendUserMessage.
 

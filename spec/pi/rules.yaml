@@ -88,6 +88,12 @@ policies:
     values:
       diagnose: It is dropped with a rejected_registration diagnostic.
       throw: The registering call throws.
+  registrationChecks:
+    doc: Which registrations count as invalid.
+    default: all
+    values:
+      all: Any with a missing or mistyped part, and a provider that lists a model twice.
+      few: Only a tool without a schema, a command without a name or handler, and a flag with a default of another type. Of any other, the part that cannot be used is left out and diagnosed.
   loadFailures:
     doc: How a failure to load is reported.
     default: staged
@@ -112,6 +118,24 @@ policies:
     values:
       allows: The tool runs.
       blocks: The tool is blocked, with the error as the reason.
+  absentGuard:
+    doc: What tool calls do while an extension that handled tool_call, or replaced a tool, is set aside or fails to load again.
+    default: allows
+    values:
+      allows: They run without it.
+      refuses: They are refused with the reason. So is user_bash, if the extension handled that.
+  absentExtensions:
+    doc: What happens without an extension that should be there, because a package declares it, an enabled plugin has it, or the resumed session had it.
+    default: tolerated
+    values:
+      tolerated: The agent starts without it.
+      refused: The agent does not start. A declaration that is misspelt or leads nowhere is a load_error.
+  dialogTime:
+    doc: Whether the wait for a dialog's answer counts against a handler's time limit.
+    default: counted
+    values:
+      counted: It does.
+      excused: It does not. The clocks of a session's handlers stand still while it has a dialog open.
   toolCollisions:
     doc: What happens when a tool's name is taken.
     default: reject
@@ -185,11 +209,11 @@ policies:
       asGiven: It takes the level all the same.
       clamped: It takes the nearest level that the model has, the next higher one first.
   messageParts:
-    doc: How sendUserMessage joins the text parts of a message.
+    doc: What sendUserMessage does with the parts of a message.
     default: concatenated
     values:
-      concatenated: With nothing between them.
-      lines: With a line break.
+      concatenated: It joins the texts with nothing between them, and drops the images.
+      lines: It joins the texts with a line break, and keeps the images.
   strayErrors:
     doc: What a throw in a timer, or a promise left rejected, does.
     default: diagnosed
@@ -206,7 +230,7 @@ policies:
 budgets:
   load: Importing one extension's module.
   factory: Running one extension's factory.
-  handler: Running one event handler, dialogs included.
+  handler: Running one event handler. See the policy dialogTime.
   prompt: Answering one dialog, counted from when it is shown.
 
 diagnostics:

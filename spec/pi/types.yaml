@@ -191,6 +191,7 @@ types:
     doc: The options of newSession.
     fields:
       parentSession?: string
+      setup?: "(sessionManager: ref) => Promise<void> // adds the first entries"
       withSession?: "(ctx: CommandContext) => Promise<void> // continues in the new session"
   ForkOptions:
     doc: The options of fork.

@@ -15,6 +15,7 @@ runtimeMethods:
       budgets?: Record<integer> // replaces the profile's, in milliseconds
       stallLimit?: integer // how many milliseconds JavaScript may run without yielding; a runtime may ignore it
       setAside?: Record<string> // extensions not to load, each with the reason; a runtime may ignore it
+      history?: Report[] // what those extensions had registered; one that is not here counts as a guard
     result: Greeting
   session.open:
     go: OpenSession
@@ -59,7 +60,7 @@ runtimeMethods:
       reason?: string // session_shutdown's reason; quit if left out
   extensions.events.emit:
     go: Emit
-    doc: Runs the handlers of an event and folds their results.
+    doc: Runs the handlers of an event and folds their results. Those of tool_call get the input that an extension's tool would get, and input that is not valid blocks the call.
     params:
       sessionId: string
       event: string
@@ -160,6 +161,7 @@ hostMethods:
       sessionId: string
       tools: Tool[]
       active: string[]
+      chosen?: Record<boolean> // what setActiveTools last decided, for a host that may open the session again
   extensions.diagnostics.publish:
     go: PublishDiagnostics
     doc: Replaces the session's diagnostics. Empty reports leave the earlier ones in force.
@@ -218,12 +220,13 @@ hostMethods:
       title: string
   session.create:
     go: CreateSession
-    doc: Starts an empty session.
+    doc: Starts a new session.
     params:
       projectPath: string
       mode: string
       sessionId?: string // the session that asks
       parentSession?: string
+      entries?: object[] // what the new session starts with
     result: Transition
   session.fork:
     go: ForkSession
@@ -254,7 +257,8 @@ hostMethods:
     params:
       sessionId: string
       idempotencyKey: string
-      content: string // text parts joined, images dropped
+      content: string // the text parts, joined
+      images?: object[]
     result: Queued
   session.queuePrioritize:
     go: QueuePrioritize
@@ -348,7 +352,7 @@ types:
     fields:
       idle?: boolean // false while a turn runs; true at first
       pendingMessages?: boolean
-      hasUI?: boolean // at first, whether the host takes extensions.ui.request
+      hasUI?: boolean // true at first, and false once the host lacks extensions.ui.request or has hung up
       uiMode?: string // ctx.mode; rpc at first, or print with no UI
       projectTrusted?: boolean // true at first
       name?: string | undefined
@@ -364,6 +368,7 @@ types:
       deferTools?: boolean // extensions' tools start inactive
       tools?: HostTool[]
       activeTools?: string[]
+      chosenTools?: Record<boolean> // restores the chosen of extensions.tools.publish
       commands?: HostCommand[]
       flags?: object
       settings?: object

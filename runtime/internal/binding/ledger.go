@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 )
 
 // Limits that keep a noisy extension from growing the ledger without end.
@@ -43,7 +44,7 @@ func (l *Ledger) Add(d api.Diagnostic) {
 	}
 	record := &l.records[i]
 	record.Count += max(d.Count, 1)
-	record.Message, record.Stack = clip(d.Message), cmp.Or(record.Stack, clip(d.Stack))
+	record.Message, record.Stack = clip(secret.Keys.Text(d.Message)), cmp.Or(record.Stack, clip(secret.Keys.Text(d.Stack)))
 }
 
 // List returns the records, oldest first. It is never nil.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // Files is where the tools find files. Paths are absolute.
@@ -30,13 +31,21 @@ type Files interface {
 // Local is this machine's file system.
 type Local struct{}
 
+// refusePipe is needed because opening a pipe would block, with no way to call it off.
+func refusePipe(path string) error {
+	if info, err := os.Stat(path); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+		return api.Errorf("EINVAL", "%s is a pipe, not a file", path)
+	}
+	return nil
+}
+
 // Open implements [Files].
 func (Local) Open(_ context.Context, path string) (io.ReadCloser, error) {
-	// Opening a pipe would block, with no way to call it off.
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil, coded(&fs.PathError{Op: "read", Path: path, Err: syscall.EISDIR})
-	} else if err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
-		return nil, api.Errorf("EINVAL", "%s is a pipe, not a file", path)
+	}
+	if err := refusePipe(path); err != nil {
+		return nil, err
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -45,13 +54,15 @@ func (Local) Open(_ context.Context, path string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-// Write implements [Files]. It writes in place, as pi does: a rename would cut
-// the file off from its hard links, its owner and its watchers.
+// Write implements [Files].
 func (Local) Write(_ context.Context, path, content string) error {
+	if err := refusePipe(path); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return coded(err)
 	}
-	return coded(os.WriteFile(path, []byte(content), 0o666))
+	return coded(files.Write(path, []byte(content), 0o666))
 }
 
 // List implements [Files].

@@ -34,6 +34,8 @@ type Scope struct {
 	// Budget, if set, retires the scope that long after its work began on the
 	// loop, so that waiting behind another extension's work costs it nothing.
 	Budget time.Duration
+	// Excused, if set, is a clock of the time that does not count against the budget.
+	Excused func() time.Duration
 
 	engine     *Engine
 	ctx        context.Context
@@ -72,8 +74,23 @@ func (s *Scope) Retire(cause error) {
 	}
 }
 
-func (s *Scope) expire() {
-	s.Retire(&api.Error{Code: api.TimedOut, Name: "AbortError", Message: fmt.Sprintf("it did not finish within %s", s.Budget)})
+// startClock retires the scope once it has spent its budget.
+func (s *Scope) startClock() {
+	excused := func() time.Duration { return 0 }
+	if s.Excused != nil {
+		excused = s.Excused
+	}
+	began, excusedBefore := time.Now(), excused()
+	var check func()
+	check = func() {
+		left := s.Budget - time.Since(began) + excused() - excusedBefore
+		if left > 0 && s.ctx.Err() == nil {
+			s.timer.Store(time.AfterFunc(max(left, watchTick), check))
+			return
+		}
+		s.Retire(&api.Error{Code: api.TimedOut, Name: "AbortError", Message: fmt.Sprintf("it did not finish within %s", s.Budget)})
+	}
+	s.timer.Store(time.AfterFunc(s.Budget, check))
 }
 
 func (s *Scope) aborts() bool { return s.ctx.Err() != nil && (!s.Lingers || s.Interrupted()) }
@@ -129,7 +146,7 @@ func (s *Scope) Run(start func() (api.Value, error), finish func(api.Value, erro
 		if s.ctx.Err() != nil {
 			return
 		} else if s.Budget > 0 {
-			s.timer.Store(time.AfterFunc(s.Budget, s.expire))
+			s.startClock()
 		}
 		e.await(start, settle)
 	}})

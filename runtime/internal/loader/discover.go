@@ -24,6 +24,22 @@ type Entry struct {
 	Label string
 	// Err says why a path that was asked for gave no extension.
 	Err error
+	// Mistake marks an Err in a package's declarations, which pi passes over without a word.
+	Mistake bool
+}
+
+// finder gathers the mistakes that it meets on its way.
+type finder struct{ mistakes []Entry }
+
+func (f *finder) checkDeclarations(dir string) {
+	if err := CheckDeclarations(dir); err != nil {
+		f.mistakes = append(f.mistakes, Entry{filepath.Join(dir, manifestName), filepath.Base(dir), err, true})
+	}
+}
+
+func (f *finder) missing(dir, declared string) {
+	err := fmt.Errorf("%s declares %q in pi.extensions, and there is no such file", filepath.Join(dir, manifestName), declared)
+	f.mistakes = append(f.mistakes, Entry{absolute(dir, declared), stem(declared), err, true})
 }
 
 // Discover resolves files, packages and folders, relative to cwd, by pi's
@@ -35,7 +51,9 @@ func Discover(cwd string, paths []string) []Entry {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(cwd, path)
 		}
-		for _, entry := range discover(filepath.Clean(path)) {
+		var f finder
+		found := f.discover(filepath.Clean(path))
+		for _, entry := range append(found, f.mistakes...) {
 			if real, err := filepath.EvalSymlinks(entry.Path); err == nil {
 				entry.Path = real
 			}
@@ -48,7 +66,7 @@ func Discover(cwd string, paths []string) []Entry {
 	return entries
 }
 
-func discover(path string) []Entry {
+func (f *finder) discover(path string) []Entry {
 	info, err := os.Stat(path)
 	var entries []Entry
 	switch {
@@ -60,8 +78,8 @@ func discover(path string) []Entry {
 	case !info.IsDir():
 		entries = []Entry{{Path: path, Label: stem(path)}}
 	default:
-		if entries = packageEntries(path); entries == nil {
-			entries, err = looseEntries(path)
+		if entries = f.packageEntries(path); entries == nil {
+			entries, err = f.looseEntries(path)
 		}
 	}
 	if err != nil {
@@ -72,11 +90,11 @@ func discover(path string) []Entry {
 
 // looseEntries serves a folder that declares nothing and has no index. If it
 // has a folder named extensions, or a main module, its other files are no extensions.
-func looseEntries(dir string) ([]Entry, error) {
+func (f *finder) looseEntries(dir string) ([]Entry, error) {
 	if conventional := filepath.Join(dir, "extensions"); isDir(conventional) {
-		if entries := packageEntries(conventional); entries != nil {
+		if entries := f.packageEntries(conventional); entries != nil {
 			return entries, nil
-		} else if entries, err := folderEntries(conventional, packageEntries); err == nil {
+		} else if entries, err := folderEntries(conventional, f.packageEntries); err == nil {
 			return entries, nil
 		}
 	}
@@ -85,7 +103,7 @@ func looseEntries(dir string) ([]Entry, error) {
 			return []Entry{{Path: main, Label: cmp.Or(m.Name, filepath.Base(dir))}}, nil
 		}
 	}
-	return folderEntries(dir, packageEntries)
+	return folderEntries(dir, f.packageEntries)
 }
 
 // IsExtensionFile reports whether a file's name is one that can hold an extension.
@@ -97,14 +115,15 @@ func IsExtensionFile(name string) bool {
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // packageEntries returns what dir's package.json declares, or else its index, or else nil.
-func packageEntries(dir string) []Entry {
+func (f *finder) packageEntries(dir string) []Entry {
 	m, err := readManifest(dir)
 	m = cmp.Or(m, &manifest{})
 	name := cmp.Or(m.Name, filepath.Base(dir))
 	if err != nil {
 		return []Entry{{Path: dir, Label: name, Err: err}}
 	}
-	entries := declaredEntries(dir, m.Pi.Extensions)
+	f.checkDeclarations(dir)
+	entries := f.declaredEntries(dir, m.Pi.Extensions)
 	if index := indexOf(dir); entries == nil && index != "" {
 		entries = []Entry{{Path: index}}
 	}
@@ -121,8 +140,8 @@ func packageEntries(dir string) []Entry {
 }
 
 // declaredEntries expands pi.extensions: files, folders and globs, less each
-// !GLOB unless a +PATH keeps it, and less each -PATH. What is missing is skipped.
-func declaredEntries(dir string, declared []string) []Entry {
+// !GLOB unless a +PATH keeps it, and less each -PATH.
+func (f *finder) declaredEntries(dir string, declared []string) []Entry {
 	var entries []Entry
 	rules := map[byte][]string{}
 	for _, item := range declared {
@@ -135,8 +154,11 @@ func declaredEntries(dir string, declared []string) []Entry {
 			paths, _ = doublestar.Glob(os.DirFS(dir), path.Clean(item), doublestar.WithNoHidden()) // a bad glob matches nothing
 			slices.Sort(paths)
 		}
+		if len(paths) == 0 || !isFile(absolute(dir, paths[0])) && !isDir(absolute(dir, paths[0])) {
+			f.missing(dir, item)
+		}
 		for _, found := range paths {
-			entries = append(entries, entriesAt(absolute(dir, found))...)
+			entries = append(entries, f.entriesAt(absolute(dir, found))...)
 		}
 	}
 	return slices.DeleteFunc(entries, func(entry Entry) bool {
@@ -150,16 +172,18 @@ func declaredEntries(dir string, declared []string) []Entry {
 }
 
 // entriesAt returns the extensions of one path that a package declares.
-func entriesAt(declared string) []Entry {
+func (f *finder) entriesAt(declared string) []Entry {
 	if isFile(declared) {
 		return []Entry{{Path: declared}}
 	} else if index := indexOf(declared); index != "" {
 		return []Entry{{Path: index}}
 	}
 	// Packages in it may declare only files, so that two which declare each other cannot loop.
-	inside, _ := folderEntries(declared, func(dir string) []Entry { // an empty folder is skipped like a missing one
-		if m, _ := readManifest(dir); m != nil && declaredFiles(m) != nil {
-			return declaredFiles(m)
+	inside, _ := folderEntries(declared, func(dir string) []Entry { // an empty folder holds nothing to miss
+		f.checkDeclarations(dir)
+		m, _ := readManifest(dir)
+		if declared := f.declaredFiles(cmp.Or(m, &manifest{})); declared != nil {
+			return declared
 		} else if index := indexOf(dir); index != "" {
 			return []Entry{{Path: index}}
 		}
@@ -168,11 +192,13 @@ func entriesAt(declared string) []Entry {
 	return inside
 }
 
-func declaredFiles(m *manifest) []Entry {
+func (f *finder) declaredFiles(m *manifest) []Entry {
 	var entries []Entry
 	for _, item := range m.Pi.Extensions {
 		if file := absolute(m.dir, item); isFile(file) {
 			entries = append(entries, Entry{Path: file})
+		} else if !isDir(file) && !strings.ContainsAny(item, "*?") && strings.IndexAny(item, "!+-") != 0 {
+			f.missing(m.dir, item)
 		}
 	}
 	return entries

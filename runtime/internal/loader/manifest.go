@@ -5,8 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -40,6 +45,46 @@ func readManifest(dir string) (*manifest, error) {
 		return nil, failure("ERR_INVALID_PACKAGE_CONFIG", "%v", err)
 	}
 	return m, nil
+}
+
+// CheckDeclarations finds a misspelt or mistyped key among those by which
+// the package.json in dir, if there is one, declares extensions and skills.
+func CheckDeclarations(dir string) error {
+	file := filepath.Join(dir, manifestName)
+	if !isFile(file) {
+		return nil
+	}
+	data, _ := readText(file) // readManifest tells of a file that cannot be read
+	var top, pi map[string]json.RawMessage
+	_ = json.Unmarshal(data, &top)
+	if _, dotted := top["pi.extensions"]; dotted {
+		return fmt.Errorf(`%s: "pi.extensions" is written as {"pi": {"extensions": [...]}}`, file)
+	}
+	_ = json.Unmarshal(top["pi"], &pi) // another tool may use the key for something else
+	for _, key := range slices.Sorted(maps.Keys(pi)) {
+		if meant := Misspelt(key, "extensions", "skills"); meant != "" {
+			return fmt.Errorf("%s: unknown key pi.%s; did you mean pi.%s?", file, key, meant)
+		}
+	}
+	if declared := pi["extensions"]; declared != nil && json.Unmarshal(declared, new([]string)) != nil {
+		return fmt.Errorf("%s: pi.extensions must be a list of paths", file)
+	}
+	return nil
+}
+
+// Misspelt returns the known key that key is a slip for, or "". Manifests may hold keys for
+// other programs, so a key that is merely unknown is no mistake.
+func Misspelt(key string, known ...string) string {
+	if slices.Contains(known, key) {
+		return ""
+	}
+	for _, candidate := range known {
+		allowed := 1 + len(candidate)/6
+		if levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(candidate)) <= allowed {
+			return candidate
+		}
+	}
+	return ""
 }
 
 // jsonFault gives err with its file and line if it is a syntax error, and otherwise nil.

@@ -15,6 +15,9 @@ func Merge(state *wire.State, change wire.State) {
 	if change.Entries != nil || change.NewEntries != nil {
 		state.LeafID = nil // the leaf moves to the last entry, unless the change names one
 	}
+	if change.ActiveTools != nil {
+		state.ChosenTools = nil
+	}
 	state.NewEntries, change.NewEntries = append(state.NewEntries, change.NewEntries...), nil
 	current := reflect.ValueOf(state).Elem()
 	for field, value := range reflect.ValueOf(change).Fields() {

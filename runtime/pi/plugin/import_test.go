@@ -64,7 +64,7 @@ func equal(t *testing.T, want, got any) {
 
 func TestImportCopiesAPackageWithoutItsSecrets(t *testing.T) {
 	files := tree{
-		"package.json":      "\ufeff" + `{"name":"x","type":"module","workspaces":["a"],"pi":{"extensions":["./b.ts","gone.ts","lib\\..x.js","a"]}}`,
+		"package.json":      "\ufeff" + `{"name":"x","type":"module","workspaces":["a"],"pi":{"extensions":["./b.ts","a"]}}`,
 		"package-lock.json": "{}", "b.ts": "", "a/index.js": "", "assets/é.txt": "", "keys.ts": "",
 		"node_modules/x/index.js": "", "node_modules/.bin/x": "-> ../x/index.js", "a/node_modules/y.js": "",
 		"deploy": "-----BEGIN OPENSSH " + "PRIVATE KEY-----\n",

@@ -59,12 +59,13 @@ type SkillFile struct {
 func ReadManifest(dir string) (Manifest, error) {
 	var m Manifest
 	path := filepath.Join(dir, manifestFile)
-	if err := jsonfile.Read(path, &m); errors.Is(err, os.ErrNotExist) {
+	var whole *api.Object
+	if err := jsonfile.Read(path, &m, &whole); errors.Is(err, os.ErrNotExist) {
 		return m, api.Errorf(api.NotFound, "%s has no %s, so it is not a plugin; a pi package is imported instead", dir, manifestFile)
 	} else if err != nil {
 		return m, err
 	}
-	problems := m.problems()
+	problems := append(misspeltKeys(whole), m.problems()...)
 	if problems == nil {
 		problems = m.missingFiles(dir)
 	}
@@ -72,6 +73,28 @@ func ReadManifest(dir string) (Manifest, error) {
 		return m, api.Errorf(api.InvalidArgument, "%s: %s", path, strings.Join(problems, "; "))
 	}
 	return m, nil
+}
+
+// misspeltKeys finds the slips that would leave a contribution out without a word.
+func misspeltKeys(manifest *api.Object) (problems []string) {
+	found := func(key, meant string) {
+		problems = append(problems, fmt.Sprintf("unknown key %s; did you mean %s?", key, meant))
+	}
+	for key := range manifest.All() {
+		if meant := loader.Misspelt(key, "contributes", "permissions"); meant != "" {
+			found(key, meant)
+		} else if key == "agentExtensions" {
+			found(key, "contributes."+key)
+		}
+	}
+	for key := range manifest.Object("contributes").All() {
+		if meant := loader.Misspelt(key, "agentExtensions", "skills"); meant != "" {
+			found("contributes."+key, "contributes."+meant)
+		} else if key == "extensions" {
+			found("contributes."+key, "contributes.agentExtensions")
+		}
+	}
+	return problems
 }
 
 func validID(id string) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
@@ -132,12 +133,30 @@ type Activation struct {
 	Skills     []Skill
 	// Notices tell the person, a line each, what was left out and why.
 	Notices []string
+
+	// Owners gives the id of the plugin for each of the extensions.
+	Owners map[string]string
+}
+
+// DamagedError says that enabled plugins cannot be used, since their files are missing or invalid.
+type DamagedError struct{ Plugins []Plugin }
+
+func (e *DamagedError) Error() string {
+	var causes []string
+	for _, p := range e.Plugins {
+		causes = append(causes, fmt.Sprintf("the plugin %s cannot be used: %v", p.ID, p.Err))
+	}
+	return strings.Join(causes, "; ")
 }
 
 // Activate gathers the granted contributions of the plugins that are enabled
 // for the folder cwd. It audits the modules that it skips.
+//
+// A damaged plugin may be the one that guards the agent, so it gives a [*DamagedError].
+// The activation beside that error holds the other plugins.
 func (s *Store) Activate(cwd string) (Activation, error) {
 	var active Activation
+	var damaged []Plugin
 	plugins, err := s.List()
 	if err != nil {
 		return active, err
@@ -150,16 +169,24 @@ func (s *Store) Activate(cwd string) (Activation, error) {
 		case !p.Enabled || len(p.Projects) > 0 && !slices.ContainsFunc(p.Projects, contains):
 			continue
 		case p.Err != nil:
-			active.Notices = append(active.Notices, fmt.Sprintf("the plugin %s is left out: %v", p.ID, p.Err))
+			damaged = append(damaged, p)
 			continue
 		case p.skipped():
 			s.audit("plugin.agentExtensions.skipped", p.Record)
 			active.Notices = append(active.Notices, fmt.Sprintf("the modules of the plugin %s are skipped: it has no grant of %s", p.ID, PermissionExtension))
 		}
-		active.Extensions = append(active.Extensions, p.Extensions()...)
+		for _, path := range p.Extensions() {
+			if active.Owners == nil {
+				active.Owners = map[string]string{}
+			}
+			active.Extensions, active.Owners[path] = append(active.Extensions, path), p.ID
+		}
 		if p.holds(PermissionPrompt) {
 			active.addSkills(p)
 		}
+	}
+	if damaged != nil {
+		return active, &DamagedError{damaged}
 	}
 	return active, nil
 }

@@ -21,6 +21,8 @@ type Skill struct {
 	Name, Description string
 	// Path is absolute.
 	Path string
+	// Hidden is the front matter's disable-model-invocation. The model is not told of such a skill.
+	Hidden bool
 }
 
 func (a *Activation) addSkills(p Plugin) {
@@ -45,7 +47,10 @@ func ReadSkill(path string) (Skill, error) {
 }
 
 func parseSkill(path, text string) (Skill, error) {
-	var front struct{ Name, Description string }
+	var front struct {
+		Name, Description string
+		Hidden            any `yaml:"disable-model-invocation"`
+	}
 	body := strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	if rest, opens := strings.CutPrefix(body, "---"); opens {
 		var matter string
@@ -60,5 +65,8 @@ func parseSkill(path, text string) (Skill, error) {
 	}
 	firstLine, _, _ := strings.Cut(strings.TrimLeft(body, "# \n"), "\n")
 	description := strings.Join(strings.Fields(cmp.Or(front.Description, firstLine)), " ")
-	return Skill{Name: cmp.Or(front.Name, name), Description: fmt.Sprintf("%.*s", longestDescription, description), Path: path}, nil
+	return Skill{
+		Name: cmp.Or(front.Name, name), Description: fmt.Sprintf("%.*s", longestDescription, description),
+		Path: path, Hidden: front.Hidden == true,
+	}, nil
 }

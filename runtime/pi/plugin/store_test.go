@@ -84,7 +84,9 @@ func TestOnlyGrantedPluginsInScopeContribute(t *testing.T) {
 	equal(t, 0, count("app"))
 	setSource(SourceDevelopment)
 	must(0, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(strings.Replace(goodManifest, "acme", "other", 1)), 0o644))
-	equal(t, 0, count("app"))
+	active, err := store.Activate(filepath.Join(projects, "app"))
+	damaged, _ := errors.AsType[*DamagedError](err)
+	equal(t, []any{id, 0}, []any{damaged.Plugins[0].ID, len(active.Extensions)})
 
 	must(0, store.Remove(t.Context(), id))
 	equal(t, []string{"manifest.json", "src/index.ts"}, filesIn(dir))

@@ -182,6 +182,7 @@ func (c *conversation) summarize(ctx context.Context, messages []*api.Object, in
 	// The hooks fire, since an extension's header may be what the server needs.
 	reply, err := c.query(ctx, query{target: t, hooks: true, conversation: api.ObjectOf(
 		"systemPrompt", strings.TrimSpace(summaryPrompt+"\n"+instructions), "messages", []*api.Object{message.User(transcript.String())})})
+	err = cmp.Or(err, stopReasonOf(reply).Err()) // half a summary would lose the rest for good
 	if err == nil && strings.TrimSpace(message.Text(reply)) == "" {
 		err = errors.New("the model's summary is empty")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -41,6 +42,8 @@ type conversation struct {
 	// skills are the host's and the extensions'. discoveryDue is the reason to ask for those, or "".
 	skills       []plugin.Skill
 	discoveryDue string
+	// loadedOnce holds the extensions that have loaded here. The runner decides what follows if one is lost later.
+	loadedOnce []string
 	// withNextPrompt and afterTurn are extensions' messages that start no turn themselves.
 	withNextPrompt, afterTurn []*api.Object
 	// progress takes the updates of the extensions' tools that are running, by call.
@@ -72,7 +75,7 @@ func (s *Session) newConversation(saved *journal.Journal, reason string, binding
 	}
 	// Factories can read the state too.
 	state.Model, state.Entries = c.binding, saved.All()
-	options := pi.SessionOptions{ID: saved.Header.Text("id"), Cwd: s.options.Cwd, State: state, Host: c.host(), Reason: reason}
+	options := pi.SessionOptions{ID: saved.Header.Text("id"), Cwd: s.options.Cwd, State: state, Host: c.host(), Reason: reason, CanAnswer: s.options.CanAnswer}
 	s.locked(func() { options.Paths = s.options.Paths })
 	if c.runner, err = s.engine.NewSession(options); err != nil {
 		return nil, errors.Join(err, saved.Close())
@@ -84,20 +87,29 @@ func (c *conversation) load(ctx context.Context) error {
 	if err := c.runner.Load(ctx); err != nil {
 		return err
 	}
-	return c.unmet()
+	if err := cmp.Or(c.unmet(), c.checkSavedExtensions()); err != nil {
+		return err
+	}
+	if line := c.journal.DroppedLine; line > 0 {
+		c.warn(ctx, fmt.Sprintf("Line %d of %s was cut short, and is left out.", line, c.journal.Path))
+	}
+	return nil
 }
 
-// unmet returns the host's objection to the extensions as they are now, or nil.
-func (c *conversation) unmet() error {
-	if c.options.Require == nil {
-		return nil
+// warn tells the person of something that the session works without.
+func (c *conversation) warn(ctx context.Context, text string) {
+	if c.options.UI != nil {
+		notice := wire.UIRequest{Kind: "notify", Level: "warning", Message: text}
+		_, _ = c.options.UI(ctx, wire.UIParams{SessionID: c.runner.ID(), Request: notice})
 	}
-	return c.options.Require(c.runner.Catalog())
 }
 
 func (c *conversation) start(ctx context.Context) error {
 	c.setSystemPrompt(renderPrompt(c.promptOptions(c.tools())))
 	if err := c.runner.Start(ctx); err != nil {
+		return err
+	}
+	if err := c.unmet(); err != nil { // session_start may have set one aside
 		return err
 	}
 	return c.discoverIfDue(ctx)

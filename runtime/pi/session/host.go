@@ -34,7 +34,7 @@ func (c *conversation) host() wire.Host {
 		Complete:       c.complete,
 
 		QueuePush: func(_ context.Context, p wire.QueuePushParams) (wire.Queued, error) {
-			id, err := c.enqueue(queued{message: message.User(p.Content), source: "extension"})
+			id, err := c.enqueue(queued{message: message.User(p.Content, p.Images...), source: "extension"})
 			return wire.Queued{ID: id}, err
 		},
 		QueuePrioritize: func(_ context.Context, p wire.QueuePrioritizeParams) error {

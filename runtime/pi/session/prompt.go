@@ -58,7 +58,7 @@ func (s *Session) Prompt(ctx context.Context, text string) (Result, error) {
 // submit queues a user's text and waits for the agent. A stop that comes before
 // the agent has read it puts it in the conversation all the same.
 func (s *Session) submit(ctx context.Context, text string) error {
-	m, err := s.conversation().admit(ctx, text, "interactive")
+	m, err := s.conversation().admit(ctx, message.User(text), "interactive")
 	if err == nil && m != nil {
 		id, err := s.enqueue(queued{message: m})
 		if err != nil {
@@ -132,15 +132,19 @@ func (s *Session) collect(ctx context.Context, begin func() error) (Result, erro
 }
 
 // admit lets extensions change or take over a user's text. It returns nil if one took it.
-func (c *conversation) admit(ctx context.Context, text, source string) (*api.Object, error) {
-	action, err := c.ask(ctx, contract.EventInput, api.ObjectOf("text", text, "source", source))
+func (c *conversation) admit(ctx context.Context, m *api.Object, source string) (*api.Object, error) {
+	input := api.ObjectOf("text", message.Text(m), "source", source)
+	if images := message.Blocks(m, "image"); len(images) > 0 {
+		input.Set("images", api.MustEncode(images))
+	}
+	action, err := c.ask(ctx, contract.EventInput, input)
 	switch action.Text("action") {
 	case "handled":
 		return nil, nil
 	case "transform":
-		return message.User("").Set("content", append(message.TextBlocks(action.Text("text")), action.List("images")...)), nil
+		return message.User(action.Text("text"), message.Objects(action.List("images"))...), nil
 	}
-	return message.User(text), err
+	return m, err
 }
 
 // Wait returns once the agent is idle, or ctx has ended.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -76,7 +77,8 @@ func (c *conversation) queryClient(ctx context.Context, q query) (*api.Object, e
 		request.OnDelta = (&deltas{query: q}).add
 	}
 	reply, err := q.target.client.Complete(ctx, request)
-	return message.Assistant(q.target.facts, reply), err
+	whole := message.Assistant(q.target.facts, reply)
+	return whole, cmp.Or(err, failureOf(whole))
 }
 
 // deltas turns a client's pieces of text into pi-ai's events.

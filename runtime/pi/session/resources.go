@@ -36,6 +36,7 @@ func (c *conversation) discoverIfDue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.recordExtensions()
 	skills := slices.Clone(c.options.Skills)
 	for _, listed := range resources.List("skillPaths") {
 		path, _ := listed.(string)
@@ -47,9 +48,8 @@ func (c *conversation) discoverIfDue(ctx context.Context) error {
 				skills = append(skills, skill)
 			}
 		}
-		if err != nil && c.options.UI != nil {
-			notice := wire.UIRequest{Kind: "notify", Level: "warning", Message: "An extension's skill is left out: " + err.Error()}
-			_, _ = c.options.UI(ctx, wire.UIParams{SessionID: c.runner.ID(), Request: notice}) // the session works without it
+		if err != nil {
+			c.warn(ctx, "An extension's skill is left out: "+err.Error())
 		}
 	}
 	c.locked(func() { c.skills, c.discoveryDue = skills, "" })

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )
 
@@ -25,6 +26,8 @@ type run struct {
 	added []*api.Object
 	// failure is the first error of the model.
 	failure error
+	// cutOff is set while the latest reply is one that reached the limit of tokens.
+	cutOff error
 }
 
 func (r *run) drive() {
@@ -32,7 +35,7 @@ func (r *run) drive() {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	err := cmp.Or(context.Cause(r.ctx), r.failure)
+	err := cmp.Or(context.Cause(r.ctx), r.failure, r.cutOff)
 	for result := range r.results {
 		result.err = cmp.Or(result.err, err)
 	}
@@ -90,7 +93,7 @@ func (r *run) giveUp(cause error) {
 func (r *run) admitted(items []queued) (messages []*api.Object) {
 	for _, item := range items {
 		if item.source != "" {
-			item.message, _ = r.admit(r.ctx, message.Text(item.message), item.source) // after a stop, the message is kept as it is
+			item.message, _ = r.admit(r.ctx, item.message, item.source) // after a stop, the message is kept as it is
 		}
 		if item.message != nil {
 			messages = append(messages, item.message)
@@ -171,8 +174,9 @@ func (r *run) turn(index int, incoming []*api.Object) (again, failed bool) {
 	var results []*api.Object
 	var resultIDs []string
 	if r.failure = cmp.Or(r.failure, err); err == nil {
+		r.cutOff = stopReasonOf(reply).Err()
 		for _, call := range message.Blocks(reply, "toolCall") {
-			outcome := r.callTool(r.ctx, toolCall{id: call.Text("id"), name: call.Text("name"), input: call.Object("arguments").Clone(), malformed: call.Text(message.MalformedField)})
+			outcome := r.callTool(r.ctx, toolCall{id: call.Text("id"), name: call.Text("name"), input: call.Object("arguments").Clone(), malformed: call.Text(message.MalformedField), cutOff: r.cutOff})
 			result, id := r.announce(resultMessage(call, outcome))
 			results, resultIDs, again = append(results, result), append(resultIDs, id), again || !api.Truthy(outcome.Get("terminate"))
 		}
@@ -243,8 +247,15 @@ func (r *run) record(m *api.Object) (entryID string) {
 
 // failureOf returns the error that an assistant's message reports, or nil.
 func failureOf(reply *api.Object) error {
+	if stopReasonOf(reply) == model.MaxTokens {
+		return nil // as in pi, the model hears that its calls were cut off, and can make them again
+	}
 	if !message.Failed(reply) {
-		return nil
+		return stopReasonOf(reply).Err()
 	}
 	return errors.New(cmp.Or(reply.Text("errorMessage"), "the model ended with "+reply.Text("stopReason")))
+}
+
+func stopReasonOf(reply *api.Object) model.StopReason {
+	return model.StopReason(reply.Text("stopReason"))
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,8 +54,16 @@ func Latest(dir, cwd string) (Saved, error) {
 	}
 	slices.SortFunc(names, func(a, b string) int { return cmp.Or(changed[b].Compare(changed[a]), cmp.Compare(b, a)) })
 	for _, name := range names {
-		// A damaged session of this folder is reported, since an older one is not what was asked for.
-		if file := filepath.Join(dir, name); journal.Header(file).Text("cwd") == cwd {
+		// A damaged session is reported, since an older one is not what was asked for.
+		file := filepath.Join(dir, name)
+		header, err := journal.ReadHeader(file)
+		if err == nil && header.Text("cwd") == "" {
+			err = fmt.Errorf("the header of %s names no folder", file)
+		}
+		if err != nil {
+			return Saved{}, fmt.Errorf("the latest session may be a damaged one; repair or remove it, or name a session: %w", err)
+		}
+		if header.Text("cwd") == cwd {
 			return Find(dir, file)
 		}
 	}

@@ -49,9 +49,14 @@ type Options struct {
 	// Resume is the file of a saved session to go on with.
 	Resume string
 
+	// Without lists extensions that a resumed session had and may do without. See [MissingError].
+	Without []string
 	// UI shows extensions' notices and dialogs. Nil means that nobody is there.
 	UI func(context.Context, wire.UIParams) (wire.UIResponse, error)
-	// Require can insist on extensions. Its error keeps the session from opening or moving to
+	// CanAnswer is that of [pi.SessionOptions].
+	CanAnswer func() bool
+	// Require can insist on extensions, as the headless profile does on all that are in Paths.
+	// Its error keeps the session from opening or moving to
 	// another. It is asked before each tool runs too, since a fault or a reload can remove one.
 	Require func(wire.Catalog) error
 	// OnEvent hears the agent's events before extensions do, under any profile.
@@ -153,6 +158,19 @@ func (s *Session) Catalog() wire.Catalog { return s.conversation().runner.Catalo
 
 // Messages returns the conversation as it stands after compaction, in pi's shapes. They must not be changed.
 func (s *Session) Messages() []*api.Object { return s.conversation().messages() }
+
+// Unsent returns the messages that still wait for the agent, as after a stop. Closing the session drops them.
+func (s *Session) Unsent() (messages []*api.Object) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, item := range s.queue.messages {
+		messages = append(messages, item.message)
+	}
+	for _, c := range append(slices.Clone(s.left), s.current) {
+		messages = slices.Concat(messages, c.afterTurn, c.withNextPrompt)
+	}
+	return messages
+}
 
 // Reload loads extensions afresh, from paths unless that is nil. A running turn ends first.
 func (s *Session) Reload(ctx context.Context, paths []string) error {

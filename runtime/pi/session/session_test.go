@@ -275,6 +275,8 @@ func TestResumeNewAndFork(t *testing.T) {
 
 	original := b.File()
 	b = open(t, "desktop", "trace.ts", Options{Dir: dir, Resume: must(Find(dir, b.ID())).File}, ok)
+	equal(t, true, strings.Contains(b.notices[0], "was cut short"))
+	b.notices = b.notices[1:]
 	b.say("/name")
 	b.say("/fork")
 	equal(t, []string{"session_start:resume:idle", "named Tidy", "session_start:fork:idle", "cancelled false", "session_shutdown:fork:idle"}, b.take(&b.notices))

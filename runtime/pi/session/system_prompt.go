@@ -28,7 +28,7 @@ func (c *conversation) promptOptions(tools []tool) *api.Object {
 	var known []plugin.Skill
 	c.locked(func() { known = c.skills })
 	for _, skill := range known {
-		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description, "filePath", skill.Path, "baseDir", filepath.Dir(skill.Path)))
+		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description, "filePath", skill.Path, "baseDir", filepath.Dir(skill.Path), "disableModelInvocation", skill.Hidden))
 	}
 	options := api.ObjectOf("cwd", c.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets, "toolGuidelines", guidelines,
 		"promptGuidelines", none, "appendSystemPrompt", "", "sections", &api.Object{}, "contextFiles", none, "skills", skills)
@@ -49,6 +49,9 @@ func renderPrompt(options *api.Object) string {
 		guidelines = append(guidelines, options.Object("toolGuidelines").List(name)...)
 	}
 	for _, skill := range message.Objects(options.List("skills")) {
+		if api.Truthy(skill.Get("disableModelInvocation")) {
+			continue
+		}
 		skills = append(skills, fmt.Sprintf("%s (%s): %s", skill.Text("name"), skill.Text("filePath"), skill.Text("description")))
 	}
 	parts := []string{

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/coretools"
 	"github.com/pikit-dev/pikit/runtime/internal/schema"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )
@@ -54,11 +56,22 @@ func (c *conversation) tools() (tools []tool) {
 	return tools
 }
 
+func (c *conversation) findTool(name string) (tool, bool) {
+	for _, t := range c.tools() {
+		if t.Name == name {
+			return t, true
+		}
+	}
+	return tool{}, false
+}
+
 type toolCall struct {
 	id, name string
 	input    api.Value
 	// malformed is what the model wrote, if that was not a JSON object.
 	malformed string
+	// cutOff is set if the reply that holds the call is not whole.
+	cutOff error
 	// parent is the call of the tool that made this one.
 	parent string
 }
@@ -97,20 +110,25 @@ func (c *conversation) callTool(ctx context.Context, call toolCall) *api.Object 
 }
 
 func (c *conversation) gateAndRun(ctx context.Context, call toolCall) (result *api.Object, err error) {
-	tools := c.tools()
-	i := slices.IndexFunc(tools, func(t tool) bool { return t.Name == call.name })
+	t, found := c.findTool(call.name)
 	switch {
-	case i < 0:
-		return nil, fmt.Errorf("there is no tool %q", call.name)
+	case call.cutOff != nil:
+		return nil, fmt.Errorf("the tool did not run, since its arguments may be incomplete: %w", call.cutOff)
+	case !found:
+		return nil, cmp.Or(c.unmet(), fmt.Errorf("there is no tool %q", call.name))
 	case call.malformed != "":
 		return nil, fmt.Errorf("the arguments are not a JSON object: %.200s", call.malformed)
-	case tools[i].core != nil: // before the gate, which must see the arguments that will run
-		if call.input, err = validate(tools[i].core, call.input); err != nil {
+	case t.core != nil: // the gate must see the arguments that will run; the runner sees to that for other tools
+		if call.input, err = validate(t.core, call.input); err != nil {
 			return nil, err
 		}
 	}
 	gate, err := c.emit(ctx, contract.EventToolCall, call.payload("input", call.input))
 	err = cmp.Or(err, c.unmet())
+	now, found := c.findTool(call.name)
+	if err == nil && found && now.ExtensionID != t.ExtensionID {
+		err = errors.New("another tool took its name while the extensions were loaded again")
+	}
 	if verdict, _ := gate.Result.(*api.Object); err != nil {
 		return nil, fmt.Errorf("the tool did not run: %w", err)
 	} else if api.Truthy(verdict.Get("block")) {
@@ -118,9 +136,10 @@ func (c *conversation) gateAndRun(ctx context.Context, call toolCall) (result *a
 	} else if edited := gate.Edited.Object("input"); edited != nil {
 		call.input = edited
 	}
-	if result, err = c.runTool(ctx, tools[i], call); err != nil {
+	if result, err = c.runTool(ctx, t, call); err != nil {
 		result = errorResult(err.Error())
 	}
+	result = secret.Keys.Object(result)
 	change, err := c.ask(ctx, contract.EventToolResult, call.payload("input", call.input, "content", result.List("content"),
 		"details", result.Get("details"), "structuredContent", result.Get("structuredContent"), "isError", api.Truthy(result.Get("isError"))))
 	if err != nil { // a handler may have been about to remove a secret from it
@@ -177,7 +196,7 @@ func (c *conversation) runTool(ctx context.Context, t tool, call toolCall) (resu
 	for {
 		select {
 		case partial := <-updates:
-			_, _ = c.emit(ctx, contract.EventToolExecutionUpdate, call.payload("args", call.input, "partialResult", partial)) // a stop drops progress
+			_, _ = c.emit(ctx, contract.EventToolExecutionUpdate, call.payload("args", call.input, "partialResult", secret.Keys.Object(partial))) // a stop drops progress
 		case <-ended:
 			if len(updates) == 0 {
 				return result, err

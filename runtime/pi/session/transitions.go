@@ -57,6 +57,21 @@ func (c *conversation) moveTo(ctx context.Context, saved *journal.Journal, reaso
 	return next, nil
 }
 
+// moveToNew is moveTo for a session that begins with entries.
+func (c *conversation) moveToNew(ctx context.Context, parent string, entries []*api.Object, reason string) (*conversation, error) {
+	next := journal.New(c.options.Dir, c.options.Cwd, parent)
+	next.Add(entries...)
+	if len(entries) > 0 || reason == "fork" {
+		for _, report := range c.runner.Catalog().Reports {
+			next.Extensions = append(next.Extensions, report.ExtensionID)
+		}
+		if err := next.Save(entries...); err != nil {
+			return nil, errors.Join(err, next.Close())
+		}
+	}
+	return c.moveTo(ctx, next, reason)
+}
+
 func (s *Session) closeLeft(ctx context.Context) (err error) {
 	var left []*conversation
 	s.locked(func() { left, s.left = s.left, nil })
@@ -68,7 +83,7 @@ func (s *Session) closeLeft(ctx context.Context) (err error) {
 
 func (c *conversation) createSession(ctx context.Context, p wire.CreateSessionParams) (wire.Transition, error) {
 	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "new"), func(*api.Object) (*conversation, error) {
-		return c.moveTo(ctx, journal.New(c.options.Dir, c.options.Cwd, p.ParentSession), "new")
+		return c.moveToNew(ctx, p.ParentSession, p.Entries, "new")
 	})
 }
 
@@ -123,12 +138,9 @@ func (c *conversation) forkSession(ctx context.Context, p wire.ForkSessionParams
 		return wire.Transition{}, err
 	}
 	return c.transition(ctx, contract.EventSessionBeforeFork, api.ObjectOf("entryId", cmp.Or(p.ThroughMessageID, leafID), "position", position), func(*api.Object) (*conversation, error) {
-		fork := journal.New(c.options.Dir, c.options.Cwd, c.journal.Path)
-		c.locked(func() { fork.Add(c.journal.Branch(leafID)...) })
-		if err := fork.Save(fork.All()...); err != nil {
-			return nil, errors.Join(err, fork.Close())
-		}
-		return c.moveTo(ctx, fork, "fork")
+		var branch []*api.Object
+		c.locked(func() { branch = c.journal.Branch(leafID) })
+		return c.moveToNew(ctx, c.journal.Path, branch, "fork")
 	})
 }
 

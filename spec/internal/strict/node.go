@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -176,6 +177,13 @@ func (r *reader) read(source ast.Node) *node {
 		n.scalar, n.text = source.Value.Value, source.Value.Value
 	case *ast.NullNode:
 		n.scalar, n.text = api.Null, source.GetToken().Value
+	case *ast.IntegerNode:
+		n.scalar, n.text = api.MustEncode(source.GetValue()), source.Token.Value
+		// YAML would read 01234 as octal, and a long id would lose its last digits.
+		isDecimal := strings.Trim(n.text, "-0123456789") == ""
+		if isDecimal && strconv.FormatFloat(n.scalar.(float64), 'f', -1, 64) != n.text {
+			n.scalar = n.text
+		}
 	case ast.ScalarNode:
 		n.scalar, n.text = api.MustEncode(source.GetValue()), source.GetToken().Value
 	default:

@@ -201,10 +201,14 @@ policies:
   lateCalls: invocation
   callsDuringLoad: work
   badRegistrations: diagnose
+  registrationChecks: all
   loadFailures: staged
   unsubscribe: none
   unknownEvents: diagnose
   failingGate: allows
+  absentGuard: allows
+  absentExtensions: tolerated
+  dialogTime: counted
   toolCollisions: reject
   commandCollisions: reject
   activeTools: deferred

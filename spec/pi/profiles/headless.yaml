@@ -1,7 +1,7 @@
 version: 1
 name: headless
 dialect: pi
-doc: pi's own behaviour for all that needs neither a terminal nor pi's internals, with time limits and diagnostics.
+doc: pi's own behaviour for all that needs neither a terminal nor pi's internals, with time limits and diagnostics. A guard that cannot run refuses.
 extends: upstream
 
 members:
@@ -67,6 +67,8 @@ events:
 policies:
   loadFailures: staged
   unknownEvents: diagnose
+  absentGuard: refuses
+  absentExtensions: refused
   prompts: queued
   strayErrors: diagnosed
   ownMembers: present

@@ -200,10 +200,14 @@ policies:
   lateCalls: session
   callsDuringLoad: throw
   badRegistrations: throw
+  registrationChecks: few
   loadFailures: merged
   unsubscribe: function
   unknownEvents: ignore
   failingGate: blocks
+  absentGuard: allows
+  absentExtensions: tolerated
+  dialogTime: excused
   toolCollisions: override
   commandCollisions: number
   activeTools: all

@@ -198,9 +198,11 @@ func (c Checker) finding(use api.Use) Finding {
 		}
 		return found(severity, "missing", "%s", message)
 	case use.Kind == api.UseMember && m.Object == "" && c.Profile.Members[m.ID].Inert():
-		return found(Warning, "inert", "%s is %s in the %s profile and has no effect", m.ID, c.Profile.Members[m.ID], c.Profile.Name)
+		return found(Warning, "inert", "%s is %s in the %s profile and has no effect%s",
+			m.ID, c.Profile.Members[m.ID], c.Profile.Name, contract.Dialect().MemberHint(m.ID))
 	case use.Kind == api.UseEvent && c.Profile.Events[use.Name].Capability == api.DeferredEvent:
-		return found(Warning, "inert", "%s is deferred in the %s profile and never fires", subject(use), c.Profile.Name)
+		return found(Warning, "inert", "%s is deferred in the %s profile and never fires%s",
+			subject(use), c.Profile.Name, contract.Dialect().EventHint(use.Name))
 	case use.Kind == api.UseExport && inertExport(use):
 		return found(Warning, "inert", "%s is an inert stand-in", subject(use))
 	}

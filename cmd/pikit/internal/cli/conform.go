@@ -164,13 +164,7 @@ func (f *conformFlags) repeat(name string, runtime []string) string {
 	if len(runtime) > 0 {
 		words = slices.Concat(words, []string{"--"}, runtime)
 	}
-	plain := regexp.MustCompile(`^[\w./:=@%+,-]+$`)
-	for i, word := range words {
-		if !plain.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
+	return shellLine(words...)
 }
 
 func listCases(command *cobra.Command, suite *conformance.Suite) error {

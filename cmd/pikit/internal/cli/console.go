@@ -19,6 +19,8 @@ import (
 // notices, and answers dialogs from --answer or from the person at the terminal.
 type consoleHost struct {
 	notices io.Writer
+	// undone hears of each request that is not carried out.
+	undone io.Writer
 	// terminal is nil when nobody sits at one.
 	terminal *terminal
 
@@ -28,11 +30,17 @@ type consoleHost struct {
 }
 
 func newConsoleHost(command *cobra.Command, answers []string) *consoleHost {
-	h := &consoleHost{notices: command.OutOrStdout(), terminal: openTerminal(command), answers: answers}
+	h := &consoleHost{notices: command.OutOrStdout(), undone: command.ErrOrStderr(), terminal: openTerminal(command), answers: answers}
 	if wantsJSON(command) {
-		h.notices = io.Discard
+		h.notices, h.undone = io.Discard, io.Discard
 	}
 	return h
+}
+
+func (h *consoleHost) canAnswer() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.answers) > 0 || h.terminal != nil && !h.terminal.ended.Load()
 }
 
 func (h *consoleHost) transcript() (ui, requests []*api.Object) {
@@ -51,6 +59,18 @@ func (h *consoleHost) serve(ctx context.Context, method string, params api.Value
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.requests = append(h.requests, api.ObjectOf("method", method, "params", params))
+	shown, _ := params.(*api.Object)
+	shown = shown.Clone()
+	for _, bookkeeping := range []string{"sessionId", "idempotencyKey"} {
+		shown.Delete(bookkeeping)
+	}
+	switch method {
+	case wire.MethodToolUpdate:
+	case wire.MethodAppendEntry, wire.MethodRenameSession, wire.MethodConfigureModel:
+		fmt.Fprintf(h.undone, "[not saved] %s %s\n", method, oneLine(shown.String()))
+	default:
+		fmt.Fprintf(h.undone, "[not done] %s %s\n", method, oneLine(shown.String()))
+	}
 	switch method {
 	case wire.MethodComplete, wire.MethodExecuteNestedTool:
 		return nil, api.Errorf(api.NotSupported, "%s needs a session with a model", method)
@@ -69,9 +89,14 @@ func (h *consoleHost) show(ctx context.Context, p wire.UIParams) (response wire.
 		return response, nil
 	case request.Kind == "notify":
 		fmt.Fprintf(h.notices, "[%s] %s\n", request.Level, printable(request.Message))
+	case request.Kind == "setEditorText":
+		fmt.Fprintf(h.undone, "[not done] there is no editor for this text: %s\n", printable(record.Text("message")))
 	case isDialog(request):
 		response.Value, err = h.answer(ctx, p)
 		record.Set("answer", response.Value)
+		if api.CodeOf(err) == api.NotSupported {
+			fmt.Fprintf(h.undone, "[not asked] %s\n", oneLine(err.Error()))
+		}
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()

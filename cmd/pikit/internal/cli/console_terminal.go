@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,8 @@ type terminal struct {
 	typed  func() <-chan string
 	// asking is held for the length of a dialog, since a profile may open several at once.
 	asking sync.Mutex
+	// ended is set once the person has closed the input.
+	ended atomic.Bool
 }
 
 // openTerminal returns nil unless both stdin and stderr are a terminal.
@@ -50,6 +53,7 @@ func (t *terminal) line(ctx context.Context, prompt string) (line string, typed 
 	fmt.Fprint(t.screen, prompt)
 	select {
 	case line, typed = <-t.typed():
+		t.ended.Store(!typed)
 	case <-ctx.Done():
 		fmt.Fprintln(t.screen, "(withdrawn)")
 	}

@@ -57,7 +57,7 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 	defer stop()
 	remote := &remoteControl{audit: store.Audit(), changed: make(chan struct{})}
 	var served error
-	err = f.withSession(command, paths, session.Options{UI: remote.show, OnShutdown: stop}, func(s *openSession) {
+	err = f.withSession(command, paths, session.Options{UI: remote.show, CanAnswer: remote.canAnswer, OnShutdown: stop}, func(s *openSession) {
 		remote.session = s
 		printDiagnostics(command.ErrOrStderr(), s.Catalog().Diagnostics)
 		defer context.AfterFunc(ctx, s.Abort)() // the server waits for its calls before it ends
@@ -65,9 +65,14 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 		if err := mcpServer(remote).Run(ctx, transport); ctx.Err() == nil {
 			served = err
 		}
+		for _, m := range s.Unsent() {
+			fmt.Fprintf(command.ErrOrStderr(), "[not sent] %s\n", printable(textOf(m)))
+		}
 	})
 	if refused, ok := errors.AsType[loadFailure](err); ok {
+		fmt.Fprintln(command.ErrOrStderr(), "pikit:", printable(err.Error()))
 		printDiagnostics(command.ErrOrStderr(), refused.catalog.Diagnostics)
+		return errFinding
 	}
 	return cmp.Or(served, err)
 }

@@ -64,6 +64,13 @@ func (r *remoteControl) change(edit func()) {
 	r.changed = make(chan struct{})
 }
 
+// canAnswer is true only during a command, since the client hears of a dialog in a call's result.
+func (r *remoteControl) canAnswer() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.command != nil && !r.command.ended
+}
+
 func (r *remoteControl) show(ctx context.Context, p wire.UIParams) (response wire.UIResponse, err error) {
 	if !isDialog(p.Request) {
 		r.change(func() {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -82,6 +84,14 @@ func printable(text string) string {
 	return safe.String()
 }
 
+// forOutput is [printable] for a terminal. A file or a pipe gets a result as it is.
+func forOutput(stream io.Writer, text string) string {
+	if isTerminal(stream) {
+		return printable(text)
+	}
+	return text
+}
+
 // oneLine is [printable] for a table's cell.
 func oneLine(text string) string { return printable(strings.Join(strings.Fields(text), " ")) }
 
@@ -94,6 +104,9 @@ func (w printableWriter) Write(data []byte) (int, error) {
 }
 
 func isTerminal(stream any) bool {
+	if checked, ok := stream.(*checkedWriter); ok {
+		stream = checked.Writer
+	}
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
@@ -119,4 +132,15 @@ func printDiagnostic(out io.Writer, prefix string, d api.Diagnostic) {
 			fmt.Fprintln(out, "    at", oneLine(frame))
 		}
 	}
+}
+
+// shellLine joins words so that they can be pasted into a shell.
+func shellLine(words ...string) string {
+	plain, quoted := regexp.MustCompile(`^[\w./:=@%+,-]+$`), slices.Clone(words)
+	for i, word := range words {
+		if !plain.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }

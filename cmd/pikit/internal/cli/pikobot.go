@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/guarded"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/daemon"
@@ -28,6 +27,9 @@ type instanceFlags struct {
 	skipModules                           bool
 }
 
+// openingFlags apply only to the command that opens the instance.
+var openingFlags = []string{"script", "endpoint", "model", "bundled", "skip-modules", "profile"}
+
 func pikobotCommand() *cobra.Command {
 	f := &instanceFlags{}
 	command := &cobra.Command{
@@ -42,7 +44,7 @@ func pikobotCommand() *cobra.Command {
 	set := command.PersistentFlags()
 	set.StringVar(&f.dir, "instance", "", "the instance's folder, which is made if it does not exist")
 	set.StringVar(&f.script, "script", "", "a file of prepared replies, to stand in for a model")
-	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+apiKeyVariable)
+	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
 	set.StringVar(&f.model, "model", "", "the endpoint's model")
 	set.StringArrayVar(&f.bundled, "bundled", nil, "a module, relative to the instance, whose tools also serve other senders and modes")
 	set.BoolVar(&f.skipModules, "skip-modules", false, "run no module, so that one which keeps the instance from opening can be disabled")
@@ -65,7 +67,7 @@ func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options
 	case f.script != "":
 		options.Model, err = model.LoadScript(f.script)
 	case f.endpoint != "":
-		endpoint := model.Endpoint{URL: f.endpoint, Model: f.model, APIKey: strings.TrimSpace(os.Getenv(apiKeyVariable))}
+		endpoint := model.Endpoint{URL: f.endpoint, Model: f.model, APIKey: guarded.APIKey}
 		if options.Model, err = endpoint, endpoint.Validate(); err != nil {
 			err = usageError{err}
 		}
@@ -140,6 +142,11 @@ func (f *instanceFlags) call(command *cobra.Command, operation string, args api.
 	}
 	for {
 		if result, err := daemon.Call(ctx, f.dir, operation, args); !errors.Is(err, daemon.ErrNotRunning) {
+			for _, name := range openingFlags {
+				if command.Flags().Changed(name) {
+					fmt.Fprintf(command.ErrOrStderr(), "pikit: --%s had no effect, since the running daemon answered\n", name)
+				}
+			}
 			return result, err
 		}
 		instance, err := daemon.Open(ctx, options)

@@ -31,6 +31,8 @@ type runOutput struct {
 	Answer   *string       `json:"text,omitzero"`
 	Messages []*api.Object `json:"messages,omitzero"`
 	Session  *savedSession `json:"session,omitzero"`
+	// Unsent are the messages that were still queued at the end.
+	Unsent []*api.Object `json:"unsent,omitzero"`
 	// UI lists what extensions showed and asked, and Requests all else that they wanted of the host.
 	UI          []*api.Object    `json:"ui"`
 	Requests    []*api.Object    `json:"requests"`
@@ -38,6 +40,8 @@ type runOutput struct {
 
 	text   string // the result, for a person
 	failed bool
+	// refused is set if the agent did not start, which is then the first thing to say.
+	refused bool
 }
 
 func init() { commands = append(commands, runCommand) }
@@ -78,6 +82,10 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	flags, err := f.flagValues()
+	if err != nil {
+		return err
+	}
 	plugins := &activePlugins{}
 	if len(paths) == 0 || command.Flags().Changed("data-dir") {
 		if plugins, err = f.activate(command); err != nil {
@@ -93,9 +101,16 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 	}
 	defer closeEngine()
 	host := newConsoleHost(command, f.answers)
-	session, err := engine.NewSession(pi.SessionOptions{Paths: paths, Host: wire.RemoteHost(host.serve), State: wire.State{Flags: f.flagValues()}})
+	session, err := engine.NewSession(pi.SessionOptions{
+		Paths: paths, Host: wire.RemoteHost(host.serve), State: wire.State{Flags: flags}, CanAnswer: host.canAnswer,
+	})
 	if err != nil {
 		return err
+	}
+	if session.Load(command.Context()) == nil {
+		if err := checkFlags(flags, engine.Profile(), session.Catalog()); err != nil {
+			return err
+		}
 	}
 	var output runOutput
 	if err = session.Start(command.Context()); err == nil {
@@ -155,15 +170,21 @@ func (f *runFlags) act(ctx context.Context, session *pi.Session, input *api.Obje
 
 func (o runOutput) print(out, stderr io.Writer) {
 	if o.text != "" {
-		fmt.Fprintln(out, printable(o.text))
+		fmt.Fprintln(out, forOutput(out, o.text))
 	} else if encoded, err := api.MarshalJSON(o.Result); err == nil && o.Result != api.Null {
-		fmt.Fprintln(out, printable(string(encoded)))
+		fmt.Fprintln(out, forOutput(out, string(encoded)))
 	}
 	if o.Session != nil && isTerminal(stderr) {
 		fmt.Fprintf(stderr, "To go on: --continue, or --resume %s\n", oneLine(o.Session.ID))
 	}
+	for _, m := range o.Unsent {
+		fmt.Fprintf(stderr, "[not sent] %s\n", printable(textOf(m)))
+	}
+	if o.refused {
+		fmt.Fprintln(stderr, "pikit:", printable(o.Error))
+	}
 	printDiagnostics(stderr, o.Diagnostics)
-	if o.Error != "" {
+	if o.Error != "" && !o.refused {
 		fmt.Fprintln(stderr, "pikit:", printable(o.Error))
 	}
 }

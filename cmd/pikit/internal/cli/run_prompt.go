@@ -43,7 +43,7 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
 	host, view := newConsoleHost(command, f.answers), &liveView{answer: command.OutOrStdout(), steps: command.ErrOrStderr(), stop: stop}
-	options := session.Options{UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
+	options := session.Options{CanAnswer: host.canAnswer, UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
 		if !strings.HasPrefix(p.Request.Kind, "set") {
 			view.pause()
 		}
@@ -59,12 +59,13 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 		var result session.Result
 		result, failure = s.Prompt(ctx, prompt)
 		output.Answer, output.Messages, catalog = &result.Text, append([]*api.Object{}, result.Messages...), s.Catalog()
+		output.Unsent = s.Unsent()
 		if _, err := os.Stat(s.File()); err == nil {
 			output.Session = &savedSession{s.ID(), s.File()}
 		}
 	})
 	if refused, ok := errors.AsType[loadFailure](err); ok {
-		catalog = refused.catalog
+		catalog, output.refused = refused.catalog, true
 	} else if output.Answer == nil {
 		return err
 	}
@@ -162,7 +163,7 @@ func textOf(m *api.Object) string {
 
 func (v *liveView) write(text string) {
 	if text != "" {
-		if _, err := fmt.Fprint(v.answer, printable(text)); err != nil {
+		if _, err := fmt.Fprint(v.answer, forOutput(v.answer, text)); err != nil {
 			v.unwritten = fmt.Errorf("cannot print the answer: %w", err)
 			v.stop()
 		}

@@ -5,36 +5,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/cmd/pikit/internal/guarded"
 	"github.com/pikit-dev/pikit/runtime/model"
-	"github.com/pikit-dev/pikit/runtime/pi/plugin"
 	"github.com/pikit-dev/pikit/runtime/pi/session"
 )
 
 // This file opens the agent's session for `run --prompt` and `mcp`.
 
 const (
-	apiKeyVariable   = "PIKIT_API_KEY"
 	scriptProvider   = "script"
 	endpointProvider = "endpoint"
 	noModelReply     = "This is a stand-in for a model; choose one with --script, --endpoint or --model. It was sent: {{last}}"
 )
 
 // agentFlags mean nothing without an agent.
-var agentFlags = []string{"script", "endpoint", "model", "context-window", "max-turns", "system", "resume", "continue", "no-save"}
+var agentFlags = []string{"script", "endpoint", "model", "context-window", "max-turns", "system", "resume", "continue", "without", "no-save"}
 
 type sessionFlags struct {
-	flags                           []string
+	flags, without                  []string
 	script, endpoint, model, system string
 	contextWindow, maxTurns         uint
 	resume                          string
@@ -46,80 +42,20 @@ func (f *sessionFlags) add(command *cobra.Command) {
 	set.StringArrayVar(&f.flags, "flag", nil, "NAME=VALUE or NAME, for a flag that an extension declares")
 	set.BoolVar(&f.noPlugins, "no-plugins", false, "load only the given paths")
 	set.StringVar(&f.script, "script", "", "a file of prepared replies to use as the model")
-	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+apiKeyVariable)
+	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
 	set.StringVar(&f.model, "model", "", "the endpoint's model, or AGENT/MODEL of an extension")
 	set.UintVar(&f.contextWindow, "context-window", 0, "the size of the model's context in tokens (default 128000)")
 	set.UintVar(&f.maxTurns, "max-turns", 0, "stop after this many requests to the model (default 200)")
 	set.StringVar(&f.system, "system", "", "the opening of the system prompt")
 	set.StringVar(&f.resume, "resume", "", "the id or file of a saved session to go on with")
 	set.BoolVar(&f.latest, "continue", false, "go on with this folder's last session")
+	set.StringArrayVar(&f.without, "without", nil, "an extension that the resumed session had, and may now do without")
 	set.BoolVar(&f.noSave, "no-save", false, "keep the session in memory only")
 	command.MarkFlagsMutuallyExclusive("script", "endpoint")
 	command.MarkFlagsMutuallyExclusive("resume", "continue", "no-save")
 	command.PreRunE = refuseEmpty
 	addDataDirFlag(command)
 	addProfileFlag(command)
-}
-
-func (f *sessionFlags) flagValues() *api.Object {
-	values := &api.Object{}
-	for _, flag := range f.flags {
-		if name, text, hasValue := strings.Cut(flag, "="); hasValue {
-			values.Set(name, text)
-		} else {
-			values.Set(name, true)
-		}
-	}
-	return values
-}
-
-// activePlugins is what the store gives to one command. Its zero value is no store.
-type activePlugins struct {
-	plugin.Activation
-	store *plugin.Store
-	audit []slog.Handler
-}
-
-func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) {
-	if f.noPlugins {
-		return &activePlugins{}, nil
-	}
-	store, err := openStore(command)
-	if errors.Is(err, errNoDataDir) { // so no plugin can have been added
-		return &activePlugins{}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	active, err := store.Activate(".")
-	for _, notice := range active.Notices {
-		fmt.Fprintln(command.ErrOrStderr(), "pikit:", oneLine(notice))
-	}
-	return &activePlugins{active, store, []slog.Handler{store.Audit().Handler()}}, err
-}
-
-// loadFailure is the refusal to run an agent without an extension that the person named.
-type loadFailure struct {
-	error
-	catalog wire.Catalog
-}
-
-// requireOthers fails if an extension that is no plugin's is not loaded. It may be the gate that was to hold the agent back.
-func (p *activePlugins) requireOthers(catalog wire.Catalog) error {
-	for _, report := range catalog.Reports {
-		if report.State == plugin.StateError && !slices.Contains(p.Extensions, report.ExtensionID) {
-			return loadFailure{fmt.Errorf("the agent does not work without %s, which is not loaded", shortPath(report.ExtensionID)), catalog}
-		}
-	}
-	return nil
-}
-
-// report saves what `plugin show` tells of the last session.
-func (p *activePlugins) report(command *cobra.Command, catalog wire.Catalog) {
-	if p.Extensions == nil {
-		return
-	} else if err := p.store.Report(context.WithoutCancel(command.Context()), catalog); err != nil {
-		fmt.Fprintln(command.ErrOrStderr(), "pikit: the plugins' diagnostics were not saved:", oneLine(err.Error()))
-	}
 }
 
 // openSession is a session, with what it was given by the command line and the store.
@@ -134,12 +70,20 @@ func (s *openSession) followPlugins(ctx context.Context) error {
 	if s.plugins.store == nil {
 		return nil
 	}
-	active, err := s.plugins.store.Activate(".")
-	if err != nil || slices.Equal(active.Extensions, s.plugins.Extensions) {
+	before := s.plugins.Extensions
+	if err := s.plugins.refresh(); err != nil {
 		return err
 	}
-	s.plugins.Extensions = active.Extensions
-	return s.Reload(ctx, append([]string{}, slices.Concat(s.paths, active.Extensions)...)) // nil would keep the old paths
+	if !slices.Equal(before, s.plugins.Extensions) {
+		paths := append([]string{}, slices.Concat(s.paths, s.plugins.Extensions)...) // nil would keep the old paths
+		if err := s.Reload(ctx, paths); err != nil {
+			return err
+		}
+	}
+	if !s.plugins.required {
+		return nil
+	}
+	return s.plugins.requireLoaded(s.Catalog(), true)
 }
 
 // withSession opens a session for the length of use. The caller's options hold its callbacks.
@@ -148,6 +92,9 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 	if err != nil {
 		return err
 	} else if options.Models, options.Model, err = f.models(saved); err != nil {
+		return err
+	}
+	if options.Flags, err = f.flagValues(); err != nil {
 		return err
 	}
 	plugins, err := f.activate(command)
@@ -159,13 +106,29 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 		return err
 	}
 	defer closeEngine()
-	options.Paths, options.Skills, options.Flags = slices.Concat(paths, plugins.Extensions), plugins.Skills, f.flagValues()
+	options.Paths, options.Skills, options.Without = slices.Concat(paths, plugins.Extensions), plugins.Skills, f.without
 	options.SystemPrompt, options.MaxTurns = f.system, int(min(f.maxTurns, math.MaxInt32))
-	options.Require = plugins.requireOthers
+	var opened atomic.Bool
+	options.Require = func(catalog wire.Catalog) error {
+		if opened.Load() {
+			return plugins.requireLoaded(catalog, false)
+		}
+		return cmp.Or(plugins.requireLoaded(catalog, true), checkFlags(options.Flags, engine.Profile(), catalog))
+	}
 	s, err := session.Open(command.Context(), engine, options)
+	if missing, ok := errors.AsType[*session.MissingError](err); ok {
+		var flags []string
+		for _, path := range missing.Paths {
+			flags = append(flags, "--without", path)
+		}
+		return fmt.Errorf("%w. Give each as a PATH or enable its plugin, or go on with: %s", err, shellLine(flags...))
+	} else if refused, ok := errors.AsType[loadFailure](err); ok {
+		plugins.report(command, refused.catalog)
+	}
 	if err != nil {
 		return err
 	}
+	opened.Store(true)
 	use(&openSession{s, paths, plugins})
 	plugins.report(command, s.Catalog())
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)
@@ -179,6 +142,9 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 
 // locate sets where the session is saved, and returns the one to resume, if any.
 func (f *sessionFlags) locate(command *cobra.Command, options *session.Options) (saved session.Saved, err error) {
+	if f.without != nil && !f.latest && f.resume == "" {
+		return saved, usagef("--without goes only with --continue or --resume")
+	}
 	if f.noSave {
 		return saved, nil
 	}
@@ -199,17 +165,13 @@ func (f *sessionFlags) locate(command *cobra.Command, options *session.Options) 
 
 // models returns the host's one model, and the choice that overrides a saved binding.
 func (f *sessionFlags) models(saved session.Saved) (models []session.Model, chosen string, err error) {
-	key := strings.TrimSpace(os.Getenv(apiKeyVariable))
-	if err := os.Unsetenv(apiKeyVariable); err != nil { // a bash call of env would put it in the conversation
-		return nil, "", err
-	}
 	m := session.Model{Provider: scriptProvider, ID: model.ScriptID, ContextWindow: int(min(f.contextWindow, math.MaxInt32))}
 	switch chosen = f.model; {
 	case f.endpoint != "":
 		if m.Provider, m.ID = endpointProvider, f.model; saved.Provider == endpointProvider {
 			m.ID = cmp.Or(f.model, saved.ModelID)
 		}
-		endpoint := model.Endpoint{URL: f.endpoint, Model: m.ID, APIKey: key}
+		endpoint := model.Endpoint{URL: f.endpoint, Model: m.ID, APIKey: guarded.APIKey}
 		if m.ID == "" {
 			return nil, "", usagef("--endpoint needs --model, the server's name for the model")
 		} else if err := endpoint.Validate(); err != nil {

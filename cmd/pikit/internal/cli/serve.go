@@ -2,6 +2,8 @@ package cli
 
 import (
 	"log/slog"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +25,7 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			stderr := command.ErrOrStderr()
+			defer exitSoon()
 			return sidecar.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), sidecar.Options{
 				Profile: profile, Version: version(), Output: printableWriter{stderr}, Logger: slog.New(slog.NewTextHandler(stderr, nil)),
 			})
@@ -31,3 +34,6 @@ func serveCommand() *cobra.Command {
 	addProfileFlag(command)
 	return command
 }
+
+// exitSoon ends the process if its last message blocks, as it does when nobody reads stderr.
+func exitSoon() { time.AfterFunc(time.Second, func() { os.Exit(exitFinding) }) }

@@ -16,6 +16,12 @@ import (
 	"github.com/pikit-dev/pikit/runtime/guard"
 )
 
+// APIKeyVariable holds the key of the model's endpoint.
+const APIKeyVariable = "PIKIT_API_KEY"
+
+// APIKey is that key. [Enter] moves it here from the environment, so that no extension or program finds it there.
+var APIKey string
+
 const (
 	memoryVariable = "PIKIT_MEMORY_MIB"
 	dumpVariable   = "PIKIT_CRASH_DUMP"
@@ -42,8 +48,10 @@ var Enter = sync.OnceValues(func() (inside context.Context, err error) {
 	if os.Getenv(dumpVariable) != "" {
 		options.Dump = func(text string) { fmt.Fprint(os.Stderr, text) }
 	}
+	guard.Conceal(APIKeyVariable)
 	code, err := guard.Run(options, func(ctx context.Context) int {
-		inside = ctx
+		inside, APIKey = ctx, strings.TrimSpace(os.Getenv(APIKeyVariable))
+		_ = os.Unsetenv(APIKeyVariable) // it cannot fail for a valid name
 		return 0
 	})
 	if inside == nil && err == nil {

@@ -78,6 +78,11 @@ export default async ({ log, attempt }) => {
     await describe(await new Response(new URLSearchParams("a=1&a=2")).formData()),
   );
   await attempt("not a form", () => new Response("x").formData());
+  const digest = "ypeBEsobvcr6wjGzmiPcTaeG7/gUfE5yuYB3ha/uSLs=";
+  for (const integrity of [`sha256-${digest}`, "sha256-AAAA", `sha256-${digest} sha512-AAAA`, "md5-AAAA"]) {
+    const outcome = fetch("data:,a", { integrity }).then((response) => response.text());
+    log(integrity, await outcome.catch((error) => error.cause.message));
+  }
   for (const url of ["data:,a%20b", "data:text/x;base64,w6k=", "data:x", "file:///etc/none"]) {
     await attempt(url, () => fetch(url).then(async (response) => [response.headers.get("content-type"), await response.text()]));
   }

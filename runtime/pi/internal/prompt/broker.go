@@ -32,6 +32,19 @@ type Broker struct {
 
 	mu      sync.Mutex
 	tickets []*Ticket
+	// waited is the length of the earlier stretches with a dialog, and since is when the present one began.
+	waited time.Duration
+	since  time.Time
+}
+
+// Waited is how long, in all, some dialog has been open or queued.
+func (b *Broker) Waited() time.Duration {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.since.IsZero() {
+		return b.waited
+	}
+	return b.waited + time.Since(b.since)
 }
 
 // Ticket is one dialog.
@@ -102,7 +115,13 @@ func (b *Broker) Sweep() {
 	b.advance()
 }
 
+// advance follows each change to the tickets.
 func (b *Broker) advance() {
+	if len(b.tickets) > 0 && b.since.IsZero() {
+		b.since = time.Now()
+	} else if len(b.tickets) == 0 && !b.since.IsZero() {
+		b.waited, b.since = b.waited+time.Since(b.since), time.Time{}
+	}
 	for i, t := range b.tickets {
 		if !t.started && (i == 0 || b.Concurrent) {
 			t.started = true

@@ -12,6 +12,7 @@ export default function (pi) {
   }
   pi.registerTool({
     name: "work",
+    parameters: { type: "object" },
     execute: async (_id, { follow, steer, hang, compact }, signal, onUpdate, ctx) => {
       onUpdate({ content: [{ type: "text", text: "half" }] });
       if (follow) pi.sendUserMessage(follow, { deliverAs: "followUp" });

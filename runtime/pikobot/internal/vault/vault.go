@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 )
 
 const formatVersion = 1
@@ -31,7 +32,7 @@ type contents struct {
 // Vault is safe for concurrent use. Its process must be the file's only writer.
 type Vault struct {
 	// Mask knows every secret that the vault has held since it was opened.
-	Mask
+	secret.Mask
 	path string
 
 	mu       sync.Mutex
@@ -60,8 +61,8 @@ func Open(path string) (*Vault, error) {
 	} else if v.contents.Version != formatVersion {
 		return nil, fmt.Errorf("%s has format %d, and this pikit reads %d", path, v.contents.Version, formatVersion)
 	}
-	for _, secret := range v.contents.Secrets {
-		v.Hide(secret)
+	for _, value := range v.contents.Secrets {
+		v.Hide(value)
 	}
 	for _, credential := range v.contents.Credentials {
 		v.HideCredential(credential)

@@ -10,50 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 )
-
-func TestMaskLeavesNoSecret(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		letters := rapid.RuneFrom([]rune("xy"))
-		secrets := rapid.SliceOfN(rapid.StringOfN(letters, 4, 6, -1), 1, 3).Draw(t, "secrets")
-		var m Mask
-		m.Hide(secrets...)
-		text := rapid.StringOf(letters).Draw(t, "text")
-		masked := m.Text(text)
-		for _, secret := range secrets {
-			if strings.Contains(masked, secret) {
-				t.Fatalf("%q is left in %q", secret, masked)
-			}
-		}
-		if !strings.Contains(masked, Placeholder) && masked != text {
-			t.Fatalf("%q became %q", text, masked)
-		}
-	})
-}
-
-func TestMaskKnowsOtherSpellings(t *testing.T) {
-	var m Mask
-	m.Hide(`p"a ss/(é)`, "abcdef", "defghi", "1")
-	for text, want := range map[string]string{
-		// These three are what JSON.stringify, encodeURIComponent and Buffer give in Node 24.
-		`{"k":"p\"a ss/(é)"}`:      `{"k":"[secret]"}`,
-		`?k=p%22a%20ss%2F(%C3%A9)`: `?k=[secret]`,
-		`Basic YWJjZGVm`:           `Basic [secret]`,
-		"<abcdefghi>":              "<[secret]>",
-		"1 word":                   "1 word",
-	} {
-		if got := m.Text(text); got != want {
-			t.Errorf("%s became %s, want %s", text, got, want)
-		}
-	}
-	err := m.Error(&api.Error{Code: api.Denied, Message: "no abcdef", Stack: "at abcdef"})
-	if api.CodeOf(err) != api.Denied || err.Error() != "no [secret]" || api.StackOf(err) != "at [secret]" {
-		t.Errorf("got %#v", err)
-	}
-}
 
 func TestAnAbortedChangeKeepsItsPlaceInTheQueue(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "secrets.json")
@@ -96,7 +55,7 @@ func TestTheFileIsMadePrivate(t *testing.T) {
 	if err == nil {
 		err = v.SetSecret("new", "value")
 	}
-	if err != nil || v.Secret("old") != "sesame" || v.Text("sesame") != Placeholder {
+	if err != nil || v.Secret("old") != "sesame" || v.Text("sesame") != secret.Placeholder {
 		t.Fatalf("the old secret is lost or not masked: %v", err)
 	} else if info, err := os.Stat(path); runtime.GOOS != "windows" && (err != nil || info.Mode().Perm() != 0o600) {
 		t.Errorf("got %v, %v", info.Mode(), err)

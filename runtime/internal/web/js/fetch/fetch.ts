@@ -101,8 +101,23 @@ function fromDataURL(url: string): Response {
   );
 }
 
+/** Fails unless the body has one of the strongest digests that integrity lists. */
+async function verify(response: Response, integrity: string): Promise<void> {
+  const listed = [...integrity.matchAll(/(?:^|\s)sha(256|384|512)-([\w+/-]+)/gi)];
+  if (listed.length === 0) return;
+  const bits = Math.max(...listed.map(([, size]) => Number(size)));
+  const digest = Buffer.from(await crypto.subtle.digest(`SHA-${bits}`, await response.clone().arrayBuffer()));
+  if (!listed.some(([, , wanted]) => digest.equals(Buffer.from(wanted, "base64")))) throw failed("integrity mismatch");
+}
+
 export async function fetch(input: unknown, init?: Init): Promise<Response> {
   const request = new Request(input, init);
+  const response = await respondTo(request);
+  await verify(response, Reflect.get(request, "integrity"));
+  return response;
+}
+
+async function respondTo(request: Request): Promise<Response> {
   const { signal, method, headers } = request;
   signal.throwIfAborted();
   if (request.url.startsWith("data:")) return fromDataURL(request.url);

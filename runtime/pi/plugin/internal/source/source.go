@@ -70,6 +70,9 @@ func Examine(real string) (*Package, error) {
 			return nil, err
 		}
 	}
+	if err := loader.CheckDeclarations(p.Root); info.IsDir() && err != nil {
+		return nil, refuse("%v", err)
+	}
 	if declared.Pi.Skills != nil {
 		if err := p.findSkills(*declared.Pi.Skills); err != nil {
 			return nil, err

@@ -3,20 +3,21 @@
 package journal
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/secret"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
 )
 
@@ -26,6 +27,9 @@ const (
 	// Extension ends the name of a session's file.
 	Extension = ".jsonl"
 	maxBytes  = 1 << 30
+	// extensionsField lists the session's extensions. It rides on the first entry after each change,
+	// and is taken off on reading, so that neither pi nor an extension meets an entry of ours.
+	extensionsField = "pikitExtensions"
 )
 
 // Journal is not safe for concurrent use.
@@ -34,9 +38,14 @@ type Journal struct {
 	Header *api.Object
 	// Path is "" for a session that is not saved.
 	Path string
+	// Extensions are the paths of those that the session had last.
+	Extensions []string
+	// DroppedLine is the number of a last line that was cut short and is left out, or 0.
+	DroppedLine int
 
-	lock *flock.Flock
-	file *os.File
+	savedExtensions []string
+	lock            *flock.Flock
+	file            *os.File
 	// unsaved is written before the next entry.
 	unsaved []byte
 }
@@ -62,13 +71,20 @@ func Read(path string) (*Journal, error) {
 	return j, err
 }
 
-// Header reads only the first line of a file, and returns nil if that is no object.
-func Header(path string) (header *api.Object) {
-	if file, err := os.Open(path); err == nil {
-		defer file.Close()
-		_ = json.NewDecoder(io.LimitReader(file, 1<<16)).Decode(&header)
+// ReadHeader reads only the first line of a file that is not blank.
+func ReadHeader(path string) (*api.Object, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	return header
+	defer file.Close()
+	var head []byte
+	for lines := bufio.NewScanner(file); lines.Scan() && len(bytes.TrimSpace(head)) == 0; {
+		head = append(append(head, lines.Bytes()...), '\n')
+	}
+	j := &Journal{Path: path}
+	_, err = j.parse(head)
+	return j.Header, err
 }
 
 // Resume loads a journal to add to it. Only one process can.
@@ -104,7 +120,7 @@ func (j *Journal) read() (whole int, err error) {
 }
 
 func (j *Journal) parse(data []byte) (whole int, err error) {
-	number := 0
+	number, lineOf := 0, map[string]int{}
 	for line := range bytes.Lines(data) {
 		number++
 		text, ended := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), bytes.HasSuffix(line, []byte("\n"))
@@ -113,11 +129,22 @@ func (j *Journal) parse(data []byte) (whole int, err error) {
 		switch {
 		case len(text) == 0:
 		case err != nil && !ended && j.Header != nil:
-			return whole, nil
-		case entry.Text("id") == "" || entry.Text("type") == "" || j.Header == nil && entry.Text("type") != "session":
+			j.DroppedLine = number
+			return whole, j.checkParents(lineOf)
+		case j.Header == nil && (entry.Text("type") != "session" || entry.Text("id") == ""):
+			return 0, api.Errorf(api.InvalidArgument, "%s:%d: this is not the header of a session", j.Path, number)
+		case entry.Text("id") == "" || entry.Text("type") == "":
 			return 0, api.Errorf(api.InvalidArgument, "%s:%d: this is not a line of a session", j.Path, number)
 		case j.Header != nil:
+			if listed := entry.Get(extensionsField); listed != nil {
+				if err := api.Decode(listed, &j.Extensions); err != nil {
+					return 0, api.Errorf(api.InvalidArgument, "%s:%d: %s: %v", j.Path, number, extensionsField, err)
+				}
+				j.savedExtensions = j.Extensions
+				entry.Delete(extensionsField)
+			}
 			j.Add(entry)
+			lineOf[entry.Text("id")] = number
 		case entry.Get("version") != float64(version):
 			return 0, api.Errorf(api.NotSupported, "%s has version %v, and this pikit reads only version %d", j.Path, entry.Get("version"), version)
 		default:
@@ -130,7 +157,18 @@ func (j *Journal) parse(data []byte) (whole int, err error) {
 	if j.Header == nil {
 		return 0, api.Errorf(api.InvalidArgument, "%s is empty", j.Path)
 	}
-	return whole, nil
+	return whole, j.checkParents(lineOf)
+}
+
+// checkParents finds a missing line, which would hide all that came before it.
+func (j *Journal) checkParents(lineOf map[string]int) error {
+	for _, entry := range j.All() {
+		if parent := entry.Text("parentId"); parent != "" && j.Get(parent) == nil {
+			return api.Errorf(api.InvalidArgument, "%s:%d: a line is missing: this entry follows %s, which is not in the file",
+				j.Path, lineOf[entry.Text("id")], parent)
+		}
+	}
+	return nil
 }
 
 func (j *Journal) open() (err error) {
@@ -155,6 +193,10 @@ func (j *Journal) Save(added ...*api.Object) error {
 		return nil
 	}
 	for _, entry := range added {
+		entry = secret.Keys.Object(entry)
+		if !slices.Equal(j.Extensions, j.savedExtensions) {
+			entry, j.savedExtensions = entry.Clone().Set(extensionsField, api.MustEncode(j.Extensions)), j.Extensions
+		}
 		line, err := api.MarshalJSON(entry)
 		if err != nil {
 			return fmt.Errorf("cannot save the session: %w", err)

@@ -44,6 +44,8 @@ func TestDamageIsReportedAndLeftAlone(t *testing.T) {
 	for text, want := range map[string]string{
 		"": "is empty", "notes": "s.jsonl:1:", header + "{\n" + sample: "s.jsonl:2:",
 		strings.Replace(sample, "3", "4", 1): "has version 4",
+		"x" + sample:                         "s.jsonl:1: this is not the header",
+		header + `{"type":"custom","id":"b","parentId":"a"}` + "\n": "s.jsonl:2: a line is missing",
 	} {
 		path := write(t, text)
 		_, err := Resume(path)

@@ -38,8 +38,12 @@ func TextBlocks(text string) []api.Value {
 }
 
 // User makes a user's message.
-func User(text string) *api.Object {
-	return api.ObjectOf("role", RoleUser, "content", TextBlocks(text), "timestamp", Now())
+func User(text string, images ...*api.Object) *api.Object {
+	content := TextBlocks(text)
+	for _, image := range images {
+		content = append(content, image)
+	}
+	return api.ObjectOf("role", RoleUser, "content", content, "timestamp", Now())
 }
 
 // Custom makes a message of what an extension sent.

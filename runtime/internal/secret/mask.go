@@ -1,4 +1,5 @@
-package vault
+// Package secret keeps keys and tokens out of text that is shown or saved.
+package secret
 
 import (
 	"encoding/base64"
@@ -50,12 +51,23 @@ func (m *Mask) Hide(secrets ...string) {
 // uriComponent turns Go's escaping of a query into encodeURIComponent's.
 var uriComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 
-// Text masks text. Secrets that overlap become one placeholder, so that no part of either is left.
-func (m *Mask) Text(text string) string {
+// known returns the spellings to mask. They are only ever appended to, so the slice stays valid.
+func (m *Mask) known() []string {
 	m.mu.RLock()
-	defer m.mu.RUnlock()
+	own := m.spellings
+	m.mu.RUnlock()
+	if m == Keys {
+		return own
+	}
+	return slices.Concat(own, Keys.known())
+}
+
+// Text masks text. Secrets that overlap become one placeholder, so that no part of either is left.
+func (m *Mask) Text(text string) string { return mask(text, m.known()) }
+
+func mask(text string, spellings []string) string {
 	var spans [][2]int
-	for _, spelling := range m.spellings {
+	for _, spelling := range spellings {
 		for from := 0; ; from++ {
 			i := strings.Index(text[from:], spelling)
 			if i < 0 {
@@ -80,21 +92,35 @@ func (m *Mask) Text(text string) string {
 	return masked.String() + text[end:]
 }
 
-// Value returns a copy of v with its strings and keys masked.
+// Value returns v with its strings and keys masked. It changes nothing in v.
 func (m *Mask) Value(v api.Value) api.Value {
+	spellings := m.known()
+	if len(spellings) == 0 {
+		return v
+	}
+	return maskValue(v, spellings)
+}
+
+// Object is [Mask.Value] for an object, which may be nil.
+func (m *Mask) Object(object *api.Object) *api.Object { return m.Value(object).(*api.Object) }
+
+func maskValue(v api.Value, spellings []string) api.Value {
 	switch v := v.(type) {
 	case string:
-		return m.Text(v)
+		return mask(v, spellings)
 	case []api.Value:
 		masked := make([]api.Value, len(v))
 		for i, item := range v {
-			masked[i] = m.Value(item)
+			masked[i] = maskValue(item, spellings)
 		}
 		return masked
 	case *api.Object:
+		if v == nil {
+			return v
+		}
 		masked := api.NewObject(v.Len())
 		for key, value := range v.All() {
-			masked.Set(m.Text(key), m.Value(value))
+			masked.Set(mask(key, spellings), maskValue(value, spellings))
 		}
 		return masked
 	}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi/plugin"
+)
+
+// activePlugins is what the store gives to one command. Its zero value is no store.
+type activePlugins struct {
+	plugin.Activation
+	store   *plugin.Store
+	audit   []slog.Handler
+	command *cobra.Command
+	// required is set if the profile does not start an agent without an enabled plugin.
+	required bool
+}
+
+func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) {
+	if f.noPlugins {
+		return &activePlugins{}, nil
+	}
+	profile, err := chosenProfile(command)
+	if err != nil {
+		return nil, err
+	}
+	store, err := openStore(command)
+	if errors.Is(err, errNoDataDir) { // so no plugin can have been added
+		return &activePlugins{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p := &activePlugins{
+		store: store, audit: []slog.Handler{store.Audit().Handler()}, command: command,
+		required: profile.Has(contract.AbsentExtensionsRefused),
+	}
+	if err := p.refresh(); err != nil {
+		return nil, err
+	}
+	for _, notice := range p.Notices {
+		fmt.Fprintln(command.ErrOrStderr(), "pikit:", oneLine(notice))
+	}
+	return p, nil
+}
+
+// refresh reads the store again.
+func (p *activePlugins) refresh() error {
+	active, err := p.store.Activate(".")
+	damaged, isDamage := errors.AsType[*plugin.DamagedError](err)
+	if err != nil && !isDamage {
+		return err
+	}
+	if isDamage && p.required {
+		var ids []string
+		for _, broken := range damaged.Plugins {
+			ids = append(ids, broken.ID)
+		}
+		return fmt.Errorf("nothing was started, since %w. %s", err, p.wayOut(ids...))
+	}
+	if isDamage {
+		hint := contract.Dialect().SettingHint("nothing would start", contract.AbsentExtensionsTolerated)
+		for _, broken := range damaged.Plugins {
+			active.Notices = append(active.Notices, fmt.Sprintf("the plugin %s is left out: %v%s", broken.ID, broken.Err, hint))
+		}
+	}
+	p.Activation = active
+	return nil
+}
+
+// wayOut gives the commands that disable plugins.
+func (p *activePlugins) wayOut(ids ...string) string {
+	var commands []string
+	for _, id := range ids {
+		line := "pikit plugin disable " + id
+		if flag := p.command.Flag("data-dir"); flag.Changed {
+			line += " --data-dir " + shellLine(flag.Value.String())
+		}
+		commands = append(commands, line)
+	}
+	return "Repair it, or run: " + strings.Join(commands, " && ")
+}
+
+// loadFailure is the refusal to run an agent without one of its extensions.
+type loadFailure struct {
+	error
+	catalog wire.Catalog
+}
+
+// requireLoaded fails if an extension is not loaded, since it may be the gate that was to
+// hold the agent back. A plugin's counts only at the start, and only if the profile says so.
+func (p *activePlugins) requireLoaded(catalog wire.Catalog, starting bool) error {
+	for _, report := range catalog.Reports {
+		path, id := shortPath(report.ExtensionID), p.Owners[report.ExtensionID]
+		switch {
+		case report.State != plugin.StateError:
+		case id == "":
+			return loadFailure{fmt.Errorf("the agent does not work without %s, which is not loaded", path), catalog}
+		case starting && p.required:
+			return loadFailure{fmt.Errorf("the agent does not start, since the plugin %s failed to load. %s", id, p.wayOut(id)), catalog}
+		}
+	}
+	return nil
+}
+
+// report saves what `plugin show` tells of the last session.
+func (p *activePlugins) report(command *cobra.Command, catalog wire.Catalog) {
+	if p.Extensions == nil {
+		return
+	}
+	if err := p.store.Report(context.WithoutCancel(command.Context()), catalog); err != nil {
+		fmt.Fprintln(command.ErrOrStderr(), "pikit: the plugins' diagnostics were not saved:", oneLine(err.Error()))
+	}
+}
