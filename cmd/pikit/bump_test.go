@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
+	"github.com/pikit-dev/pikit/gen/upstream"
 	"github.com/pikit-dev/pikit/spec"
 )
 

@@ -9,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/pikit-dev/pikit/runtime/internal/supervise"
+	"github.com/pikit-dev/pikit/runtime/internal/os/supervise"
 )
 
 // Options configure [Run]. The zero value works.

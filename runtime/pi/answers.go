@@ -7,7 +7,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/pimodules"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/pimodules"
 )
 
 // This file is requests to models: the host's to an extension's agent, and an extension's to any model.

@@ -9,7 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
 type command struct {

@@ -7,7 +7,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // This file is the plain facts and simple requests of ctx.

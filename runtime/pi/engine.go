@@ -20,11 +20,11 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/runtime/internal/binding"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/pimodules"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
-	"github.com/pikit-dev/pikit/runtime/internal/stdlib"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin"
+	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/pimodules"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
 // Options configure an [Engine]. The zero value works.
@@ -61,7 +61,7 @@ const supportModule = "pikit:support"
 
 var libraries = sync.OnceValue(func() []*engine.Library {
 	support := &engine.Library{Name: "runner", Files: supportFiles, Modules: map[string]string{supportModule: "js/pikit-support.ts"}}
-	return append(slices.Clone(stdlib.Libraries()), pimodules.Library(), support)
+	return append(slices.Clone(builtin.Libraries()), pimodules.Library(), support)
 })
 
 // Profile returns a built-in profile: "headless" or "desktop".

@@ -7,8 +7,8 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/runtime/internal/node/system"
-	"github.com/pikit-dev/pikit/runtime/internal/proc"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
+	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
 )
 
 const (

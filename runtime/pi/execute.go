@@ -13,7 +13,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
 // ToolCall asks for one run of a tool.

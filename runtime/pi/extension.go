@@ -7,8 +7,8 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/binding"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // generation is one loading of a session's extensions. A reload or a fault ends it and begins another.

@@ -9,7 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/coretools"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/coretools"
 )
 
 // A guard is an extension that decides about tool calls, or that replaces a tool with its own.

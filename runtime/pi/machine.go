@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // machine is an engine's VM and the modules in it. After a fault both are

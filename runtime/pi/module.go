@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/binding"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 )
 
 // module is an extension's code, evaluated once for all the sessions of an engine.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/loader"
-	"github.com/pikit-dev/pikit/runtime/internal/scan"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/js/scan"
 )
 
 // Scanned is what the source of one extension asks of its host.

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/pushed"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/pushed"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
 )
 

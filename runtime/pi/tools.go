@@ -9,7 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/schema"
+	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
 )
 
 // This file is the catalog of tools: who has which name, and what is active.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/internal/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
 )
 
 // adapter is one module's side of the API. Its methods run on the loop.

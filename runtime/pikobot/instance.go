@@ -18,8 +18,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/binding"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/vault"

@@ -6,7 +6,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // invocation is one running tool or route: what stands behind its context.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/internal/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/stdlib"
-	"github.com/pikit-dev/pikit/runtime/internal/typebox"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/typebox"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // The states of a module.
@@ -135,7 +135,7 @@ var supportFiles embed.FS
 var libraries = sync.OnceValue(func() []*engine.Library {
 	builders := typebox.Library()
 	builders.Modules = map[string]string{typeModule: builders.Modules["typebox"]}
-	shared := slices.DeleteFunc(slices.Clone(stdlib.Libraries()), func(l *engine.Library) bool { return l.Name == builders.Name })
+	shared := slices.DeleteFunc(slices.Clone(builtin.Libraries()), func(l *engine.Library) bool { return l.Name == builders.Name })
 	return append(shared, builders, &engine.Library{Name: "pikobot", Files: supportFiles, Modules: map[string]string{supportModule: "js/support.ts"}})
 })
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/internal/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // maxFaults is how often a module's hooks and timers may bring the engine down before it is set aside.

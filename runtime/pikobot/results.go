@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"

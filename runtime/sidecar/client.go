@@ -14,7 +14,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/supervise"
+	"github.com/pikit-dev/pikit/runtime/internal/os/supervise"
 )
 
 // A client gives up after this many crashes in this time that no new extension is to blame for.

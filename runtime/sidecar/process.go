@@ -18,7 +18,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/supervise"
+	"github.com/pikit-dev/pikit/runtime/internal/os/supervise"
 )
 
 const defaultSilenceLimit = 30 * time.Second

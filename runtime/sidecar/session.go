@@ -11,7 +11,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/pushed"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/pushed"
 	"github.com/pikit-dev/pikit/runtime/pi"
 )
 

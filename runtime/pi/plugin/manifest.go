@@ -12,7 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/source"
 )

@@ -13,9 +13,9 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/coretools"
-	"github.com/pikit-dev/pikit/runtime/internal/schema"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/coretools"
+	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
 )

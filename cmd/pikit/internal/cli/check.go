@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pikit-dev/pikit/cmd/pikit/internal/check"
-	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
+	"github.com/pikit-dev/pikit/gen/upstream"
 	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/check"
 	"github.com/pikit-dev/pikit/spec"
 )
 

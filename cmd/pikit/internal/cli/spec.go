@@ -12,7 +12,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
+	"github.com/pikit-dev/pikit/gen/upstream"
 	"github.com/pikit-dev/pikit/spec"
 )
 

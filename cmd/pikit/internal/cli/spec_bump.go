@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pikit-dev/pikit/cmd/pikit/internal/upstream"
+	"github.com/pikit-dev/pikit/gen/upstream"
 )
 
 func specBumpCommand() *cobra.Command {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/internal/lower"
+	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
 )

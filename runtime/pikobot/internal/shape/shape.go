@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/schema"
+	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
 )
 
 // maxProblems keeps the error for a large value readable.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
 func TestAnAbortedChangeKeepsItsPlaceInTheQueue(t *testing.T) {

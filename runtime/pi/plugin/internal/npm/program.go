@@ -14,7 +14,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/pikit-dev/pikit/runtime/internal/proc"
+	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
 )
 
 // ErrUnavailable is the one failure that naming another npm can mend.

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 )
 

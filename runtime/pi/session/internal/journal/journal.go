@@ -17,7 +17,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/secret"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
 )
 

@@ -1,0 +1,33 @@
+// Package builtin gathers the libraries that extensions of every dialect get in
+// place of Node.
+package builtin
+
+import (
+	"sync"
+
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/intl"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/language"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/core"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/network"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/typebox"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/wasm"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/web"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+)
+
+// Libraries returns the shared libraries. Callers must not change them.
+var Libraries = sync.OnceValue(func() []*engine.Library {
+	return []*engine.Library{
+		core.Library(),
+		system.Library(),
+		network.Library(),
+		web.Library(),
+		loader.Library(),
+		language.Library(),
+		intl.Library(),
+		wasm.Library(),
+		typebox.Library(),
+	}
+})

@@ -1,0 +1,70 @@
+// Package language provides the built-ins of current JavaScript, and of V8,
+// that goja lacks. Syntax is the job of package lower.
+package language
+
+import (
+	"context"
+	"embed"
+	"time"
+	"weak"
+
+	"github.com/dop251/goja"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+)
+
+//go:embed js
+var files embed.FS
+
+// Library returns the globals.
+func Library() *engine.Library {
+	globals := engine.GlobalsIn(map[string][]string{
+		"atomics":    {"Atomics", "SharedArrayBuffer"},
+		"disposal":   {"AsyncDisposableStack", "DisposableStack", "SuppressedError"},
+		"from-async": {"Array.fromAsync"},
+		"stack":      {"Error.captureStackTrace", "Error.stackTraceLimit"},
+		"weak":       {"FinalizationRegistry", "WeakRef"},
+	})
+	globals[lower.RegExp] = "js/regexp.ts#makeRegExp"
+	globals[lower.LastMatch] = "js/last-match.ts#note"
+	globals[lower.Stack] = "js/stack.ts#callerStack"
+	globals[lower.AsyncGenerators] = "js/async-generators.ts#asyncGenerators"
+	return &engine.Library{
+		Name: "language", Files: files, Globals: globals,
+		Natives: map[string]func(*engine.Engine) any{"language": native},
+	}
+}
+
+func native(e *engine.Engine) any {
+	return map[string]any{
+		"frames": func() goja.Value { return e.ToJS(frames(e.VM())) },
+		"weaken": func(target *goja.Object) func() goja.Value {
+			pointer := weak.Make(target)
+			return func() goja.Value {
+				if held := pointer.Value(); held != nil {
+					return held
+				}
+				return goja.Undefined()
+			}
+		},
+		"sleep": func(milliseconds float64) {
+			const longest = float64(24 * time.Hour)
+			ctx, cancel := context.WithTimeout(e.Context(), time.Duration(min(milliseconds*float64(time.Millisecond), longest)))
+			defer cancel()
+			<-ctx.Done()
+		},
+	}
+}
+
+// frames lists the calls of JavaScript functions, innermost first.
+func frames(vm *goja.Runtime) []api.Value {
+	var list []api.Value
+	for _, frame := range vm.CaptureCallStack(0, nil) {
+		if at := frame.Position(); at.Line > 0 {
+			list = append(list, []api.Value{frame.FuncName(), at.Filename, float64(at.Line), float64(at.Column)})
+		}
+	}
+	return list
+}

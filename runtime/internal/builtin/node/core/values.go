@@ -1,0 +1,34 @@
+package core
+
+import (
+	"reflect"
+
+	"github.com/dop251/goja"
+	"github.com/rivo/uniseg"
+
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+)
+
+// valuesModule is "native:core/values".
+func valuesModule(*engine.Engine) any {
+	states := map[goja.PromiseState]string{
+		goja.PromiseStatePending: "pending", goja.PromiseStateFulfilled: "fulfilled", goja.PromiseStateRejected: "rejected",
+	}
+	return map[string]any{
+		"width":   uniseg.StringWidth,
+		"isProxy": func(value goja.Value) bool { return value.ExportType() == reflect.TypeFor[goja.Proxy]() },
+		"classOf": func(value goja.Value) string {
+			if object, ok := value.(*goja.Object); ok {
+				return object.ClassName()
+			}
+			return ""
+		},
+		"promiseState": func(value goja.Value) any {
+			if value.ExportType() != reflect.TypeFor[*goja.Promise]() {
+				return nil
+			}
+			promise := value.Export().(*goja.Promise)
+			return map[string]any{"state": states[promise.State()], "result": promise.Result()}
+		},
+	}
+}

@@ -1,9 +1,0 @@
-package engine_test
-
-import (
-	"testing"
-
-	"github.com/pikit-dev/pikit/runtime/internal/parity"
-)
-
-func TestLoopMatchesNode(t *testing.T) { parity.Run(t) }

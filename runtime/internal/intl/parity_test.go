@@ -1,9 +1,0 @@
-package intl_test
-
-import (
-	"testing"
-
-	"github.com/pikit-dev/pikit/runtime/internal/parity"
-)
-
-func TestIntlMatchesNode(t *testing.T) { parity.Run(t) }

@@ -1,0 +1,220 @@
+package engine
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/dop251/goja"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+)
+
+// Library is a set of built-in modules and globals, written in TypeScript over
+// Go. Nothing of it is compiled before its first use.
+//
+// Its files import each other by relative path with the .ts extension, other
+// libraries' modules by their public names, and Go as "native:NAME".
+type Library struct {
+	Name  string
+	Files fs.FS
+	// Modules maps an import specifier to a file. The module is the file's
+	// default export if it has one, and otherwise an object of its exports.
+	Modules map[string]string
+	// Complete, if set, may add to a module before anything else sees it.
+	Complete func(e *Engine, file string, module *goja.Object)
+	// Natives make the values of "native:NAME", which goja's ToValue converts.
+	// A map[string]any becomes a plain object.
+	Natives map[string]func(*Engine) any
+	// Globals maps a global's name to "FILE#EXPORT". A name such as
+	// "Array.fromAsync" defines a property of an existing global.
+	Globals map[string]string
+}
+
+// ModulesIn maps each declared module that has a file in files, and its
+// aliases, to that file. A module NAME or node:NAME lives in js/NAME.ts.
+func ModulesIn(files fs.FS, declared map[string]api.Module) map[string]string {
+	modules := map[string]string{}
+	for name, module := range declared {
+		file := "js/" + strings.TrimPrefix(name, "node:") + ".ts"
+		if _, err := fs.Stat(files, file); err == nil {
+			for _, specifier := range append([]string{name}, module.Aliases...) {
+				modules[specifier] = file
+			}
+		}
+	}
+	return modules
+}
+
+// GlobalsIn makes [Library.Globals] from the globals that each js/FILE.ts
+// exports. A name such as "Array.fromAsync" is exported by its last part.
+func GlobalsIn(byFile map[string][]string) map[string]string {
+	globals := map[string]string{}
+	for file, names := range byFile {
+		for _, name := range names {
+			globals[name] = "js/" + file + ".ts#" + name[strings.LastIndex(name, ".")+1:]
+		}
+	}
+	return globals
+}
+
+// Provides reports whether specifier names a built-in module.
+func (e *Engine) Provides(specifier string) bool { return e.libraryOf(specifier) != nil }
+
+func (e *Engine) libraryOf(specifier string) *Library {
+	for _, library := range e.options.Libraries {
+		if library.Modules[specifier] != "" {
+			return library
+		}
+	}
+	return nil
+}
+
+// Require returns a built-in module, or throws. Loop only.
+func (e *Engine) Require(specifier string) goja.Value {
+	library := e.libraryOf(specifier)
+	if library == nil {
+		panic(e.NewError(api.Errorf("MODULE_NOT_FOUND", "Cannot find module '%s'", specifier)))
+	}
+	file := library.Modules[specifier]
+	key := "module " + library.Name + "/" + file
+	if module, ok := e.modules[key]; ok {
+		return module
+	}
+	exports := e.evaluate(library, file)
+	if module, ok := e.modules[key]; ok { // the file is part of an import cycle
+		return module
+	}
+	module, isDefault := exports.Get("default").(*goja.Object)
+	if !isDefault {
+		if e.modules["loading "+library.Name+"/"+file] != nil {
+			return exports // its bindings are live, and fill in as the cycle unwinds
+		}
+		module = e.vm.NewObject()
+		for _, name := range exports.Keys() {
+			e.Check(module.Set(name, exports.Get(name)))
+		}
+	}
+	if library.Complete != nil {
+		library.Complete(e, file, module)
+	}
+	e.modules[key] = module
+	return module
+}
+
+// Export returns one export of a built-in module. Loop only.
+func (e *Engine) Export(specifier, name string) api.Value {
+	return e.FromJS(e.Require(specifier).(*goja.Object).Get(name))
+}
+
+func (e *Engine) native(name string) goja.Value {
+	key := "native:" + name
+	if module, ok := e.modules[key]; ok {
+		return module
+	}
+	var create func(*Engine) any
+	if name == "loop" {
+		create = loopModule
+	}
+	for _, library := range e.options.Libraries {
+		if library.Natives[name] != nil {
+			create = library.Natives[name]
+		}
+	}
+	if create == nil {
+		panic(e.NewError(fmt.Errorf("no library provides %s", key)))
+	}
+	made := create(e)
+	if members, ok := made.(map[string]any); ok {
+		object := e.vm.NewObject()
+		for name, member := range members {
+			e.Check(object.Set(name, member))
+		}
+		made = object
+	}
+	e.modules[key] = e.vm.ToValue(made)
+	return e.modules[key]
+}
+
+// evaluate runs a library's file once, and returns its exports.
+func (e *Engine) evaluate(library *Library, file string) *goja.Object {
+	id := library.Name + "/" + file
+	module, started := e.modules[id].(*goja.Object)
+	if !started {
+		unit, err := compile(library.Files, file, id)
+		e.Check(err)
+		wrapper, err := e.vm.RunProgram(unit.Program)
+		e.Check(err)
+		module = e.ToJS(api.ObjectOf("exports", &api.Object{})).(*goja.Object)
+		e.modules[id], e.modules["loading "+id] = module, module
+		defer delete(e.modules, "loading "+id)
+		require := e.vm.ToValue(func(call goja.FunctionCall) goja.Value {
+			specifier := call.Argument(0).String()
+			if name, isNative := strings.CutPrefix(specifier, "native:"); isNative {
+				return e.native(name)
+			} else if strings.HasPrefix(specifier, ".") {
+				return e.evaluate(library, path.Join(path.Dir(file), specifier))
+			}
+			return e.Require(specifier)
+		})
+		bridge := e.NewBridge(true)
+		e.Check(bridge.Set("require", require))
+		e.Check(bridge.Set("import", func(call goja.FunctionCall) goja.Value {
+			promise, resolve, _ := e.vm.NewPromise()
+			e.Check(resolve(e.Namespace(e.Call(require, call.Argument(0)), true)))
+			return e.vm.ToValue(promise)
+		}))
+		e.Call(e.Call(wrapper, module.Get("exports"), require, module, goja.Undefined(), goja.Undefined(), bridge))
+	}
+	return module.Get("exports").(*goja.Object)
+}
+
+// units holds compiled library files by id. All engines share them.
+var units sync.Map
+
+func compile(files fs.FS, file, id string) (*lower.Unit, error) {
+	if unit, ok := units.Load(id); ok {
+		return unit.(*lower.Unit), nil
+	}
+	source, err := fs.ReadFile(files, file)
+	if err != nil {
+		return nil, err
+	}
+	unit, err := lower.Compile(lower.File{Name: "pikit:" + id, Text: source})
+	if err == nil {
+		units.Store(id, unit)
+	}
+	return unit, err
+}
+
+func (e *Engine) installLibraries() error {
+	e.Check(e.vm.Set("global", e.vm.GlobalObject()))
+	for _, library := range e.options.Libraries {
+		for name, source := range library.Globals {
+			file, export, _ := strings.Cut(source, "#")
+			holder, names := e.vm.GlobalObject(), strings.Split(name, ".")
+			for _, step := range names[:len(names)-1] {
+				holder = holder.Get(step).(*goja.Object)
+			}
+			e.DefineLazy(holder, names[len(names)-1], false, func() goja.Value { return e.evaluate(library, file).Get(export) })
+		}
+	}
+	return nil
+}
+
+// DefineLazy defines a writable property whose value is made at its first read. Loop only.
+func (e *Engine) DefineLazy(holder *goja.Object, name string, enumerable bool, create func() goja.Value) {
+	settle := func(target *goja.Object, value goja.Value) goja.Value {
+		if value == nil {
+			return goja.Undefined() // read while its own file is still loading
+		}
+		_ = target.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.ToFlag(enumerable)) // a frozen object stays lazy
+		return value
+	}
+	get := func(goja.FunctionCall) goja.Value { return settle(holder, create()) }
+	set := func(call goja.FunctionCall) goja.Value { return settle(call.This.ToObject(e.vm), call.Argument(0)) }
+	e.Check(holder.DefineAccessorProperty(name, e.vm.ToValue(get), e.vm.ToValue(set), goja.FLAG_TRUE, goja.ToFlag(enumerable)))
+}

@@ -1,0 +1,123 @@
+package scan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dop251/goja/ast"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+)
+
+// The ways in which a module is asked for.
+const (
+	byStatement = "statement"
+	byRequire   = "require"
+	byImport    = "import"
+)
+
+// load parses one of the extension's own files, and declares its names.
+func (s *scanner) load(path string, lazy bool) *file {
+	if f := s.byPath[path]; f != nil {
+		if f.lazy && !lazy {
+			f.lazy = false
+			s.schedule(f.top)
+		}
+		return f
+	}
+	f := &file{path: path, lazy: lazy, module: &value{}, scope: &scope{}}
+	s.byPath[path], s.files = f, append(s.files, f)
+	if _, f.err = s.survey.Shape(path); f.err == nil {
+		f.syntax, f.err = s.survey.Syntax(path)
+	}
+	if f.err != nil {
+		s.write(values{f.module}, "exports", s.unknown)
+		return f
+	}
+	exports, bridge := values{{}}, values{{}}
+	s.write(values{f.module}, "exports", exports)
+	s.write(bridge, "meta", s.unknown)
+	for _, way := range []string{byRequire, byImport} {
+		s.write(bridge, way, s.intern(identity{kind: requireValue, name: way}))
+	}
+	f.scope.body = f.scope
+	for name, given := range map[string]values{
+		"module": {f.module}, "exports": exports, "this": exports, "super": nil, lower.Bridge: bridge, "__dirname": s.unknown, "__filename": s.unknown,
+		"require": s.intern(identity{kind: requireValue, name: byStatement}),
+	} {
+		s.add(f.scope.declare(name), given)
+	}
+	defer func(importer *file) { s.file = importer }(s.file)
+	s.file = f
+	f.top = s.newBody(func() { s.statements(f.syntax.Body, f.scope) })
+	return f
+}
+
+// require gives what a module exports.
+func (s *scanner) require(n *ast.CallExpression, way string, sc *scope) values {
+	specifier := ""
+	if len(n.ArgumentList) > 0 {
+		specifier = s.key(n.ArgumentList[0], sc)
+	}
+	if s.phase == declaring {
+		return nil
+	} else if specifier == "" {
+		s.unclear(n, way, "the name of the module is computed")
+		return s.unknown
+	}
+	guarded := s.trying > 0
+	lazy := s.file.lazy || guarded || way == byImport || sc.body.function != nil
+	path, err := s.survey.Resolve(specifier, s.file.path, way == byRequire)
+	switch {
+	case err != nil:
+	case path == "":
+		provided := s.Engine.Provides(specifier)
+		if s.record(n, api.Use{Kind: api.UseModule, Name: specifier, Absent: !provided, Guarded: guarded}); provided {
+			return s.intern(identity{kind: moduleValue, name: specifier})
+		}
+	case filepath.Ext(path) == ".json":
+	case packageOf(path) == packageOf(s.entry) || packageOf(path) == "" || strings.HasPrefix(specifier, "."):
+		return s.read(s.load(path, lazy).module, "exports")
+	case s.phase == recording:
+		if err = s.dependency(path); err == nil {
+			s.unclear(n, specifier, "the package "+specifier+" compiles and its imports resolve; what it uses is not read")
+		}
+	}
+	if err != nil {
+		detail := strings.TrimSuffix(err.Error(), " imported from "+s.file.path)
+		s.record(n, api.Use{Kind: failureKind(lazy), Name: specifier, Guarded: guarded, Detail: detail})
+	}
+	return s.unknown
+}
+
+// packageOf gives the folder of the installed package that holds a file, or "".
+func packageOf(path string) string {
+	steps := strings.Split(filepath.ToSlash(path), "/")
+	for i, step := range slices.Backward(steps[:len(steps)-1]) {
+		if step == "node_modules" && strings.HasPrefix(steps[i+1], "@") {
+			return strings.Join(steps[:min(i+3, len(steps))], "/")
+		} else if step == "node_modules" {
+			return strings.Join(steps[:i+2], "/")
+		}
+	}
+	return ""
+}
+
+// dependency compiles a package's file and all that it is sure to load, and gives the first failure.
+func (s *scanner) dependency(path string) error {
+	if err, seen := s.packages[path]; seen {
+		return err
+	}
+	s.packages[path] = nil // for import cycles
+	shape, err := s.survey.Shape(path)
+	for i := 0; shape != nil && err == nil && i < len(shape.Imports)+len(shape.Requires); i++ {
+		specifier, imported := slices.Concat(shape.Imports, shape.Requires)[i], ""
+		if imported, err = s.survey.Resolve(specifier, path, i >= len(shape.Imports)); err == nil && imported != "" {
+			err = s.dependency(imported)
+		}
+	}
+	s.packages[path] = err
+	return err
+}

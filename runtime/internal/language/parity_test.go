@@ -1,9 +1,0 @@
-package language_test
-
-import (
-	"testing"
-
-	"github.com/pikit-dev/pikit/runtime/internal/parity"
-)
-
-func TestLanguageMatchesNode(t *testing.T) { parity.Run(t) }

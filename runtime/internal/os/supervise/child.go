@@ -1,0 +1,130 @@
+// Package supervise joins a process that runs extensions to a parent that
+// outlives its crashes.
+//
+// The child's file descriptor 2 is a pipe that only the parent reads. Go's crash
+// dumps go there, and so do the child's notices: which extension is running, and
+// which process groups it has started. The child's os.Stderr is another
+// descriptor, which reaches the user. A second pipe, the lifeline, runs the
+// other way: a byte asks the child to stop, and its end says that the parent is gone.
+package supervise
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"runtime/metrics"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
+)
+
+// variable holds the child's stderr, lifeline and memory limit.
+const variable = "PIKIT_SUPERVISED"
+
+// A notice is one line: noticeMark, one of these kinds, and a quoted text.
+const (
+	noticeMark    = "\x00"
+	noticeRunning = 'R'
+	noticeFatal   = 'F'
+	noticeStarted = '+'
+	noticeEnded   = '-'
+)
+
+const (
+	// maxStack makes recursion inside goja fail in a fraction of a second. Go's default takes a gigabyte.
+	maxStack   = 128 << 20
+	memoryTick = 50 * time.Millisecond
+)
+
+// notices is nil in a process that has no supervisor. It is set before any other goroutine starts.
+var notices *os.File
+
+var running struct {
+	sync.Mutex
+	extension string
+}
+
+// Attach reports whether [Start] started this process. If so, the context ends
+// when the parent asks for a stop, and the process ends with the parent.
+func Attach() (context.Context, bool) {
+	var stderr, lifeline uintptr
+	var memoryLimit int64
+	if _, err := fmt.Sscan(os.Getenv(variable), &stderr, &lifeline, &memoryLimit); err != nil {
+		return nil, false
+	}
+	_ = os.Unsetenv(variable) // it cannot fail for a valid name
+	notices, os.Stderr = os.Stderr, inherit(stderr, "stderr")
+	proc.Observe(func(pid int, alive bool) {
+		if alive {
+			notify(noticeStarted, strconv.Itoa(pid))
+		} else {
+			notify(noticeEnded, strconv.Itoa(pid))
+		}
+	})
+	debug.SetMaxStack(maxStack)
+	go watchMemory(memoryLimit)
+
+	// A terminal signals both processes, so only the parent's word counts.
+	signal.Notify(make(chan os.Signal, 1), TerminalSignals()...)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	go func() {
+		pipe := inherit(lifeline, "lifeline")
+		if _, err := pipe.Read(make([]byte, 1)); err == nil {
+			stop()
+			_, _ = io.Copy(io.Discard, pipe)
+		}
+		proc.KillTracked()
+		os.Exit(1)
+	}()
+	return ctx, true
+}
+
+// TerminalSignals are those by which a terminal ends its programs, less a hang-up under nohup.
+func TerminalSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGHUP}
+}
+
+func notify(kind rune, text string) {
+	_, _ = fmt.Fprintf(notices, "\n%s%c%q\n", noticeMark, kind, text) // the lifeline tells of a parent that is gone
+}
+
+// Running tells the supervisor, if there is one, whom to blame for a crash from now on.
+func Running(extension string) {
+	if notices == nil || extension == "" {
+		return
+	}
+	running.Lock()
+	defer running.Unlock()
+	if running.extension != extension {
+		running.extension = extension
+		notify(noticeRunning, extension)
+	}
+}
+
+// Fatal ends a supervised process for what the running extension did. In any other, it does nothing.
+func Fatal(what string) {
+	if notices != nil {
+		notify(noticeFatal, what)
+		os.Exit(1)
+	}
+}
+
+func watchMemory(limit int64) {
+	// The collector works harder near the limit, so that garbage alone does not pass it.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit/10*8))
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for range time.Tick(memoryTick) {
+		if metrics.Read(heap); heap[0].Value.Uint64() > uint64(limit) {
+			Fatal(fmt.Sprintf("passed the memory limit of %d MiB", limit>>20))
+		}
+	}
+}

@@ -1,0 +1,142 @@
+package supervise
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
+)
+
+const (
+	// DefaultMemoryLimit is the heap that a child may use, in bytes.
+	DefaultMemoryLimit = 4 << 30
+	longestDump        = 64 << 10
+)
+
+// Child is a supervised process.
+type Child struct {
+	cmd      *exec.Cmd
+	notices  *os.File
+	lifeline *os.File
+}
+
+// Crash is the end of a child that did not exit by its own choice.
+type Crash struct {
+	// Extension is the one that ran last, or "" if the end came from outside.
+	Extension string
+	// What completes a sentence about the extension, or else about the runtime.
+	What string
+	// Dump is the start of what Go printed.
+	Dump string
+}
+
+func (c *Crash) Error() string {
+	if c.Extension == "" {
+		return "the runtime " + c.What
+	}
+	return "the extension " + c.Extension + " " + c.What
+}
+
+// Start starts cmd, whose program must call [Attach], with stderr as its os.Stderr.
+func Start(cmd *exec.Cmd, stderr *os.File, memoryLimit int64) (*Child, error) {
+	notices, childNotices, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childNotices.Close()
+	childLifeline, lifeline, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, notices.Close())
+	}
+	defer childLifeline.Close()
+	cmd.Stderr = childNotices
+	cmd.Env = append(cmd.Environ(), fmt.Sprintln(variable+"=", bequeath(cmd, stderr), bequeath(cmd, childLifeline), cmp.Or(memoryLimit, DefaultMemoryLimit)))
+	if err := cmd.Start(); err != nil {
+		return nil, errors.Join(err, notices.Close(), lifeline.Close())
+	}
+	return &Child{cmd, notices, lifeline}, nil
+}
+
+// Stop asks the child to finish.
+func (c *Child) Stop() { _, _ = c.lifeline.Write([]byte{0}) } // it fails only if the child is gone
+
+// Kill ends the child at once.
+func (c *Child) Kill() { _ = c.cmd.Process.Kill() } // it fails only if the child is gone
+
+// Wait waits for the child and kills the process groups that it left. crash is
+// nil if the child chose its exit code.
+func (c *Child) Wait() (code int, crash *Crash) {
+	defer c.lifeline.Close()
+	defer c.notices.Close()
+	heard := listen(c.notices)
+	_ = c.cmd.Wait() // ProcessState tells how it ended
+	for pid := range heard.groups {
+		if leader, err := os.FindProcess(pid); err == nil {
+			_ = proc.Kill(leader) // a group that is gone needs no killing
+			_ = leader.Release()
+		}
+	}
+	code, dump := c.cmd.ProcessState.ExitCode(), heard.dump.String()
+	if what := cmp.Or(heard.fatal, causeIn(dump)); what != "" && code != 0 {
+		return code, &Crash{heard.extension, what, dump}
+	} else if code < 0 {
+		return code, &Crash{What: "was ended (" + c.cmd.ProcessState.String() + ")", Dump: dump}
+	}
+	return code, nil
+}
+
+// account is what a child has said.
+type account struct {
+	extension, fatal string
+	groups           map[int]bool
+	dump             strings.Builder
+}
+
+func listen(notices io.Reader) *account {
+	heard := &account{groups: map[int]bool{}}
+	for lines := bufio.NewReader(notices); ; {
+		line, err := lines.ReadString('\n')
+		if notice, ok := strings.CutPrefix(line, noticeMark); ok && notice != "" {
+			text, _ := strconv.Unquote(strings.TrimSpace(notice[1:])) // a line cut short by the crash says nothing
+			heard.take(notice[0], text)
+		} else if heard.dump.Len() < longestDump && (line != "\n" || heard.dump.Len() > 0) {
+			heard.dump.WriteString(line)
+		}
+		if err != nil {
+			return heard
+		}
+	}
+}
+
+func (a *account) take(kind byte, text string) {
+	pid, _ := strconv.Atoi(text)
+	switch {
+	case kind == noticeRunning:
+		a.extension = text
+	case kind == noticeFatal:
+		a.fatal = text
+	case kind == noticeStarted && pid > 1:
+		a.groups[pid] = true
+	case kind == noticeEnded:
+		delete(a.groups, pid)
+	}
+}
+
+// causeIn finds the headline of a Go crash dump.
+func causeIn(dump string) string {
+	for line := range strings.Lines(dump) {
+		for _, prefix := range []string{"fatal error: ", "panic: "} {
+			if cause, ok := strings.CutPrefix(line, prefix); ok {
+				return "crashed the runtime: " + strings.TrimSpace(cause)
+			}
+		}
+	}
+	return ""
+}

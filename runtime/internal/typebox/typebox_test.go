@@ -1,9 +1,0 @@
-package typebox_test
-
-import (
-	"testing"
-
-	"github.com/pikit-dev/pikit/runtime/internal/parity"
-)
-
-func TestAgainstRealTypeBox(t *testing.T) { parity.Run(t) }

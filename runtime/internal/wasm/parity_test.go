@@ -1,9 +1,0 @@
-package wasm_test
-
-import (
-	"testing"
-
-	"github.com/pikit-dev/pikit/runtime/internal/parity"
-)
-
-func TestWebAssemblyMatchesNode(t *testing.T) { parity.Run(t) }

@@ -1,0 +1,125 @@
+package check
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/pikit-dev/pikit/gen/upstream"
+	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/spec"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+var desktop = sync.OnceValue(func() Checker {
+	return Checker{Profile: must(pi.Profile("desktop")), History: must(upstream.NewHistory(must(spec.Builtin("pi"))))}
+})
+
+func TestMain(m *testing.M) {
+	cache := must(os.MkdirTemp("", "check-"))
+	defer os.RemoveAll(cache)
+	for _, name := range []string{"HOME", "XDG_CACHE_HOME"} {
+		must(0, os.Setenv(name, cache))
+	}
+	m.Run()
+}
+
+// checkFiles checks the extension whose entry is the first file.
+func checkFiles(t *testing.T, files ...txtar.File) (report *Report, dir string) {
+	dir = filepath.Join(must(filepath.EvalSymlinks(t.TempDir())), "à moi")
+	for _, file := range files {
+		must(0, os.MkdirAll(filepath.Dir(filepath.Join(dir, file.Name)), 0o755))
+		must(0, os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o644))
+	}
+	return desktop().Check(must(pi.Scan(t.Context(), dir, []string{files[0].Name}))), dir
+}
+
+var wanted = regexp.MustCompile(`// want (.*)`)
+
+// TestFindings takes the expected findings from the comments "// want SEVERITY NAME, ...". No other line may have one.
+func TestFindings(t *testing.T) {
+	for _, archive := range must(filepath.Glob("testdata/*.txtar")) {
+		for saved, save := range map[string]func(string) string{
+			"clean":   strings.Clone,
+			"windows": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		} {
+			t.Run(filepath.Base(archive)+"/"+saved, func(t *testing.T) {
+				var want, got []string
+				files := must(txtar.ParseFile(archive)).Files
+				for i, file := range files {
+					for n, line := range strings.Split(string(file.Data), "\n") {
+						if match := wanted.FindStringSubmatch(line); match != nil {
+							for finding := range strings.SplitSeq(match[1], ", ") {
+								want = append(want, fmt.Sprintf("%s:%d %s", file.Name, n+1, finding))
+							}
+						}
+					}
+					files[i].Data = []byte(save(string(file.Data)))
+				}
+				report, dir := checkFiles(t, files...)
+				for _, f := range report.Findings {
+					got = append(got, fmt.Sprintf("%s:%d %s %s", filepath.ToSlash(must(filepath.Rel(dir, f.File))), f.Line, f.Severity, f.Name))
+				}
+				slices.Sort(want)
+				slices.Sort(got)
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Error(diff)
+				}
+			})
+		}
+	}
+}
+
+func TestRange(t *testing.T) {
+	const main = `import * as agent from "@mariozechner/pi-coding-agent";`
+	pinned := must(spec.Builtin("pi")).Upstream
+	for body, want := range map[string]string{
+		`pi.registerCommand("a", { handler() {} })`:             "0.74.0 to " + pinned,
+		`pi.registerMcpServer("a", {})`:                         "1.0.3 to " + pinned,
+		`pi.registerMcpServer?.("a", {})`:                       "0.74.0 to " + pinned,
+		`if ("getSettings" in pi) pi.getSettings()`:             "0.74.0 to " + pinned,
+		`pi.on("agent_settled", () => {})`:                      "0.80.10 to " + pinned,
+		`pi.on("agent_settled", ({ aborted }) => aborted)`:      "1.5.2 to " + pinned,
+		`pi.on("tool_call", (event) => event.parentToolCallId)`: "0.74.0 to " + pinned,
+		`agent.AuthStorage.create()`:                            "0.74.0",
+		`agent.AuthStorage.create(); pi.getSettings()`:          "no known release",
+		`pi.registerCommand("a", { handler: (_, c) => c.fork("b", { withSession: (n) => n.sendUserMessage("c") }) })`: "0.74.0 to " + pinned,
+		`pi.registerAgent({})`:                                       "no known release",
+		`import("@earendil-works/pi-ai/models")`:                     "1.5.2 to " + pinned,
+		`pi.on("turn_end", (_, c) => c.modelRegistry.authStorage.x)`: "0.74.0",
+	} {
+		report, _ := checkFiles(t, txtar.File{Name: "main.ts", Data: []byte(main + "export default (pi) => {" + body + "}")})
+		if got := report.Extensions[0].Range; got != want {
+			t.Errorf("%s: got %s, want %s", body, got, want)
+		}
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	for _, archive := range must(filepath.Glob("testdata/*.txtar")) {
+		f.Add(must(txtar.ParseFile(archive)).Files[0].Data)
+	}
+	f.Add([]byte("class A extends A { static { super.x } #p; get [a]() { return #p in this } }; export default A; new A(...A.call())"))
+	f.Fuzz(func(t *testing.T, source []byte) {
+		report, _ := checkFiles(t, txtar.File{Name: "main.ts", Data: source})
+		for _, finding := range report.Findings {
+			if finding.Line < 1 || finding.Message == "" {
+				t.Errorf("%+v", finding)
+			}
+		}
+	})
+}
