@@ -12,8 +12,13 @@ import (
 // unknown keys are ignored, a number or boolean may stand for a string, and
 // anything but a function leaves a [Func] nil. Of a [Ref], only the properties
 // that target names are read.
-func Decode(v Value, target any) error {
-	return decoder{}.decode(v, reflect.ValueOf(target).Elem(), "")
+func Decode(v Value, target any) error { return DecodeNamed(v, target, "", nil) }
+
+// DecodeNamed is [Decode] for a value that errors call name. If skipped is set, a
+// part of the wrong type is no failure: it is left out, and skipped is told why.
+func DecodeNamed(v Value, target any, name string, skipped func(error)) error {
+	_, err := decoder{skipped}.part(v, reflect.ValueOf(target).Elem(), name)
+	return err
 }
 
 var (
@@ -22,12 +27,6 @@ var (
 	funcType   = reflect.TypeFor[Func]()
 	rawType    = reflect.TypeFor[Raw]()
 )
-
-// Tolerant wraps an argument of which whatever has the wrong type is left out, and passed to Skipped.
-type Tolerant struct {
-	Value   Value
-	Skipped func(error)
-}
 
 // decoder fails on the first mismatch, unless skipped is set.
 type decoder struct{ skipped func(error) }

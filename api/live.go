@@ -46,25 +46,3 @@ func (Task[T]) LiveValue() {}
 func Done[T any](result T) Task[T] {
 	return func(context.Context) (T, error) { return result, nil }
 }
-
-// Stream is an async iterable that ends at once, with a result() method that
-// resolves to Result. It is the neutral value of members that return streams.
-type Stream struct{ Result Value }
-
-// LiveValue implements [Live].
-func (Stream) LiveValue() {}
-
-// Returns makes a function that ignores its arguments and gives result.
-func Returns(result Value) Native {
-	return func([]Value) (Value, error) { return result, nil }
-}
-
-// Argument makes a function that gives back its nth argument, counted from 1.
-func Argument(n int) Native {
-	return func(args []Value) (Value, error) {
-		if n > len(args) {
-			return nil, nil
-		}
-		return args[n-1], nil
-	}
-}

@@ -8,24 +8,34 @@ import (
 	"github.com/pikit-dev/pikit/spec"
 )
 
-// adapterFile writes one interface for each owner, and the dispatch that calls them.
+func adaptedMembers(s *spec.Spec, owner *spec.Owner) []specMember {
+	return slices.DeleteFunc(slices.Clone(owner.Members), func(m specMember) bool { return !adapted(s, m.Value) })
+}
+
+func ownerInterface(f *jen.File, s *spec.Spec, owner spec.Entry[*spec.Owner]) {
+	doc(f.Group, owner.Key, owner.Value.Doc)
+	f.Type().Id(owner.Key).InterfaceFunc(func(g *jen.Group) {
+		for _, m := range adaptedMembers(s, owner.Value) {
+			doc(g, exported(m.Key), m.Value.Doc)
+			g.Add(method(s, m.Value))
+		}
+	})
+}
+
+// adapterFile writes the interface that joins those of the owners, and the dispatch that calls them.
 func adapterFile(s *spec.Spec) ([]byte, error) {
-	f := newGoFile(s)
+	f := newInternalFile(s)
 	var accessors, cases []jen.Code
 	for _, owner := range s.Owners {
-		members := slices.DeleteFunc(slices.Clone(owner.Value.Members), func(m specMember) bool { return !adapted(s, m.Value) })
-		doc(f.Group, owner.Key, owner.Value.Doc)
-		f.Type().Id(owner.Key).InterfaceFunc(func(g *jen.Group) {
-			for _, m := range members {
-				doc(g, exported(m.Key), m.Value.Doc)
-				g.Add(method(s, m.Value))
-				cases = append(cases, dispatchCase(s, owner.Key, m.Value))
-			}
-		})
+		members := adaptedMembers(s, owner.Value)
+		for _, m := range members {
+			cases = append(cases, dispatchCase(s, owner.Key, m.Value))
+		}
 		if len(members) > 0 {
-			accessors = append(accessors, jen.Id(owner.Key).Params().Id(owner.Key))
+			accessors = append(accessors, jen.Id(owner.Key).Params().Add(declaredName(s, owner.Key, owner.Value.Supplied)))
 		}
 	}
+
 	f.Comment("Adapter is a runtime's side of the API, for one extension. It has a method for")
 	f.Comment("every member that a built-in profile supports; the others are inert stubs.")
 	f.Type().Id("Adapter").Interface(accessors...)
@@ -78,22 +88,22 @@ func dispatchCase(s *spec.Spec, owner string, m *spec.Member) *jen.Statement {
 	for _, p := range params(m) {
 		body = append(body, jen.Var().Id(local(p.Name)).Add(paramType(s, p)))
 		names = append(names, jen.Id(local(p.Name)))
-		targets = append(targets, apiName("Param").Values(jen.Id("Name").Op(":").Lit(p.Name), jen.Id("Target").Op(":").Op("&").Id(local(p.Name))))
+		targets = append(targets, surfaceName("Param").Values(jen.Id("Name").Op(":").Lit(p.Name), jen.Id("Target").Op(":").Op("&").Id(local(p.Name))))
 	}
 	if len(names) > 0 {
-		body = append(body, jen.If(jen.Err().Op(":=").Add(apiName("DecodeArguments")).Call(targets...), jen.Err().Op("!=").Nil()).
+		body = append(body, jen.If(jen.Err().Op(":=").Add(surfaceName("DecodeArguments")).Call(targets...), jen.Err().Op("!=").Nil()).
 			Block(jen.Return(jen.Nil(), jen.Err())))
 	}
 	call := jen.Id("adapter").Dot(owner).Call().Dot(exported(m.Name)).Call(names...)
-	reply := apiName("Reply")
+	reply := surfaceName("Reply")
 	if m.Result().Admits("undefined") {
-		reply = apiName("ReplyOptional")
+		reply = surfaceName("ReplyOptional")
 	}
 	switch {
 	case m.Async():
 		body = append(body,
 			jen.List(jen.Id("task"), jen.Err()).Op(":=").Add(call),
-			jen.Return(apiName("ReplyLater").Call(jen.Id("task"), jen.Err(), reply)))
+			jen.Return(surfaceName("ReplyLater").Call(jen.Id("task"), jen.Err(), reply)))
 	case m.Result().Is("void"):
 		body = append(body, jen.Return(jen.Nil(), call))
 	default:

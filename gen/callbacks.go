@@ -5,7 +5,6 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec"
 )
 
@@ -30,21 +29,28 @@ func callbacksFile(s *spec.Spec) ([]byte, error) {
 	if rows == nil {
 		return nil, nil
 	}
-	f := newGoFile(s)
+	f := newInternalFile(s)
 	f.Comment("Callbacks gives, by member ID, where members hand a ctx to an extension's function.")
-	f.Func().Id("Callbacks").Params().Map(jen.String()).Index().Add(apiName("Callback")).Block(jen.Return(table(jen.Index().Add(apiName("Callback")), rows)))
+	f.Func().Id("Callbacks").Params().Map(jen.String()).Index().Add(surfaceName("Callback")).Block(jen.Return(table(jen.Index().Add(surfaceName("Callback")), rows)))
 	return render(f)
+}
+
+// callback holds the values of one generated surface.Callback.
+type callback struct {
+	Argument, Param int
+	Fields          []string
+	Owner           string
 }
 
 // deepestCallback ends the descent into records that hold themselves.
 const deepestCallback = 3
 
-func callbacks(s *spec.Spec, t *spec.Type, fields []string) (found []api.Callback) {
+func callbacks(s *spec.Spec, t *spec.Type, fields []string) (found []callback) {
 	for _, alternative := range flatten(s, t) {
 		if alternative.Kind == spec.Function {
 			for i, p := range alternative.Signature.Params {
 				if _, isOwner := s.Owners.Get(p.Type.Name); isOwner {
-					found = append(found, api.Callback{Fields: fields, Param: i, Owner: p.Type.Name})
+					found = append(found, callback{Fields: fields, Param: i, Owner: p.Type.Name})
 				}
 			}
 		} else if record, ok := s.Types.Get(alternative.Name); ok && len(fields) < deepestCallback {

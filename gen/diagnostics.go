@@ -11,13 +11,11 @@ import (
 
 var placeholder = regexp.MustCompile(`\{(\w+)\}`)
 
-// diagnosticsFile writes each diagnostic's kind and a function that words it.
+// diagnosticsFile writes, for each kind of diagnostic, a function that words it.
 func diagnosticsFile(s *spec.Spec) ([]byte, error) {
-	f := newGoFile(s)
+	f := newInternalFile(s)
 	for _, d := range s.Diagnostics {
 		name := exported(d.Key)
-		doc(f.Group, "Kind"+name, d.Value.Doc)
-		f.Const().Id("Kind" + name).Op("=").Lit(d.Key)
 
 		params := []jen.Code{jen.Id("member")}
 		format := placeholder.ReplaceAllString(strings.ReplaceAll(d.Value.Message, "%", "%%"), "%s")
@@ -35,7 +33,7 @@ func diagnosticsFile(s *spec.Spec) ([]byte, error) {
 		f.Commentf("%s makes a diagnostic of that kind.", name)
 		f.Func().Id(name).Params(jen.List(params...).String()).Add(apiName("Diagnostic")).Block(
 			jen.Return(apiName("Diagnostic").Values(jen.Dict{
-				jen.Id("Kind"): jen.Id("Kind" + name), jen.Id("Member"): jen.Id("member"), jen.Id("Message"): message,
+				jen.Id("Kind"): declaredName(s, "Kind"+name, true), jen.Id("Member"): jen.Id("member"), jen.Id("Message"): message,
 			})))
 	}
 	return render(f)

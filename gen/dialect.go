@@ -1,8 +1,6 @@
 package gen
 
 import (
-	"slices"
-
 	"github.com/dave/jennifer/jen"
 
 	"github.com/pikit-dev/pikit/api"
@@ -16,10 +14,8 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := newGoFile(s)
-	f.PackageComment("Package " + s.Name + " is the contract of the " + s.Name + " dialect. " + s.Doc)
-	f.Comment("DefaultProfile is the profile of a host that names none.")
-	f.Const().Id("DefaultProfile").Op("=").Lit(s.DefaultProfile.Text)
+	f := newInternalFile(s)
+	f.PackageComment("Package " + s.Name + " is what a runtime needs of the " + s.Name + " dialect: its interfaces, tables and rules.")
 
 	var body, owners, events, policies, defaults, profiles, offered []jen.Code
 	for _, owner := range s.Owners {
@@ -27,7 +23,7 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		for _, m := range owner.Value.Members {
 			rows = append(rows, memberRow(s, m.Value))
 		}
-		list := jen.Index().Op("*").Add(apiName("Member")).Add(lines(rows))
+		list := jen.Index().Op("*").Add(surfaceName("Member")).Add(lines(rows))
 		if parent := owner.Value.Extends.Text; parent != "" {
 			list = jen.Qual("slices", "Concat").Call(jen.Id("of"+parent), list)
 		}
@@ -35,12 +31,7 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		owners = append(owners, pair(owner.Key, jen.Id("of"+owner.Key)))
 	}
 	for _, e := range s.Events {
-		row := jen.Values()
-		if i := slices.IndexFunc(e.Value.Payload, isSignal); i >= 0 {
-			name, _ := spec.FieldName(e.Value.Payload[i].Key)
-			row = jen.Values(field("Signal", jen.Lit(name)))
-		}
-		events = append(events, pair(e.Key, row))
+		events = append(events, pair(e.Key, eventRow(e.Value)))
 	}
 	for _, p := range s.Policies {
 		policies = append(policies, pair(p.Key, jen.Values(literals(p.Value.Values.Keys())...)))
@@ -52,11 +43,11 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 			offered = append(offered, jen.Lit(p.Key))
 		}
 	}
-	body = append(body, jen.Return(jen.Op("&").Add(apiName("Dialect")).Add(lines([]jen.Code{
+	body = append(body, jen.Return(jen.Op("&").Add(surfaceName("Dialect")).Add(lines([]jen.Code{
 		field("Name", jen.Lit(s.Name)),
 		field("Upstream", jen.Lit(s.Upstream)),
-		field("Owners", table(jen.Index().Op("*").Add(apiName("Member")), owners)),
-		field("Events", table(apiName("Event"), events)),
+		field("Owners", table(jen.Index().Op("*").Add(surfaceName("Member")), owners)),
+		field("Events", table(surfaceName("Event"), events)),
 		field("Modules", moduleTable(s, pinned)),
 		field("Policies", table(jen.Index().String(), policies)),
 		field("Defaults", table(jen.String(), defaults)),
@@ -64,17 +55,62 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		field("Offered", jen.Index().String().Values(offered...)),
 	}))))
 	f.Comment("Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.")
-	f.Func().Id("Dialect").Params().Op("*").Add(apiName("Dialect")).Block(jen.Return(jen.Id("dialect").Call()))
-	f.Var().Id("dialect").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Op("*").Add(apiName("Dialect")).Block(body...))
+	f.Func().Id("Dialect").Params().Op("*").Add(surfaceName("Dialect")).Block(jen.Return(jen.Id("dialect").Call()))
+	f.Var().Id("dialect").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Op("*").Add(surfaceName("Dialect")).Block(body...))
 	return render(f)
 }
 
-// platformFile writes the table of the modules that all dialects share.
+// namesFile writes the constants of a dialect's public package.
+func namesFile(s *spec.Spec) ([]byte, error) {
+	f := newPublicFile(s)
+	f.PackageComment("Package " + s.Name + " has the events and types of the " + s.Name + " dialect. " + s.Doc)
+	f.Comment("DefaultProfile is the profile of a host that names none.")
+	f.Const().Id("DefaultProfile").Op("=").Lit(s.DefaultProfile.Text)
+	for _, d := range s.Diagnostics {
+		doc(f.Group, "Kind"+exported(d.Key), d.Value.Doc)
+		f.Const().Id("Kind" + exported(d.Key)).Op("=").Lit(d.Key)
+	}
+	return render(f)
+}
+
+func eventRow(e *spec.Event) jen.Code {
+	var fields []jen.Code
+	var names []string
+	for _, f := range e.Payload {
+		name, _ := spec.FieldName(f.Key)
+		names = append(names, name)
+		if isSignal(f) {
+			fields = append(fields, field("Signal", jen.Lit(name)))
+		}
+	}
+	if e.Spread {
+		fields = append(fields, field("Arguments", jen.Index().String().Values(literals(names)...)))
+	}
+	return jen.Values(fields...)
+}
+
+// namesByFile is a map from a file to the names that it exports.
+func namesByFile(files spec.Map[[]spec.Name]) *jen.Statement {
+	var rows []jen.Code
+	for _, file := range files {
+		rows = append(rows, pair(file.Key, lines(literals(spec.Texts(file.Value)))))
+	}
+	return table(jen.Index().String(), rows)
+}
+
+// platformFile writes the tables of the modules and globals that all dialects share.
 func platformFile(s *spec.Spec) ([]byte, error) {
-	f := newGoFile(s)
+	f := newInternalFile(s)
+	var libraries []jen.Code
+	for _, library := range s.Globals {
+		libraries = append(libraries, jen.Case(jen.Lit(library.Key)).Block(jen.Return(namesByFile(library.Value))))
+	}
+	f.Comment("Globals returns the globals of a built-in library, by the file that exports them.")
+	f.Func().Id("Globals").Params(jen.Id("library").String()).Map(jen.String()).Index().String().
+		Block(jen.Switch(jen.Id("library")).Block(libraries...), jen.Return(jen.Nil()))
 	f.PackageComment("Package platform lists what pikit offers in place of Node. " + s.Doc)
 	f.Comment("Modules returns the modules by name. They are shared: do not change them.")
-	byName := jen.Map(jen.String()).Add(apiName("Module"))
+	byName := jen.Map(jen.String()).Add(surfaceName("Module"))
 	f.Func().Id("Modules").Params().Add(byName).Block(jen.Return(jen.Id("modules").Call()))
 	f.Var().Id("modules").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Add(byName).Block(jen.Return(moduleTable(s, &spec.Inventory{}))))
 	return render(f)
@@ -112,9 +148,12 @@ func moduleTable(s *spec.Spec, pinned *spec.Inventory) *jen.Statement {
 				fields = append(fields, field([]string{"Aliases", "Exports", "Inert"}[i], jen.Index().String().Add(lines(literals(names)))))
 			}
 		}
+		if len(m.Value.Sources) > 0 {
+			fields = append(fields, field("Sources", namesByFile(m.Value.Sources)))
+		}
 		rows = append(rows, pair(m.Key, lines(fields)))
 	}
-	return table(apiName("Module"), rows)
+	return table(surfaceName("Module"), rows)
 }
 
 func memberRow(s *spec.Spec, m *spec.Member) jen.Code {
@@ -143,11 +182,11 @@ func neutralValue(v api.Value) jen.Code {
 	case api.Null:
 		return apiName("Null")
 	case spec.WordNoop:
-		return apiName("Returns").Call(jen.Nil())
+		return surfaceName("Returns").Call(jen.Nil())
 	case spec.WordArgument1:
-		return apiName("Argument").Call(jen.Lit(1))
+		return surfaceName("Argument").Call(jen.Lit(1))
 	case spec.WordArgument2:
-		return apiName("Argument").Call(jen.Lit(2))
+		return surfaceName("Argument").Call(jen.Lit(2))
 	}
 	var parts []jen.Code
 	switch v := v.(type) {
@@ -158,9 +197,9 @@ func neutralValue(v api.Value) jen.Code {
 		return jen.Index().Add(apiName("Value")).Values(parts...)
 	case *api.Object:
 		if result := v.Get(spec.KeyReturns); result != nil {
-			return apiName("Returns").Call(neutralValue(result))
+			return surfaceName("Returns").Call(neutralValue(result))
 		} else if result := v.Get(spec.KeyStream); result != nil {
-			return apiName("Stream").Values(field("Result", neutralValue(result)))
+			return surfaceName("Stream").Values(field("Result", neutralValue(result)))
 		}
 		for key, value := range v.All() {
 			parts = append(parts, jen.Lit(key), neutralValue(value))

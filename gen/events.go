@@ -14,7 +14,7 @@ func eventsFile(s *spec.Spec) ([]byte, error) {
 	if len(s.Events) == 0 {
 		return nil, nil
 	}
-	f := newGoFile(s)
+	f := newPublicFile(s)
 	f.Comment("The names of the events.")
 	f.Const().DefsFunc(func(g *jen.Group) {
 		for _, e := range s.Events {
@@ -30,7 +30,7 @@ func eventsFile(s *spec.Spec) ([]byte, error) {
 		f.Type().Id(name + "Event").Add(goStruct(s, hostFields(e.Value)))
 
 		emit := func(result jen.Code) *jen.Statement {
-			return apiName("EmitTyped").Types(result).Call(jen.Id("ctx"), jen.Id("e").Dot("To"), jen.Id("Event"+name), jen.Id("event"))
+			return typedName("Emit").Types(result).Call(jen.Id("ctx"), jen.Id("e").Dot("To"), jen.Id("Event"+name), jen.Id("event"))
 		}
 		f.Commentf("%s fires %s.", name, e.Key)
 		declaration := f.Func().Params(jen.Id("e").Id("Events")).Id(name).Params(contextParam(), jen.Id("event").Op("*").Id(name+"Event"))

@@ -24,25 +24,29 @@ func Generate(project fs.FS) (Files, error) {
 	plans := map[string]map[string]emitter{
 		"spec/wire": {
 			"api/wire/protocol.go":         protocolFile,
-			"api/wire/types.go":            typesFile,
+			"api/wire/types.go":            publicTypesFile,
 			"docs/reference/wire.md":       wirePage,
 			"spec/schema/wire.schema.json": wireSchema,
 		},
 		"spec/platform": {
-			"api/platform/modules.go":            platformFile,
-			"docs/reference/platform-modules.md": modulesPage,
+			internalFolder + "/platform/modules.go": platformFile,
+			"docs/reference/platform-modules.md":    modulesPage,
 		},
 	}
 	for _, name := range spec.Dialects(project, "spec") {
+		public, internal := publicFolder+"/"+name, internalFolder+"/"+name
 		plans["spec/"+name] = map[string]emitter{
-			"api/" + name + "/adapter.go":                  adapterFile,
-			"api/" + name + "/callbacks.go":                callbacksFile,
+			public + "/names.go":                           namesFile,
+			public + "/events.go":                          eventsFile,
+			public + "/types.go":                           publicTypesFile,
+			internal + "/adapter.go":                       adapterFile,
+			internal + "/callbacks.go":                     callbacksFile,
+			internal + "/diagnostics.go":                   diagnosticsFile,
+			internal + "/dialect.go":                       dialectFile,
+			internal + "/operations.go":                    operationsFile,
+			internal + "/rules.go":                         rulesFile,
+			internal + "/types.go":                         internalTypesFile,
 			"docs/reference/" + name + "-modules.md":       modulesPage,
-			"api/" + name + "/diagnostics.go":              diagnosticsFile,
-			"api/" + name + "/dialect.go":                  dialectFile,
-			"api/" + name + "/events.go":                   eventsFile,
-			"api/" + name + "/rules.go":                    rulesFile,
-			"api/" + name + "/types.go":                    typesFile,
 			"docs/reference/" + name + ".md":               matrixPage,
 			"fixtures/" + name + "/generated/members.yaml": memberCases,
 			"fixtures/" + name + "/generated/events.yaml":  eventCases,

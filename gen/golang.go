@@ -14,16 +14,45 @@ import (
 
 // This file holds what the Go emitters share: names, comments and types.
 
-const apiPath = "github.com/pikit-dev/pikit/api"
+// The folders of the generated packages: a public one and an internal one for each spec.
+const (
+	publicFolder   = "api"
+	internalFolder = "runtime/internal/surface"
+)
+
+const (
+	modulePath  = "github.com/pikit-dev/pikit/"
+	apiPath     = modulePath + publicFolder
+	surfacePath = modulePath + internalFolder
+)
+
+func surfaceName(name string) *jen.Statement { return jen.Qual(surfacePath, name) }
+
+func typedName(name string) *jen.Statement { return jen.Qual(apiPath+"/internal/typed", name) }
+
+// declaredName refers to a generated type, which is public or not.
+func declaredName(s *spec.Spec, name string, public bool) *jen.Statement {
+	if public {
+		return jen.Qual(apiPath+"/"+s.Name, name)
+	}
+	return jen.Qual(surfacePath+"/"+s.Name, name)
+}
 
 func apiName(name string) *jen.Statement { return jen.Qual(apiPath, name) }
 
 func contextParam() *jen.Statement { return jen.Id("ctx").Qual("context", "Context") }
 
-func newGoFile(s *spec.Spec) *jen.File {
-	f := jen.NewFile(s.Name)
+// newPublicFile starts a file of the package that users import.
+func newPublicFile(s *spec.Spec) *jen.File { return newFile(s, apiPath) }
+
+// newInternalFile starts a file of the package that only our runtime imports.
+func newInternalFile(s *spec.Spec) *jen.File { return newFile(s, surfacePath) }
+
+func newFile(s *spec.Spec, parent string) *jen.File {
+	f := jen.NewFilePathName(parent+"/"+s.Name, s.Name)
 	f.HeaderComment(header(s))
-	f.ImportName(apiPath, "api")
+	f.ImportNames(map[string]string{apiPath: "api", surfacePath: "surface", apiPath + "/internal/typed": "typed"})
+	f.ImportAlias(apiPath+"/"+s.Name, "contract")
 	return f
 }
 
@@ -142,7 +171,7 @@ func goType(s *spec.Spec, t *spec.Type, optional bool, dir direction) *jen.State
 	if definition, ok := s.Types.Get(t.Name); ok && definition.Go != "" {
 		return pointerIf(optional || nullable).Add(apiName(definition.Go))
 	} else if ok {
-		return pointerIf(optional || nullable).Id(t.Name)
+		return pointerIf(optional || nullable).Add(declaredName(s, t.Name, publicTypes(s)[t.Name]))
 	}
 	return apiName("Value")
 }

@@ -64,6 +64,7 @@ func wirePage(s *spec.Spec) ([]byte, error) {
 		for _, m := range methods {
 			p.text("### " + m.Key)
 			p.text(m.Value.Doc)
+			p.names("Served by", m.Value.ServedBy)
 			p.fields(m.Value.Params)
 			if m.Value.Result != nil {
 				p.text("Result: " + code(m.Value.Result.String()))

@@ -19,6 +19,7 @@ func matrixPage(s *spec.Spec) ([]byte, error) {
 		"they never throw, give their neutral value, and are counted in an `unsupported_api` diagnostic.")
 	p.members()
 	p.events()
+	p.operations()
 	p.rules()
 	p.text("## Diagnostics")
 	p.table("Kind", "Meaning")

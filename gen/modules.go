@@ -27,6 +27,16 @@ func modulesPage(s *spec.Spec) ([]byte, error) {
 		p.names("Not in upstream", spec.Texts(m.Value.Own))
 		p.names("Inert", s.InertExports(m.Key, pinned))
 	}
+	if len(s.Globals) > 0 {
+		p.text("## Globals")
+	}
+	for _, library := range s.Globals {
+		var names []string
+		for _, file := range library.Value {
+			names = append(names, spec.Texts(file.Value)...)
+		}
+		p.names(library.Key, slices.Sorted(slices.Values(names)))
+	}
 	return p.Bytes(), nil
 }
 

@@ -8,7 +8,7 @@ import (
 
 // rulesFile names the choices that profiles make.
 func rulesFile(s *spec.Spec) ([]byte, error) {
-	f := newGoFile(s)
+	f := newInternalFile(s)
 	for _, policy := range s.Policies {
 		doc(f.Group, "The policy "+policy.Key, policy.Value.Doc)
 		f.Var().DefsFunc(func(g *jen.Group) {

@@ -22,7 +22,7 @@ type Drift struct {
 }
 
 var (
-	outputFolders = []string{"api", "docs", "fixtures", "spec/schema"}
+	outputFolders = []string{publicFolder, internalFolder, "docs", "fixtures", "spec/schema"}
 	markedHead    = regexp.MustCompile(`\A[^\n]*(\n[^\n]*){0,3}` + marker)
 )
 

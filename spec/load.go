@@ -57,6 +57,7 @@ func Load(fsys fs.FS, dir string) (*Spec, error) {
 	case !parsed: // what the broken file defines would be reported as missing everywhere
 		return nil, problems.Err()
 	}
+	s.expand(&problems)
 	s.check(&problems)
 
 	err = eachFile(fsys, path.Join(dir, "profiles"), func(file string, data []byte) {
@@ -80,6 +81,28 @@ func Load(fsys fs.FS, dir string) (*Spec, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// expand writes out what the files abbreviate.
+func (s *Spec) expand(problems *strict.Problems) {
+	for i, d := range s.Types {
+		parent := d.Value.Extends
+		if base, ok := s.Types[:i].Get(parent.Text); ok {
+			d.Value.Fields = slices.Concat(base.Fields, d.Value.Fields)
+		} else if parent.Text != "" {
+			problems.Unknown(parent.Pos, "earlier type", parent.Text, s.Types[:i].Keys())
+		}
+	}
+	for _, m := range s.Modules {
+		for _, source := range m.Value.Sources {
+			m.Value.Exports = append(m.Value.Exports, source.Value...)
+		}
+	}
+	for _, m := range s.RuntimeMethods {
+		if m.Value.ServedBy == nil {
+			m.Value.ServedBy = []string{"pi"}
+		}
+	}
 }
 
 func eachFile(fsys fs.FS, dir string, visit func(file string, data []byte)) error {

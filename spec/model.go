@@ -42,10 +42,14 @@ type Spec struct {
 	// Omitted names upstream's kinds of context that have no owner here, each with the reason.
 	Omitted Map[string] `json:"omitted,omitzero"`
 
-	Owners      Map[*Owner]      `json:"owners,omitzero"`
-	Events      Map[*Event]      `json:"events,omitzero"`
-	Types       Map[*Definition] `json:"types,omitzero"`
-	Modules     Map[*Module]     `json:"modules,omitzero"`
+	Owners  Map[*Owner]      `json:"owners,omitzero"`
+	Events  Map[*Event]      `json:"events,omitzero"`
+	Types   Map[*Definition] `json:"types,omitzero"`
+	Modules Map[*Module]     `json:"modules,omitzero"`
+	// Globals lists, for each built-in library and each of its files, the globals that the file exports.
+	Globals Map[Map[[]Name]] `json:"globals,omitzero"`
+	// Operations are what the owner of a Pikobot instance can ask of it.
+	Operations  Map[*Operation]  `json:"operations,omitzero"`
 	Folds       Map[*Fold]       `json:"folds,omitzero"`
 	Policies    Map[*Policy]     `json:"policies,omitzero"`
 	Budgets     Map[string]      `json:"budgets,omitzero"`
@@ -73,8 +77,10 @@ type Owner struct {
 	UpstreamName string `json:"upstream,omitzero"`
 	Extends      Name   `json:"extends,omitzero"`
 	// Reach says which kind of invocation a fixture needs to get the object.
-	Reach   string       `json:"reach,omitzero" jsonschema:"enum=tool,enum=command"`
-	Members Map[*Member] `json:"members"`
+	Reach string `json:"reach,omitzero" jsonschema:"enum=tool,enum=command"`
+	// Supplied marks an object that an embedding program implements, so that its Go interface is public.
+	Supplied bool         `json:"supplied,omitzero"`
+	Members  Map[*Member] `json:"members"`
 }
 
 // Member is a method, which has a Signature, or a property, which has a Type.
@@ -117,6 +123,8 @@ type Event struct {
 	Pos     Pos         `json:"-"`
 	Doc     string      `json:"doc"`
 	Payload Map[*Field] `json:"payload,omitzero"`
+	// Spread gives a handler the fields of the payload as its arguments, in order.
+	Spread bool `json:"spread,omitzero"`
 	// Result is what a handler may return, and Folded what the host gets when
 	// that is a different type.
 	Result *Type `json:"result,omitzero"`
@@ -137,6 +145,12 @@ type Definition struct {
 	Is     *Type       `json:"is,omitzero"`
 	// Go names a hand-written type of package api that has this shape.
 	Go string `json:"go,omitzero"`
+	// Extends names an earlier record, whose fields come before its own.
+	Extends Name `json:"extends,omitzero"`
+	// UpstreamName is the upstream type that has all of its fields.
+	UpstreamName string `json:"upstream,omitzero"`
+	// Public marks a record that users' Go code meets, though no event has it.
+	Public bool `json:"public,omitzero"`
 }
 
 // Field is written "TYPE // what it means". Its key ends in ? when it is optional.
@@ -164,6 +178,8 @@ type Module struct {
 	Aliases []string `json:"aliases,omitzero"`
 	// Exports are the names that really work.
 	Exports []Name `json:"exports,omitzero"`
+	// Sources lists further exports by the file, or other module, that they are loaded from at their first use.
+	Sources Map[[]Name] `json:"sources,omitzero"`
 	// Own are those of them that the pinned upstream release does not have.
 	Own []Name `json:"own,omitzero"`
 	// Inert are names that exist only so that importing them succeeds. What the
@@ -197,10 +213,24 @@ type Diagnostic struct {
 type Method struct {
 	Pos Pos `json:"-"`
 	// Go is the method's name in the generated code.
-	Go     string      `json:"go"`
-	Doc    string      `json:"doc"`
-	Params Map[*Field] `json:"params"`
-	Result *Type       `json:"result,omitzero"`
+	Go string `json:"go"`
+	// ServedBy names the dialects whose runtimes serve a runtime's method, or is [server] for
+	// a method of the connection itself. Left out, it is [pi].
+	ServedBy []string    `json:"servedBy,omitzero"`
+	Doc      string      `json:"doc"`
+	Params   Map[*Field] `json:"params"`
+	Result   *Type       `json:"result,omitzero"`
+}
+
+// Operation is a request of an instance's owner.
+type Operation struct {
+	Doc string `json:"doc"`
+	// Module is the bundled module that it belongs to, if any.
+	Module string `json:"module,omitzero"`
+	// Idle marks one that is refused while there is work.
+	Idle bool `json:"idle,omitzero"`
+	// Params holds a JSON Schema for each argument. The key of an optional one ends in ?.
+	Params Map[*api.Object] `json:"params,omitzero"`
 }
 
 // Members returns every member once, in the order written.

@@ -4,7 +4,9 @@ package pi
 
 import (
 	"context"
+
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/internal/typed"
 )
 
 // The names of the events.
@@ -65,7 +67,7 @@ type ProjectTrustEvent struct {
 
 // ProjectTrust fires project_trust.
 func (e Events) ProjectTrust(ctx context.Context, event *ProjectTrustEvent) (*TrustDecision, error) {
-	return api.EmitTyped[*TrustDecision](ctx, e.To, EventProjectTrust, event)
+	return typed.Emit[*TrustDecision](ctx, e.To, EventProjectTrust, event)
 }
 
 // ResourcesDiscoverEvent: The host is collecting skills, prompt templates and themes.
@@ -77,7 +79,7 @@ type ResourcesDiscoverEvent struct {
 
 // ResourcesDiscover fires resources_discover.
 func (e Events) ResourcesDiscover(ctx context.Context, event *ResourcesDiscoverEvent) (*Resources, error) {
-	return api.EmitTyped[*Resources](ctx, e.To, EventResourcesDiscover, event)
+	return typed.Emit[*Resources](ctx, e.To, EventResourcesDiscover, event)
 }
 
 // MCPServersChangeEvent: An extension added or removed an MCP server.
@@ -87,7 +89,7 @@ type MCPServersChangeEvent struct {
 
 // MCPServersChange fires mcp_servers_change.
 func (e Events) MCPServersChange(ctx context.Context, event *MCPServersChangeEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventMCPServersChange, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventMCPServersChange, event)
 	return err
 }
 
@@ -100,7 +102,7 @@ type SessionStartEvent struct {
 
 // SessionStart fires session_start.
 func (e Events) SessionStart(ctx context.Context, event *SessionStartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSessionStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSessionStart, event)
 	return err
 }
 
@@ -113,7 +115,7 @@ type SessionShutdownEvent struct {
 
 // SessionShutdown fires session_shutdown.
 func (e Events) SessionShutdown(ctx context.Context, event *SessionShutdownEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSessionShutdown, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSessionShutdown, event)
 	return err
 }
 
@@ -124,7 +126,7 @@ type SessionInfoChangedEvent struct {
 
 // SessionInfoChanged fires session_info_changed.
 func (e Events) SessionInfoChanged(ctx context.Context, event *SessionInfoChangedEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSessionInfoChanged, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSessionInfoChanged, event)
 	return err
 }
 
@@ -137,7 +139,7 @@ type SessionBeforeSwitchEvent struct {
 
 // SessionBeforeSwitch fires session_before_switch.
 func (e Events) SessionBeforeSwitch(ctx context.Context, event *SessionBeforeSwitchEvent) (*Veto, error) {
-	return api.EmitTyped[*Veto](ctx, e.To, EventSessionBeforeSwitch, event)
+	return typed.Emit[*Veto](ctx, e.To, EventSessionBeforeSwitch, event)
 }
 
 // SessionBeforeForkEvent: The session is about to be forked.
@@ -149,7 +151,7 @@ type SessionBeforeForkEvent struct {
 
 // SessionBeforeFork fires session_before_fork.
 func (e Events) SessionBeforeFork(ctx context.Context, event *SessionBeforeForkEvent) (*Veto, error) {
-	return api.EmitTyped[*Veto](ctx, e.To, EventSessionBeforeFork, event)
+	return typed.Emit[*Veto](ctx, e.To, EventSessionBeforeFork, event)
 }
 
 // SessionBeforeCompactEvent: Older messages are about to be replaced by a summary.
@@ -166,7 +168,7 @@ type SessionBeforeCompactEvent struct {
 
 // SessionBeforeCompact fires session_before_compact.
 func (e Events) SessionBeforeCompact(ctx context.Context, event *SessionBeforeCompactEvent) (*CompactionVeto, error) {
-	return api.EmitTyped[*CompactionVeto](ctx, e.To, EventSessionBeforeCompact, event)
+	return typed.Emit[*CompactionVeto](ctx, e.To, EventSessionBeforeCompact, event)
 }
 
 // SessionCompactEvent: Older messages were replaced by a summary.
@@ -182,7 +184,7 @@ type SessionCompactEvent struct {
 
 // SessionCompact fires session_compact.
 func (e Events) SessionCompact(ctx context.Context, event *SessionCompactEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSessionCompact, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSessionCompact, event)
 	return err
 }
 
@@ -198,7 +200,7 @@ type SessionCompactFailedEvent struct {
 
 // SessionCompactFailed fires session_compact_failed.
 func (e Events) SessionCompactFailed(ctx context.Context, event *SessionCompactFailedEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSessionCompactFailed, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSessionCompactFailed, event)
 	return err
 }
 
@@ -209,7 +211,7 @@ type SessionBeforeTreeEvent struct {
 
 // SessionBeforeTree fires session_before_tree.
 func (e Events) SessionBeforeTree(ctx context.Context, event *SessionBeforeTreeEvent) (*TreeVeto, error) {
-	return api.EmitTyped[*TreeVeto](ctx, e.To, EventSessionBeforeTree, event)
+	return typed.Emit[*TreeVeto](ctx, e.To, EventSessionBeforeTree, event)
 }
 
 // SessionTreeEvent: The session's leaf moved.
@@ -222,7 +224,7 @@ type SessionTreeEvent struct {
 
 // SessionTree fires session_tree.
 func (e Events) SessionTree(ctx context.Context, event *SessionTreeEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSessionTree, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSessionTree, event)
 	return err
 }
 
@@ -238,7 +240,7 @@ type InputEvent struct {
 
 // Input fires input.
 func (e Events) Input(ctx context.Context, event *InputEvent) (*InputAction, error) {
-	return api.EmitTyped[*InputAction](ctx, e.To, EventInput, event)
+	return typed.Emit[*InputAction](ctx, e.To, EventInput, event)
 }
 
 // UserBashEvent: The user typed a shell command.
@@ -250,7 +252,7 @@ type UserBashEvent struct {
 
 // UserBash fires user_bash.
 func (e Events) UserBash(ctx context.Context, event *UserBashEvent) (*BashOverride, error) {
-	return api.EmitTyped[*BashOverride](ctx, e.To, EventUserBash, event)
+	return typed.Emit[*BashOverride](ctx, e.To, EventUserBash, event)
 }
 
 // UIPromptStartEvent: An extension began to wait for the user, and none was waiting before.
@@ -264,7 +266,7 @@ type UIPromptStartEvent struct {
 
 // UIPromptStart fires ui_prompt_start.
 func (e Events) UIPromptStart(ctx context.Context, event *UIPromptStartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventUIPromptStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventUIPromptStart, event)
 	return err
 }
 
@@ -279,7 +281,7 @@ type UIPromptEndEvent struct {
 
 // UIPromptEnd fires ui_prompt_end.
 func (e Events) UIPromptEnd(ctx context.Context, event *UIPromptEndEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventUIPromptEnd, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventUIPromptEnd, event)
 	return err
 }
 
@@ -297,7 +299,7 @@ type BeforeAgentStartEvent struct {
 
 // BeforeAgentStart fires before_agent_start.
 func (e Events) BeforeAgentStart(ctx context.Context, event *BeforeAgentStartEvent) (*StartChanges, error) {
-	return api.EmitTyped[*StartChanges](ctx, e.To, EventBeforeAgentStart, event)
+	return typed.Emit[*StartChanges](ctx, e.To, EventBeforeAgentStart, event)
 }
 
 // AgentStartEvent: The agent began to work on a prompt.
@@ -305,7 +307,7 @@ type AgentStartEvent struct{}
 
 // AgentStart fires agent_start.
 func (e Events) AgentStart(ctx context.Context, event *AgentStartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventAgentStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventAgentStart, event)
 	return err
 }
 
@@ -317,7 +319,7 @@ type AgentEndEvent struct {
 
 // AgentEnd fires agent_end.
 func (e Events) AgentEnd(ctx context.Context, event *AgentEndEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventAgentEnd, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventAgentEnd, event)
 	return err
 }
 
@@ -332,7 +334,7 @@ type AgentBeforeSettleEvent struct {
 
 // AgentBeforeSettle fires agent_before_settle.
 func (e Events) AgentBeforeSettle(ctx context.Context, event *AgentBeforeSettleEvent) (*BoundaryChange, error) {
-	return api.EmitTyped[*BoundaryChange](ctx, e.To, EventAgentBeforeSettle, event)
+	return typed.Emit[*BoundaryChange](ctx, e.To, EventAgentBeforeSettle, event)
 }
 
 // AgentSettledEvent: The agent is idle, and nothing more will run by itself.
@@ -342,7 +344,7 @@ type AgentSettledEvent struct {
 
 // AgentSettled fires agent_settled.
 func (e Events) AgentSettled(ctx context.Context, event *AgentSettledEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventAgentSettled, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventAgentSettled, event)
 	return err
 }
 
@@ -354,7 +356,7 @@ type TurnStartEvent struct {
 
 // TurnStart fires turn_start.
 func (e Events) TurnStart(ctx context.Context, event *TurnStartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventTurnStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventTurnStart, event)
 	return err
 }
 
@@ -374,7 +376,7 @@ type TurnEndEvent struct {
 
 // TurnEnd fires turn_end.
 func (e Events) TurnEnd(ctx context.Context, event *TurnEndEvent) (*BoundaryChange, error) {
-	return api.EmitTyped[*BoundaryChange](ctx, e.To, EventTurnEnd, event)
+	return typed.Emit[*BoundaryChange](ctx, e.To, EventTurnEnd, event)
 }
 
 // MessageStartEvent: A user, assistant or tool message begins.
@@ -384,7 +386,7 @@ type MessageStartEvent struct {
 
 // MessageStart fires message_start.
 func (e Events) MessageStart(ctx context.Context, event *MessageStartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventMessageStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventMessageStart, event)
 	return err
 }
 
@@ -396,7 +398,7 @@ type MessageUpdateEvent struct {
 
 // MessageUpdate fires message_update.
 func (e Events) MessageUpdate(ctx context.Context, event *MessageUpdateEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventMessageUpdate, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventMessageUpdate, event)
 	return err
 }
 
@@ -407,7 +409,7 @@ type MessageEndEvent struct {
 
 // MessageEnd fires message_end.
 func (e Events) MessageEnd(ctx context.Context, event *MessageEndEvent) (*MessageChange, error) {
-	return api.EmitTyped[*MessageChange](ctx, e.To, EventMessageEnd, event)
+	return typed.Emit[*MessageChange](ctx, e.To, EventMessageEnd, event)
 }
 
 // ContextEvent: The messages for a request are chosen. System messages are not among them.
@@ -417,7 +419,7 @@ type ContextEvent struct {
 
 // Context fires context.
 func (e Events) Context(ctx context.Context, event *ContextEvent) (*ContextChange, error) {
-	return api.EmitTyped[*ContextChange](ctx, e.To, EventContext, event)
+	return typed.Emit[*ContextChange](ctx, e.To, EventContext, event)
 }
 
 // ContextWithSystemEvent: Like context, and after it, with the system messages in place.
@@ -427,7 +429,7 @@ type ContextWithSystemEvent struct {
 
 // ContextWithSystem fires context_with_system.
 func (e Events) ContextWithSystem(ctx context.Context, event *ContextWithSystemEvent) (*ContextChange, error) {
-	return api.EmitTyped[*ContextChange](ctx, e.To, EventContextWithSystem, event)
+	return typed.Emit[*ContextChange](ctx, e.To, EventContextWithSystem, event)
 }
 
 // BeforeProviderHeadersEvent: The headers of a request are chosen. Handlers edit them in
@@ -438,7 +440,7 @@ type BeforeProviderHeadersEvent struct {
 
 // BeforeProviderHeaders fires before_provider_headers.
 func (e Events) BeforeProviderHeaders(ctx context.Context, event *BeforeProviderHeadersEvent) (map[string]*string, error) {
-	return api.EmitTyped[map[string]*string](ctx, e.To, EventBeforeProviderHeaders, event)
+	return typed.Emit[map[string]*string](ctx, e.To, EventBeforeProviderHeaders, event)
 }
 
 // BeforeProviderRequestEvent: The body of a request is built. A handler may return another.
@@ -448,7 +450,7 @@ type BeforeProviderRequestEvent struct {
 
 // BeforeProviderRequest fires before_provider_request.
 func (e Events) BeforeProviderRequest(ctx context.Context, event *BeforeProviderRequestEvent) (api.Value, error) {
-	return api.EmitTyped[api.Value](ctx, e.To, EventBeforeProviderRequest, event)
+	return typed.Emit[api.Value](ctx, e.To, EventBeforeProviderRequest, event)
 }
 
 // AfterProviderResponseEvent: The provider answered, and the body is not read yet.
@@ -463,7 +465,7 @@ type AfterProviderResponseEvent struct {
 
 // AfterProviderResponse fires after_provider_response.
 func (e Events) AfterProviderResponse(ctx context.Context, event *AfterProviderResponseEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventAfterProviderResponse, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventAfterProviderResponse, event)
 	return err
 }
 
@@ -477,7 +479,7 @@ type ProviderStreamEventEvent struct {
 
 // ProviderStreamEvent fires provider_stream_event.
 func (e Events) ProviderStreamEvent(ctx context.Context, event *ProviderStreamEventEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventProviderStreamEvent, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventProviderStreamEvent, event)
 	return err
 }
 
@@ -493,7 +495,7 @@ type CacheWarmingDecisionEvent struct {
 
 // CacheWarmingDecision fires cache_warming_decision.
 func (e Events) CacheWarmingDecision(ctx context.Context, event *CacheWarmingDecisionEvent) (*CacheDecision, error) {
-	return api.EmitTyped[*CacheDecision](ctx, e.To, EventCacheWarmingDecision, event)
+	return typed.Emit[*CacheDecision](ctx, e.To, EventCacheWarmingDecision, event)
 }
 
 // ModelSelectEvent: The session's model changed.
@@ -506,7 +508,7 @@ type ModelSelectEvent struct {
 
 // ModelSelect fires model_select.
 func (e Events) ModelSelect(ctx context.Context, event *ModelSelectEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventModelSelect, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventModelSelect, event)
 	return err
 }
 
@@ -520,7 +522,7 @@ type ThinkingLevelSelectEvent struct {
 
 // ThinkingLevelSelect fires thinking_level_select.
 func (e Events) ThinkingLevelSelect(ctx context.Context, event *ThinkingLevelSelectEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventThinkingLevelSelect, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventThinkingLevelSelect, event)
 	return err
 }
 
@@ -534,7 +536,7 @@ type ToolCallEvent struct {
 
 // ToolCall fires tool_call.
 func (e Events) ToolCall(ctx context.Context, event *ToolCallEvent) (*ToolVerdict, error) {
-	return api.EmitTyped[*ToolVerdict](ctx, e.To, EventToolCall, event)
+	return typed.Emit[*ToolVerdict](ctx, e.To, EventToolCall, event)
 }
 
 // ToolExecutionStartEvent: A tool began to run.
@@ -547,7 +549,7 @@ type ToolExecutionStartEvent struct {
 
 // ToolExecutionStart fires tool_execution_start.
 func (e Events) ToolExecutionStart(ctx context.Context, event *ToolExecutionStartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventToolExecutionStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventToolExecutionStart, event)
 	return err
 }
 
@@ -562,7 +564,7 @@ type ToolExecutionUpdateEvent struct {
 
 // ToolExecutionUpdate fires tool_execution_update.
 func (e Events) ToolExecutionUpdate(ctx context.Context, event *ToolExecutionUpdateEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventToolExecutionUpdate, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventToolExecutionUpdate, event)
 	return err
 }
 
@@ -578,7 +580,7 @@ type ToolExecutionEndEvent struct {
 
 // ToolExecutionEnd fires tool_execution_end.
 func (e Events) ToolExecutionEnd(ctx context.Context, event *ToolExecutionEndEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventToolExecutionEnd, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventToolExecutionEnd, event)
 	return err
 }
 
@@ -597,5 +599,5 @@ type ToolResultEvent struct {
 
 // ToolResult fires tool_result.
 func (e Events) ToolResult(ctx context.Context, event *ToolResultEvent) (*ToolResultChange, error) {
-	return api.EmitTyped[*ToolResultChange](ctx, e.To, EventToolResult, event)
+	return typed.Emit[*ToolResultChange](ctx, e.To, EventToolResult, event)
 }

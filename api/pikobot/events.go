@@ -4,7 +4,9 @@ package pikobot
 
 import (
 	"context"
+
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/internal/typed"
 )
 
 // The names of the events.
@@ -32,7 +34,7 @@ type InstructionsEvent struct {
 
 // Instructions fires instructions.
 func (e Events) Instructions(ctx context.Context, event *InstructionsEvent) (string, error) {
-	return api.EmitTyped[string](ctx, e.To, EventInstructions, event)
+	return typed.Emit[string](ctx, e.To, EventInstructions, event)
 }
 
 // StartEvent: The module is loaded. Handlers run one at a time.
@@ -40,7 +42,7 @@ type StartEvent struct{}
 
 // Start fires start.
 func (e Events) Start(ctx context.Context, event *StartEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventStart, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventStart, event)
 	return err
 }
 
@@ -50,7 +52,7 @@ type ShutdownEvent struct{}
 
 // Shutdown fires shutdown.
 func (e Events) Shutdown(ctx context.Context, event *ShutdownEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventShutdown, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventShutdown, event)
 	return err
 }
 
@@ -64,7 +66,7 @@ type BackgroundEvent struct {
 
 // Background fires background.
 func (e Events) Background(ctx context.Context, event *BackgroundEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventBackground, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventBackground, event)
 	return err
 }
 
@@ -76,7 +78,7 @@ type SettledEvent struct {
 
 // Settled fires settled.
 func (e Events) Settled(ctx context.Context, event *SettledEvent) error {
-	_, err := api.EmitTyped[api.Value](ctx, e.To, EventSettled, event)
+	_, err := typed.Emit[api.Value](ctx, e.To, EventSettled, event)
 	return err
 }
 
@@ -86,7 +88,7 @@ type BusyEvent struct{}
 
 // Busy fires busy.
 func (e Events) Busy(ctx context.Context, event *BusyEvent) (*bool, error) {
-	return api.EmitTyped[*bool](ctx, e.To, EventBusy, event)
+	return typed.Emit[*bool](ctx, e.To, EventBusy, event)
 }
 
 // AgendaEvent: An agenda is being collected. A handler that fails leaves it truncated, with
@@ -98,5 +100,5 @@ type AgendaEvent struct {
 
 // Agenda fires agenda.
 func (e Events) Agenda(ctx context.Context, event *AgendaEvent) (*Agenda, error) {
-	return api.EmitTyped[*Agenda](ctx, e.To, EventAgenda, event)
+	return typed.Emit[*Agenda](ctx, e.To, EventAgenda, event)
 }

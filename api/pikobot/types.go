@@ -4,6 +4,62 @@ package pikobot
 
 import "github.com/pikit-dev/pikit/api"
 
+// Documents: The assistant's documents, notes and lists.
+type Documents interface {
+	// Documents: Reads or changes a document, note or list.
+	Documents(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Calendar: The assistant's local appointments.
+type Calendar interface {
+	// Calendar: Reads or changes appointments.
+	Calendar(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Family: Lists and reminders that are shared with other owners.
+type Family interface {
+	// Family: Acts on a shared list or reminder. It needs writesAllowed.
+	Family(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Web: Searching and reading the public web.
+type Web interface {
+	// Web: Searches, fetches, reads or saves a page.
+	Web(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Research: Delegation to a child that only reads.
+type Research interface {
+	// Research: Hands over a task, with optional context. A run may do so once.
+	Research(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Images: Showing and making images.
+type Images interface {
+	// ShowImage: Shows one kept image, named by attachmentId or by documentId.
+	ShowImage(request *api.Object) (api.Task[api.Value], error)
+	// GenerateImage: Makes an image from a prompt. It needs writesAllowed, spends a turn, and a
+	// run may try once.
+	GenerateImage(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Skills: Versioned packages of instructions and scripts.
+type Skills interface {
+	// ReadSkill: Reads part of a package or, given an id and a version, an older kind of
+	// procedure.
+	ReadSkill(request api.Value, version *int) (api.Task[api.Value], error)
+	// Skills: Lists or manages packages.
+	Skills(request *api.Object) (api.Task[api.Value], error)
+	// RunSkill: Runs a package's script. It needs writesAllowed.
+	RunSkill(request *api.Object) (api.Task[api.Value], error)
+}
+
+// Schedules: Reminders and recurring work.
+type Schedules interface {
+	// CreateSchedule: Saves a schedule. It needs writesAllowed.
+	CreateSchedule(definition *api.Object) (api.Task[api.Value], error)
+}
+
 // Source: Who started a run.
 type Source struct {
 	Channel      string `json:"channel"`
@@ -22,110 +78,6 @@ type Envelope struct {
 	Source         Source `json:"source"`
 	// Mode: 'foreground' | 'scheduled' | 'review' | 'ephemeral'
 	Mode string `json:"mode"`
-}
-
-// ToolDefinition: A tool, as registerTool takes it.
-type ToolDefinition struct {
-	// Name: a lower-case letter, then up to 63 of those, digits and _
-	Name        string `json:"name"`
-	Label       string `json:"label"`
-	Description string `json:"description"`
-	// Parameters: a JSON Schema of an object, with additionalProperties false
-	Parameters *api.Object `json:"parameters"`
-	Execute    api.Func    `json:"execute"`
-	// History: read or effect, or one of those for each value of the argument "action"
-	History api.Value `json:"history,omitzero"`
-	// TrustedOnly: keeps a bundled tool to the trusted owner's foreground work, as all others
-	// are
-	TrustedOnly *bool `json:"trustedOnly,omitzero"`
-}
-
-// RouteDefinition: An operation for the owner. Its context is a tool's, with a signal
-// besides.
-type RouteDefinition struct {
-	Name string `json:"name"`
-	// Parameters: a JSON Schema of an object, with additionalProperties false
-	Parameters *api.Object `json:"parameters"`
-	Execute    api.Func    `json:"execute"`
-}
-
-// SetupDefinition: A module's settings, which it keeps itself, and its secrets, which the
-// vault keeps.
-type SetupDefinition struct {
-	Title       string `json:"title"`
-	Description string `json:"description"`
-	// Parameters: a JSON Schema of the settings, with additionalProperties false
-	Parameters *api.Object   `json:"parameters"`
-	Read       api.Func      `json:"read"`
-	Save       api.Func      `json:"save"`
-	Secrets    []SecretField `json:"secrets"`
-	// PrepareSecret: checks or changes a secret before it is saved; not async
-	PrepareSecret api.Func `json:"prepareSecret,omitzero"`
-}
-
-// SecretField: A secret that the owner can set and never read back.
-type SecretField struct {
-	// Name: 1 to 64 letters, digits, - and .
-	Name  string `json:"name"`
-	Label string `json:"label"`
-}
-
-// ModifyOptions: The options of credentials.modify.
-type ModifyOptions struct {
-	Signal api.Ref `json:"signal,omitzero"`
-}
-
-// StorageRow: One record of a module.
-type StorageRow struct {
-	// Key: 1 to 200 characters
-	Key string `json:"key"`
-	// Value: up to 1,000,000 characters of JSON
-	Value api.Value `json:"value"`
-}
-
-// ChannelAdapter: A transport for messages.
-type ChannelAdapter struct {
-	ID string `json:"id"`
-	// Deliveries: a Map or object from ID or ID:TARGET to send(text, id, signal), which gives
-	// {remoteId}
-	Deliveries api.Ref  `json:"deliveries,omitzero"`
-	Start      api.Func `json:"start"`
-	// OnOutput: gets the channel's own events and those of no channel, in order
-	OnOutput api.Func `json:"onOutput,omitzero"`
-	Close    api.Func `json:"close"`
-}
-
-// Input: A message from a channel.
-type Input struct {
-	// RequestID: up to 200 characters, unique for the sender
-	RequestID string `json:"requestId"`
-	// ConversationID: it must exist
-	ConversationID string `json:"conversationId"`
-	// Text: 1 to 32,000 characters
-	Text string `json:"text"`
-	// Attachments: up to 10 ids
-	Attachments []string `json:"attachments,omitzero"`
-}
-
-// Sender: Who sent a message, as the channel has established it.
-type Sender struct {
-	Identity     string    `json:"identity"`
-	TrustedOwner bool      `json:"trustedOwner"`
-	EventAt      api.Value `json:"eventAt,omitzero"`
-}
-
-// AcceptedRun: The run that will answer a message.
-type AcceptedRun struct {
-	ID             string `json:"id"`
-	ConversationID string `json:"conversationId"`
-	// Mode: 'foreground' | 'scheduled' | 'review' | 'ephemeral'
-	Mode string `json:"mode"`
-	// Status: 'queued' | 'running' | 'completed' | 'failed' | 'interrupted'
-	Status string `json:"status"`
-	// SourceID: the message, for storage.set; an ephemeral one has none
-	SourceID string `json:"sourceId,omitzero"`
-	// Receipt: 'durable' | 'volatile'
-	Receipt string `json:"receipt"`
 }
 
 // AgendaRange: A stretch of time.
@@ -155,47 +107,4 @@ type AgendaItem struct {
 	Origin   string    `json:"origin"`
 	URL      string    `json:"url,omitzero"`
 	Location string    `json:"location,omitzero"`
-}
-
-// CompletionRequest: What to ask the model. It cannot choose a provider or credentials.
-type CompletionRequest struct {
-	SystemPrompt string `json:"systemPrompt,omitzero"`
-	// Messages: 1 to 8, each with the role user
-	Messages []*api.Object `json:"messages"`
-	// MaxTokens: 256 to 16,384
-	MaxTokens *int `json:"maxTokens,omitzero"`
-}
-
-// Artifact: A generated module. Its hash is the SHA-256 of its JSON.stringify form, with
-// the keys in this order.
-type Artifact struct {
-	// Sdk: 2
-	Sdk int    `json:"sdk"`
-	ID  string `json:"id"`
-	// Version: three dotted integers
-	Version string `json:"version"`
-	// Description: 1 to 4,000 characters
-	Description string `json:"description"`
-	// Source: 1 to 100,000 characters of TypeScript that imports only Node's modules
-	Source string `json:"source"`
-}
-
-// SyntaxReport: What checking a generated module established, and what it did not.
-type SyntaxReport struct {
-	SyntaxChecked bool   `json:"syntaxChecked"`
-	Executed      bool   `json:"executed"`
-	TestsRun      bool   `json:"testsRun"`
-	ExecutionMode string `json:"executionMode"`
-	Isolation     string `json:"isolation"`
-}
-
-// Staged: How activating a generated module went.
-type Staged struct {
-	// Activated: its factory and start hooks have run
-	Activated bool         `json:"activated"`
-	Tools     []string     `json:"tools"`
-	Error     string       `json:"error,omitzero"`
-	Hash      string       `json:"hash"`
-	Module    Artifact     `json:"module"`
-	Report    SyntaxReport `json:"report"`
 }

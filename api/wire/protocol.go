@@ -5,7 +5,9 @@ package wire
 
 import (
 	"context"
+
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/internal/typed"
 )
 
 // Version is the protocol version that the handshake carries.
@@ -437,185 +439,310 @@ type RequestShutdownParams struct {
 	SessionID string `json:"sessionId"`
 }
 
-// Runtime: What a runtime does for a host. A nil field is refused as UNSUPPORTED.
-type Runtime struct {
-	// OwnerRPC: Runs one of the owner's operations, or a route of a module.
-	OwnerRPC func(ctx context.Context, params OwnerRPCParams) (api.Value, error)
-	// BeginRun: Begins a run. The id of a queued or interrupted run takes that one up, with the
-	// identity that it has.
-	BeginRun func(ctx context.Context, params BeginRunParams) error
-	// NextRequest: Spends a turn, and gives the instructions and tools of the run's next
-	// request to the model.
-	NextRequest func(ctx context.Context, params NextRequestParams) (*api.Object, error)
-	// CallInRun: Runs a tool in a run. A throw, bad input or a refusal is an error.
-	CallInRun func(ctx context.Context, params CallInRunParams) (*api.Object, error)
-	// EndRun: Ends a run, with the assistant's reply or the reason why it failed.
-	EndRun func(ctx context.Context, params EndRunParams) error
-	// Initialize: Comes first, and chooses the contract. Sent again, it closes every session
-	// and forgets every module.
-	Initialize func(ctx context.Context, params InitializeParams) (Greeting, error)
+// PiMethods are the requests of a host that the spec marks as served by pi.
+type PiMethods interface {
 	// OpenSession: Loads extensions in order, publishes what they registered, and fires
 	// session_start.
-	OpenSession func(ctx context.Context, params OpenSessionParams) (Catalog, error)
+	OpenSession(ctx context.Context, params OpenSessionParams) (Catalog, error)
 	// DescribeSession: Lists what the session's extensions have registered by now.
-	DescribeSession func(ctx context.Context, params DescribeSessionParams) (Catalog, error)
+	DescribeSession(ctx context.Context, params DescribeSessionParams) (Catalog, error)
 	// UpdateSession: Pushes the state from which synchronous getters answer.
-	UpdateSession func(ctx context.Context, params UpdateSessionParams) error
+	UpdateSession(ctx context.Context, params UpdateSessionParams) error
 	// AbortSession: Stops every running handler, tool and command of the session, and closes
 	// its dialogs.
-	AbortSession func(ctx context.Context, params AbortSessionParams) error
+	AbortSession(ctx context.Context, params AbortSessionParams) error
 	// ReloadSession: Loads the extensions afresh, now if the session is idle and otherwise when
 	// its turn ends.
-	ReloadSession func(ctx context.Context, params ReloadSessionParams) error
+	ReloadSession(ctx context.Context, params ReloadSessionParams) error
 	// CloseSession: Stops what is running, fires session_shutdown once, and waits for clean-up.
-	CloseSession func(ctx context.Context, params CloseSessionParams) error
+	CloseSession(ctx context.Context, params CloseSessionParams) error
 	// Emit: Runs the handlers of an event and folds their results. Those of tool_call get the
 	// input that an extension's tool would get, and input that is not valid blocks the call.
-	Emit func(ctx context.Context, params EmitParams) (api.Outcome, error)
+	Emit(ctx context.Context, params EmitParams) (api.Outcome, error)
 	// ExecuteTool: Validates the input and runs a tool. A throw or bad input is a result with
 	// isError. No event fires.
-	ExecuteTool func(ctx context.Context, params ExecuteToolParams) (*api.Object, error)
+	ExecuteTool(ctx context.Context, params ExecuteToolParams) (*api.Object, error)
 	// RunCommand: Runs a command to its end.
-	RunCommand func(ctx context.Context, params RunCommandParams) (CommandEnd, error)
-	// Cancel: Aborts the request that was sent with this callId, if it is still running.
-	Cancel func(ctx context.Context, params CancelParams) error
+	RunCommand(ctx context.Context, params RunCommandParams) (CommandEnd, error)
 	// CancelPrompt: Closes a dialog, shown or queued. Without a requestId it closes all of the
 	// session's.
-	CancelPrompt func(ctx context.Context, params CancelPromptParams) error
+	CancelPrompt(ctx context.Context, params CancelPromptParams) error
 	// StreamAgent: Asks an extension's model. Events arrive as extensions.agents.event, and the
 	// result is the assistant's message.
-	StreamAgent func(ctx context.Context, params StreamAgentParams) (*api.Object, error)
+	StreamAgent(ctx context.Context, params StreamAgentParams) (*api.Object, error)
 	// CompleteCommand: Asks a command for completions of its argument.
-	CompleteCommand func(ctx context.Context, params CompleteCommandParams) (Suggestions, error)
+	CompleteCommand(ctx context.Context, params CompleteCommandParams) (Suggestions, error)
 	// Suggest: Asks the autocomplete providers about a place in the editor.
-	Suggest func(ctx context.Context, params SuggestParams) (Suggestions, error)
+	Suggest(ctx context.Context, params SuggestParams) (Suggestions, error)
 	// RunShortcut: Runs the handler of a key combination.
-	RunShortcut func(ctx context.Context, params RunShortcutParams) (CommandEnd, error)
+	RunShortcut(ctx context.Context, params RunShortcutParams) (CommandEnd, error)
 	// TransformMarkdown: Passes Markdown through the transformers, in load order.
-	TransformMarkdown func(ctx context.Context, params TransformMarkdownParams) (Markdown, error)
+	TransformMarkdown(ctx context.Context, params TransformMarkdownParams) (Markdown, error)
 }
 
-// Serve decodes a request and calls the field that it is for. It is an [api.Caller].
-func (end *Runtime) Serve(ctx context.Context, method string, params api.Value) (api.Value, error) {
+// ServePi decodes a request and calls the method that it is for.
+func ServePi(ctx context.Context, end PiMethods, method string, params api.Value) (api.Value, error) {
 	switch method {
-	case MethodOwnerRPC:
-		return api.ServeTyped(ctx, method, params, end.OwnerRPC)
-	case MethodBeginRun:
-		return api.ServeVoid(ctx, method, params, end.BeginRun)
-	case MethodNextRequest:
-		return api.ServeTyped(ctx, method, params, end.NextRequest)
-	case MethodCallInRun:
-		return api.ServeTyped(ctx, method, params, end.CallInRun)
-	case MethodEndRun:
-		return api.ServeVoid(ctx, method, params, end.EndRun)
-	case MethodInitialize:
-		return api.ServeTyped(ctx, method, params, end.Initialize)
 	case MethodOpenSession:
-		return api.ServeTyped(ctx, method, params, end.OpenSession)
+		return typed.Serve(ctx, method, params, end.OpenSession)
 	case MethodDescribeSession:
-		return api.ServeTyped(ctx, method, params, end.DescribeSession)
+		return typed.Serve(ctx, method, params, end.DescribeSession)
 	case MethodUpdateSession:
-		return api.ServeVoid(ctx, method, params, end.UpdateSession)
+		return typed.ServeVoid(ctx, method, params, end.UpdateSession)
 	case MethodAbortSession:
-		return api.ServeVoid(ctx, method, params, end.AbortSession)
+		return typed.ServeVoid(ctx, method, params, end.AbortSession)
 	case MethodReloadSession:
-		return api.ServeVoid(ctx, method, params, end.ReloadSession)
+		return typed.ServeVoid(ctx, method, params, end.ReloadSession)
 	case MethodCloseSession:
-		return api.ServeVoid(ctx, method, params, end.CloseSession)
+		return typed.ServeVoid(ctx, method, params, end.CloseSession)
 	case MethodEmit:
-		return api.ServeTyped(ctx, method, params, end.Emit)
+		return typed.Serve(ctx, method, params, end.Emit)
 	case MethodExecuteTool:
-		return api.ServeTyped(ctx, method, params, end.ExecuteTool)
+		return typed.Serve(ctx, method, params, end.ExecuteTool)
 	case MethodRunCommand:
-		return api.ServeTyped(ctx, method, params, end.RunCommand)
-	case MethodCancel:
-		return api.ServeVoid(ctx, method, params, end.Cancel)
+		return typed.Serve(ctx, method, params, end.RunCommand)
 	case MethodCancelPrompt:
-		return api.ServeVoid(ctx, method, params, end.CancelPrompt)
+		return typed.ServeVoid(ctx, method, params, end.CancelPrompt)
 	case MethodStreamAgent:
-		return api.ServeTyped(ctx, method, params, end.StreamAgent)
+		return typed.Serve(ctx, method, params, end.StreamAgent)
 	case MethodCompleteCommand:
-		return api.ServeTyped(ctx, method, params, end.CompleteCommand)
+		return typed.Serve(ctx, method, params, end.CompleteCommand)
 	case MethodSuggest:
-		return api.ServeTyped(ctx, method, params, end.Suggest)
+		return typed.Serve(ctx, method, params, end.Suggest)
 	case MethodRunShortcut:
-		return api.ServeTyped(ctx, method, params, end.RunShortcut)
+		return typed.Serve(ctx, method, params, end.RunShortcut)
 	case MethodTransformMarkdown:
-		return api.ServeTyped(ctx, method, params, end.TransformMarkdown)
+		return typed.Serve(ctx, method, params, end.TransformMarkdown)
+	case MethodOwnerRPC,
+		MethodBeginRun,
+		MethodNextRequest,
+		MethodCallInRun,
+		MethodEndRun,
+		MethodInitialize,
+		MethodCancel:
+		return nil, api.Errorf(api.NotSupported, "%s is not available here", method)
 	}
 	return nil, api.Errorf(api.UnknownMethod, "there is no method %q", method)
 }
 
-// RemoteRuntime returns a Runtime whose every field sends its request through call.
-func RemoteRuntime(call api.Caller) Runtime {
-	return Runtime{
-		OwnerRPC: func(ctx context.Context, params OwnerRPCParams) (api.Value, error) {
-			return api.CallTyped[api.Value](ctx, call, MethodOwnerRPC, params)
-		},
-		BeginRun: func(ctx context.Context, params BeginRunParams) error {
-			return api.CallVoid(ctx, call, MethodBeginRun, params)
-		},
-		NextRequest: func(ctx context.Context, params NextRequestParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodNextRequest, params)
-		},
-		CallInRun: func(ctx context.Context, params CallInRunParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodCallInRun, params)
-		},
-		EndRun: func(ctx context.Context, params EndRunParams) error {
-			return api.CallVoid(ctx, call, MethodEndRun, params)
-		},
-		Initialize: func(ctx context.Context, params InitializeParams) (Greeting, error) {
-			return api.CallTyped[Greeting](ctx, call, MethodInitialize, params)
-		},
-		OpenSession: func(ctx context.Context, params OpenSessionParams) (Catalog, error) {
-			return api.CallTyped[Catalog](ctx, call, MethodOpenSession, params)
-		},
-		DescribeSession: func(ctx context.Context, params DescribeSessionParams) (Catalog, error) {
-			return api.CallTyped[Catalog](ctx, call, MethodDescribeSession, params)
-		},
-		UpdateSession: func(ctx context.Context, params UpdateSessionParams) error {
-			return api.CallVoid(ctx, call, MethodUpdateSession, params)
-		},
-		AbortSession: func(ctx context.Context, params AbortSessionParams) error {
-			return api.CallVoid(ctx, call, MethodAbortSession, params)
-		},
-		ReloadSession: func(ctx context.Context, params ReloadSessionParams) error {
-			return api.CallVoid(ctx, call, MethodReloadSession, params)
-		},
-		CloseSession: func(ctx context.Context, params CloseSessionParams) error {
-			return api.CallVoid(ctx, call, MethodCloseSession, params)
-		},
-		Emit: func(ctx context.Context, params EmitParams) (api.Outcome, error) {
-			return api.CallTyped[api.Outcome](ctx, call, MethodEmit, params)
-		},
-		ExecuteTool: func(ctx context.Context, params ExecuteToolParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodExecuteTool, params)
-		},
-		RunCommand: func(ctx context.Context, params RunCommandParams) (CommandEnd, error) {
-			return api.CallTyped[CommandEnd](ctx, call, MethodRunCommand, params)
-		},
-		Cancel: func(ctx context.Context, params CancelParams) error {
-			return api.CallVoid(ctx, call, MethodCancel, params)
-		},
-		CancelPrompt: func(ctx context.Context, params CancelPromptParams) error {
-			return api.CallVoid(ctx, call, MethodCancelPrompt, params)
-		},
-		StreamAgent: func(ctx context.Context, params StreamAgentParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodStreamAgent, params)
-		},
-		CompleteCommand: func(ctx context.Context, params CompleteCommandParams) (Suggestions, error) {
-			return api.CallTyped[Suggestions](ctx, call, MethodCompleteCommand, params)
-		},
-		Suggest: func(ctx context.Context, params SuggestParams) (Suggestions, error) {
-			return api.CallTyped[Suggestions](ctx, call, MethodSuggest, params)
-		},
-		RunShortcut: func(ctx context.Context, params RunShortcutParams) (CommandEnd, error) {
-			return api.CallTyped[CommandEnd](ctx, call, MethodRunShortcut, params)
-		},
-		TransformMarkdown: func(ctx context.Context, params TransformMarkdownParams) (Markdown, error) {
-			return api.CallTyped[Markdown](ctx, call, MethodTransformMarkdown, params)
-		},
+// PikobotMethods are the requests of a host that the spec marks as served by pikobot.
+type PikobotMethods interface {
+	// OwnerRPC: Runs one of the owner's operations, or a route of a module.
+	OwnerRPC(ctx context.Context, params OwnerRPCParams) (api.Value, error)
+	// BeginRun: Begins a run. The id of a queued or interrupted run takes that one up, with the
+	// identity that it has.
+	BeginRun(ctx context.Context, params BeginRunParams) error
+	// NextRequest: Spends a turn, and gives the instructions and tools of the run's next
+	// request to the model.
+	NextRequest(ctx context.Context, params NextRequestParams) (*api.Object, error)
+	// CallInRun: Runs a tool in a run. A throw, bad input or a refusal is an error.
+	CallInRun(ctx context.Context, params CallInRunParams) (*api.Object, error)
+	// EndRun: Ends a run, with the assistant's reply or the reason why it failed.
+	EndRun(ctx context.Context, params EndRunParams) error
+	// OpenSession: Loads extensions in order, publishes what they registered, and fires
+	// session_start.
+	OpenSession(ctx context.Context, params OpenSessionParams) (Catalog, error)
+	// CloseSession: Stops what is running, fires session_shutdown once, and waits for clean-up.
+	CloseSession(ctx context.Context, params CloseSessionParams) error
+	// Emit: Runs the handlers of an event and folds their results. Those of tool_call get the
+	// input that an extension's tool would get, and input that is not valid blocks the call.
+	Emit(ctx context.Context, params EmitParams) (api.Outcome, error)
+	// ExecuteTool: Validates the input and runs a tool. A throw or bad input is a result with
+	// isError. No event fires.
+	ExecuteTool(ctx context.Context, params ExecuteToolParams) (*api.Object, error)
+}
+
+// ServePikobot decodes a request and calls the method that it is for.
+func ServePikobot(ctx context.Context, end PikobotMethods, method string, params api.Value) (api.Value, error) {
+	switch method {
+	case MethodOwnerRPC:
+		return typed.Serve(ctx, method, params, end.OwnerRPC)
+	case MethodBeginRun:
+		return typed.ServeVoid(ctx, method, params, end.BeginRun)
+	case MethodNextRequest:
+		return typed.Serve(ctx, method, params, end.NextRequest)
+	case MethodCallInRun:
+		return typed.Serve(ctx, method, params, end.CallInRun)
+	case MethodEndRun:
+		return typed.ServeVoid(ctx, method, params, end.EndRun)
+	case MethodOpenSession:
+		return typed.Serve(ctx, method, params, end.OpenSession)
+	case MethodCloseSession:
+		return typed.ServeVoid(ctx, method, params, end.CloseSession)
+	case MethodEmit:
+		return typed.Serve(ctx, method, params, end.Emit)
+	case MethodExecuteTool:
+		return typed.Serve(ctx, method, params, end.ExecuteTool)
+	case MethodInitialize,
+		MethodDescribeSession,
+		MethodUpdateSession,
+		MethodAbortSession,
+		MethodReloadSession,
+		MethodRunCommand,
+		MethodCancel,
+		MethodCancelPrompt,
+		MethodStreamAgent,
+		MethodCompleteCommand,
+		MethodSuggest,
+		MethodRunShortcut,
+		MethodTransformMarkdown:
+		return nil, api.Errorf(api.NotSupported, "%s is not available here", method)
 	}
+	return nil, api.Errorf(api.UnknownMethod, "there is no method %q", method)
+}
+
+// ServerMethods are the requests of a host that the spec marks as served by server.
+type ServerMethods interface {
+	// Initialize: Comes first, and chooses the contract. Sent again, it closes every session
+	// and forgets every module.
+	Initialize(ctx context.Context, params InitializeParams) (Greeting, error)
+	// Cancel: Aborts the request that was sent with this callId, if it is still running.
+	Cancel(ctx context.Context, params CancelParams) error
+}
+
+// ServeServer decodes a request and calls the method that it is for.
+func ServeServer(ctx context.Context, end ServerMethods, method string, params api.Value) (api.Value, error) {
+	switch method {
+	case MethodInitialize:
+		return typed.Serve(ctx, method, params, end.Initialize)
+	case MethodCancel:
+		return typed.ServeVoid(ctx, method, params, end.Cancel)
+	case MethodOwnerRPC,
+		MethodBeginRun,
+		MethodNextRequest,
+		MethodCallInRun,
+		MethodEndRun,
+		MethodOpenSession,
+		MethodDescribeSession,
+		MethodUpdateSession,
+		MethodAbortSession,
+		MethodReloadSession,
+		MethodCloseSession,
+		MethodEmit,
+		MethodExecuteTool,
+		MethodRunCommand,
+		MethodCancelPrompt,
+		MethodStreamAgent,
+		MethodCompleteCommand,
+		MethodSuggest,
+		MethodRunShortcut,
+		MethodTransformMarkdown:
+		return nil, api.Errorf(api.NotSupported, "%s is not available here", method)
+	}
+	return nil, api.Errorf(api.UnknownMethod, "there is no method %q", method)
+}
+
+// RemoteRuntime sends each of a host's requests through a function.
+type RemoteRuntime api.Caller
+
+// OwnerRPC sends pikobot.rpc.
+func (call RemoteRuntime) OwnerRPC(ctx context.Context, params OwnerRPCParams) (api.Value, error) {
+	return typed.Call[api.Value](ctx, call, MethodOwnerRPC, params)
+}
+
+// BeginRun sends pikobot.run.begin.
+func (call RemoteRuntime) BeginRun(ctx context.Context, params BeginRunParams) error {
+	return typed.CallVoid(ctx, call, MethodBeginRun, params)
+}
+
+// NextRequest sends pikobot.run.next.
+func (call RemoteRuntime) NextRequest(ctx context.Context, params NextRequestParams) (*api.Object, error) {
+	return typed.Call[*api.Object](ctx, call, MethodNextRequest, params)
+}
+
+// CallInRun sends pikobot.run.call.
+func (call RemoteRuntime) CallInRun(ctx context.Context, params CallInRunParams) (*api.Object, error) {
+	return typed.Call[*api.Object](ctx, call, MethodCallInRun, params)
+}
+
+// EndRun sends pikobot.run.end.
+func (call RemoteRuntime) EndRun(ctx context.Context, params EndRunParams) error {
+	return typed.CallVoid(ctx, call, MethodEndRun, params)
+}
+
+// Initialize sends initialize.
+func (call RemoteRuntime) Initialize(ctx context.Context, params InitializeParams) (Greeting, error) {
+	return typed.Call[Greeting](ctx, call, MethodInitialize, params)
+}
+
+// OpenSession sends session.open.
+func (call RemoteRuntime) OpenSession(ctx context.Context, params OpenSessionParams) (Catalog, error) {
+	return typed.Call[Catalog](ctx, call, MethodOpenSession, params)
+}
+
+// DescribeSession sends session.describe.
+func (call RemoteRuntime) DescribeSession(ctx context.Context, params DescribeSessionParams) (Catalog, error) {
+	return typed.Call[Catalog](ctx, call, MethodDescribeSession, params)
+}
+
+// UpdateSession sends session.update.
+func (call RemoteRuntime) UpdateSession(ctx context.Context, params UpdateSessionParams) error {
+	return typed.CallVoid(ctx, call, MethodUpdateSession, params)
+}
+
+// AbortSession sends session.abort.
+func (call RemoteRuntime) AbortSession(ctx context.Context, params AbortSessionParams) error {
+	return typed.CallVoid(ctx, call, MethodAbortSession, params)
+}
+
+// ReloadSession sends session.reload.
+func (call RemoteRuntime) ReloadSession(ctx context.Context, params ReloadSessionParams) error {
+	return typed.CallVoid(ctx, call, MethodReloadSession, params)
+}
+
+// CloseSession sends session.close.
+func (call RemoteRuntime) CloseSession(ctx context.Context, params CloseSessionParams) error {
+	return typed.CallVoid(ctx, call, MethodCloseSession, params)
+}
+
+// Emit sends extensions.events.emit.
+func (call RemoteRuntime) Emit(ctx context.Context, params EmitParams) (api.Outcome, error) {
+	return typed.Call[api.Outcome](ctx, call, MethodEmit, params)
+}
+
+// ExecuteTool sends extensions.tools.execute.
+func (call RemoteRuntime) ExecuteTool(ctx context.Context, params ExecuteToolParams) (*api.Object, error) {
+	return typed.Call[*api.Object](ctx, call, MethodExecuteTool, params)
+}
+
+// RunCommand sends extensions.commands.run.
+func (call RemoteRuntime) RunCommand(ctx context.Context, params RunCommandParams) (CommandEnd, error) {
+	return typed.Call[CommandEnd](ctx, call, MethodRunCommand, params)
+}
+
+// Cancel sends extensions.cancel.
+func (call RemoteRuntime) Cancel(ctx context.Context, params CancelParams) error {
+	return typed.CallVoid(ctx, call, MethodCancel, params)
+}
+
+// CancelPrompt sends extensions.ui.cancel.
+func (call RemoteRuntime) CancelPrompt(ctx context.Context, params CancelPromptParams) error {
+	return typed.CallVoid(ctx, call, MethodCancelPrompt, params)
+}
+
+// StreamAgent sends extensions.agents.stream.
+func (call RemoteRuntime) StreamAgent(ctx context.Context, params StreamAgentParams) (*api.Object, error) {
+	return typed.Call[*api.Object](ctx, call, MethodStreamAgent, params)
+}
+
+// CompleteCommand sends extensions.commands.complete.
+func (call RemoteRuntime) CompleteCommand(ctx context.Context, params CompleteCommandParams) (Suggestions, error) {
+	return typed.Call[Suggestions](ctx, call, MethodCompleteCommand, params)
+}
+
+// Suggest sends extensions.autocomplete.suggest.
+func (call RemoteRuntime) Suggest(ctx context.Context, params SuggestParams) (Suggestions, error) {
+	return typed.Call[Suggestions](ctx, call, MethodSuggest, params)
+}
+
+// RunShortcut sends extensions.shortcuts.run.
+func (call RemoteRuntime) RunShortcut(ctx context.Context, params RunShortcutParams) (CommandEnd, error) {
+	return typed.Call[CommandEnd](ctx, call, MethodRunShortcut, params)
+}
+
+// TransformMarkdown sends extensions.markdown.transform.
+func (call RemoteRuntime) TransformMarkdown(ctx context.Context, params TransformMarkdownParams) (Markdown, error) {
+	return typed.Call[Markdown](ctx, call, MethodTransformMarkdown, params)
 }
 
 // Host: What a host does for a runtime. It sets only the fields that it has a part for.
@@ -682,53 +809,53 @@ type Host struct {
 func (end *Host) Serve(ctx context.Context, method string, params api.Value) (api.Value, error) {
 	switch method {
 	case MethodService:
-		return api.ServeTyped(ctx, method, params, end.Service)
+		return typed.Serve(ctx, method, params, end.Service)
 	case MethodPublishEvent:
-		return api.ServeVoid(ctx, method, params, end.PublishEvent)
+		return typed.ServeVoid(ctx, method, params, end.PublishEvent)
 	case MethodPublishCommands:
-		return api.ServeVoid(ctx, method, params, end.PublishCommands)
+		return typed.ServeVoid(ctx, method, params, end.PublishCommands)
 	case MethodPublishTools:
-		return api.ServeVoid(ctx, method, params, end.PublishTools)
+		return typed.ServeVoid(ctx, method, params, end.PublishTools)
 	case MethodPublishDiagnostics:
-		return api.ServeVoid(ctx, method, params, end.PublishDiagnostics)
+		return typed.ServeVoid(ctx, method, params, end.PublishDiagnostics)
 	case MethodUI:
-		return api.ServeTyped(ctx, method, params, end.UI)
+		return typed.Serve(ctx, method, params, end.UI)
 	case MethodToolUpdate:
-		return api.ServeVoid(ctx, method, params, end.ToolUpdate)
+		return typed.ServeVoid(ctx, method, params, end.ToolUpdate)
 	case MethodAgentEvent:
-		return api.ServeVoid(ctx, method, params, end.AgentEvent)
+		return typed.ServeVoid(ctx, method, params, end.AgentEvent)
 	case MethodConfigureModel:
-		return api.ServeTyped(ctx, method, params, end.ConfigureModel)
+		return typed.Serve(ctx, method, params, end.ConfigureModel)
 	case MethodComplete:
-		return api.ServeTyped(ctx, method, params, end.Complete)
+		return typed.Serve(ctx, method, params, end.Complete)
 	case MethodRenameSession:
-		return api.ServeVoid(ctx, method, params, end.RenameSession)
+		return typed.ServeVoid(ctx, method, params, end.RenameSession)
 	case MethodCreateSession:
-		return api.ServeTyped(ctx, method, params, end.CreateSession)
+		return typed.Serve(ctx, method, params, end.CreateSession)
 	case MethodForkSession:
-		return api.ServeTyped(ctx, method, params, end.ForkSession)
+		return typed.Serve(ctx, method, params, end.ForkSession)
 	case MethodSwitchSession:
-		return api.ServeTyped(ctx, method, params, end.SwitchSession)
+		return typed.Serve(ctx, method, params, end.SwitchSession)
 	case MethodNavigateTree:
-		return api.ServeTyped(ctx, method, params, end.NavigateTree)
+		return typed.Serve(ctx, method, params, end.NavigateTree)
 	case MethodQueuePush:
-		return api.ServeTyped(ctx, method, params, end.QueuePush)
+		return typed.Serve(ctx, method, params, end.QueuePush)
 	case MethodQueuePrioritize:
-		return api.ServeVoid(ctx, method, params, end.QueuePrioritize)
+		return typed.ServeVoid(ctx, method, params, end.QueuePrioritize)
 	case MethodSendMessage:
-		return api.ServeVoid(ctx, method, params, end.SendMessage)
+		return typed.ServeVoid(ctx, method, params, end.SendMessage)
 	case MethodAppendEntry:
-		return api.ServeVoid(ctx, method, params, end.AppendEntry)
+		return typed.ServeVoid(ctx, method, params, end.AppendEntry)
 	case MethodExecuteNestedTool:
-		return api.ServeTyped(ctx, method, params, end.ExecuteNestedTool)
+		return typed.Serve(ctx, method, params, end.ExecuteNestedTool)
 	case MethodCompact:
-		return api.ServeTyped(ctx, method, params, end.Compact)
+		return typed.Serve(ctx, method, params, end.Compact)
 	case MethodStop:
-		return api.ServeVoid(ctx, method, params, end.Stop)
+		return typed.ServeVoid(ctx, method, params, end.Stop)
 	case MethodRequestReload:
-		return api.ServeVoid(ctx, method, params, end.RequestReload)
+		return typed.ServeVoid(ctx, method, params, end.RequestReload)
 	case MethodRequestShutdown:
-		return api.ServeVoid(ctx, method, params, end.RequestShutdown)
+		return typed.ServeVoid(ctx, method, params, end.RequestShutdown)
 	}
 	return nil, api.Errorf(api.UnknownMethod, "there is no method %q", method)
 }
@@ -737,76 +864,76 @@ func (end *Host) Serve(ctx context.Context, method string, params api.Value) (ap
 func RemoteHost(call api.Caller) Host {
 	return Host{
 		Service: func(ctx context.Context, params ServiceParams) (api.Value, error) {
-			return api.CallTyped[api.Value](ctx, call, MethodService, params)
+			return typed.Call[api.Value](ctx, call, MethodService, params)
 		},
 		PublishEvent: func(ctx context.Context, params PublishEventParams) error {
-			return api.CallVoid(ctx, call, MethodPublishEvent, params)
+			return typed.CallVoid(ctx, call, MethodPublishEvent, params)
 		},
 		PublishCommands: func(ctx context.Context, params PublishCommandsParams) error {
-			return api.CallVoid(ctx, call, MethodPublishCommands, params)
+			return typed.CallVoid(ctx, call, MethodPublishCommands, params)
 		},
 		PublishTools: func(ctx context.Context, params PublishToolsParams) error {
-			return api.CallVoid(ctx, call, MethodPublishTools, params)
+			return typed.CallVoid(ctx, call, MethodPublishTools, params)
 		},
 		PublishDiagnostics: func(ctx context.Context, params PublishDiagnosticsParams) error {
-			return api.CallVoid(ctx, call, MethodPublishDiagnostics, params)
+			return typed.CallVoid(ctx, call, MethodPublishDiagnostics, params)
 		},
 		UI: func(ctx context.Context, params UIParams) (UIResponse, error) {
-			return api.CallTyped[UIResponse](ctx, call, MethodUI, params)
+			return typed.Call[UIResponse](ctx, call, MethodUI, params)
 		},
 		ToolUpdate: func(ctx context.Context, params ToolUpdateParams) error {
-			return api.CallVoid(ctx, call, MethodToolUpdate, params)
+			return typed.CallVoid(ctx, call, MethodToolUpdate, params)
 		},
 		AgentEvent: func(ctx context.Context, params AgentEventParams) error {
-			return api.CallVoid(ctx, call, MethodAgentEvent, params)
+			return typed.CallVoid(ctx, call, MethodAgentEvent, params)
 		},
 		ConfigureModel: func(ctx context.Context, params ConfigureModelParams) (Acceptance, error) {
-			return api.CallTyped[Acceptance](ctx, call, MethodConfigureModel, params)
+			return typed.Call[Acceptance](ctx, call, MethodConfigureModel, params)
 		},
 		Complete: func(ctx context.Context, params CompleteParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodComplete, params)
+			return typed.Call[*api.Object](ctx, call, MethodComplete, params)
 		},
 		RenameSession: func(ctx context.Context, params RenameSessionParams) error {
-			return api.CallVoid(ctx, call, MethodRenameSession, params)
+			return typed.CallVoid(ctx, call, MethodRenameSession, params)
 		},
 		CreateSession: func(ctx context.Context, params CreateSessionParams) (Transition, error) {
-			return api.CallTyped[Transition](ctx, call, MethodCreateSession, params)
+			return typed.Call[Transition](ctx, call, MethodCreateSession, params)
 		},
 		ForkSession: func(ctx context.Context, params ForkSessionParams) (Transition, error) {
-			return api.CallTyped[Transition](ctx, call, MethodForkSession, params)
+			return typed.Call[Transition](ctx, call, MethodForkSession, params)
 		},
 		SwitchSession: func(ctx context.Context, params SwitchSessionParams) (Transition, error) {
-			return api.CallTyped[Transition](ctx, call, MethodSwitchSession, params)
+			return typed.Call[Transition](ctx, call, MethodSwitchSession, params)
 		},
 		NavigateTree: func(ctx context.Context, params NavigateTreeParams) (Transition, error) {
-			return api.CallTyped[Transition](ctx, call, MethodNavigateTree, params)
+			return typed.Call[Transition](ctx, call, MethodNavigateTree, params)
 		},
 		QueuePush: func(ctx context.Context, params QueuePushParams) (Queued, error) {
-			return api.CallTyped[Queued](ctx, call, MethodQueuePush, params)
+			return typed.Call[Queued](ctx, call, MethodQueuePush, params)
 		},
 		QueuePrioritize: func(ctx context.Context, params QueuePrioritizeParams) error {
-			return api.CallVoid(ctx, call, MethodQueuePrioritize, params)
+			return typed.CallVoid(ctx, call, MethodQueuePrioritize, params)
 		},
 		SendMessage: func(ctx context.Context, params SendMessageParams) error {
-			return api.CallVoid(ctx, call, MethodSendMessage, params)
+			return typed.CallVoid(ctx, call, MethodSendMessage, params)
 		},
 		AppendEntry: func(ctx context.Context, params AppendEntryParams) error {
-			return api.CallVoid(ctx, call, MethodAppendEntry, params)
+			return typed.CallVoid(ctx, call, MethodAppendEntry, params)
 		},
 		ExecuteNestedTool: func(ctx context.Context, params ExecuteNestedToolParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodExecuteNestedTool, params)
+			return typed.Call[*api.Object](ctx, call, MethodExecuteNestedTool, params)
 		},
 		Compact: func(ctx context.Context, params CompactParams) (*api.Object, error) {
-			return api.CallTyped[*api.Object](ctx, call, MethodCompact, params)
+			return typed.Call[*api.Object](ctx, call, MethodCompact, params)
 		},
 		Stop: func(ctx context.Context, params StopParams) error {
-			return api.CallVoid(ctx, call, MethodStop, params)
+			return typed.CallVoid(ctx, call, MethodStop, params)
 		},
 		RequestReload: func(ctx context.Context, params RequestReloadParams) error {
-			return api.CallVoid(ctx, call, MethodRequestReload, params)
+			return typed.CallVoid(ctx, call, MethodRequestReload, params)
 		},
 		RequestShutdown: func(ctx context.Context, params RequestShutdownParams) error {
-			return api.CallVoid(ctx, call, MethodRequestShutdown, params)
+			return typed.CallVoid(ctx, call, MethodRequestShutdown, params)
 		},
 	}
 }

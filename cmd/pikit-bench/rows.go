@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/spec"
 )
 
 const piPackage = "@earendil-works/pi-coding-agent"
@@ -54,7 +54,12 @@ func (b *bench) prepare() (err error) {
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // as a release is built
 		return cmd.Run()
 	}
-	for folder, packages := range map[string][]string{"pi": {piPackage + "@" + contract.Dialect().Upstream}, "community": communityPackages} {
+	dialect, err := spec.Builtin("pi")
+	if err != nil {
+		return err
+	}
+	wanted := map[string][]string{"pi": {piPackage + "@" + dialect.Upstream}, "community": communityPackages}
+	for folder, packages := range wanted {
 		prefix := filepath.Join(b.dir, folder)
 		if _, err := os.Stat(filepath.Join(prefix, "package-lock.json")); err == nil {
 			continue

@@ -3,15 +3,13 @@ package upstream
 import (
 	"slices"
 
-	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec"
 )
 
 // History knows which releases have what an extension uses.
 type History struct {
-	spec *spec.Spec
-	// Releases are the known ones, oldest first.
-	Releases []string
+	spec     *spec.Spec
+	releases []string
 	surfaces []surface
 }
 
@@ -47,35 +45,47 @@ func NewHistory(s *spec.Spec, more ...*spec.Inventory) (*History, error) {
 		for name, e := range inventory.Events {
 			known.events[name] = in.payload(e)
 		}
-		h.Releases, h.surfaces = append(h.Releases, inventory.Version), append(h.surfaces, known)
+		h.releases, h.surfaces = append(h.releases, inventory.Version), append(h.surfaces, known)
 	}
 	return h, nil
 }
 
-// With lists the releases that have what is used. matters is false for what
-// does not depend on the release, such as a module of Node or a payload field
-// that may be missing anyway.
-func (h *History) With(use api.Use) (releases []string, matters bool) {
-	module := rescoped(h.spec, map[bool]string{true: use.Name, false: use.Of}[use.Kind == api.UseModule])
+// Releases lists the known releases, oldest first.
+func (h *History) Releases() []string { return h.releases }
+
+func (h *History) where(has func(surface) bool) (releases []string) {
 	for i, known := range h.surfaces {
-		has := false
-		switch use.Kind {
-		case api.UseMember:
-			has, matters = known.members[use.Name].types != nil, true
-		case api.UseEvent:
-			has, matters = known.events[use.Name] != nil, true
-		case api.UseField:
-			f := known.events[use.Of][use.Name]
-			if has = f.types != nil; has {
-				matters = !f.optional
-			}
-		case api.UseModule, api.UseExport:
-			has = known.modules[module] != nil && (use.Kind == api.UseModule || known.modules[module][use.Name] != "")
-			matters = matters || known.modules[module] != nil
-		}
-		if has {
-			releases = append(releases, h.Releases[i])
+		if has(known) {
+			releases = append(releases, h.releases[i])
 		}
 	}
-	return releases, matters
+	return releases
+}
+
+// WithMember lists the releases that have a member.
+func (h *History) WithMember(id string) []string {
+	return h.where(func(s surface) bool { return s.members[id].types != nil })
+}
+
+// WithEvent lists the releases that have an event.
+func (h *History) WithEvent(event string) []string {
+	return h.where(func(s surface) bool { return s.events[event] != nil })
+}
+
+// WithField lists the releases whose event has a payload field, and says whether the last of them always sends it.
+func (h *History) WithField(event, name string) (releases []string, required bool) {
+	releases = h.where(func(s surface) bool {
+		f := s.events[event][name]
+		if f.types != nil {
+			required = !f.optional
+		}
+		return f.types != nil
+	})
+	return releases, required
+}
+
+// WithExport lists the releases whose module has an export or, for no name, that have the module.
+func (h *History) WithExport(module, name string) []string {
+	module = rescoped(h.spec, module)
+	return h.where(func(s surface) bool { return s.modules[module] != nil && (name == "" || s.modules[module][name] != "") })
 }

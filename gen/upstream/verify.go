@@ -45,6 +45,7 @@ func Verify(s *spec.Spec, release *spec.Inventory, profiles ...*spec.Profile) []
 	v.members()
 	v.contexts()
 	v.events()
+	v.records()
 	v.modules()
 	return v.findings
 }
@@ -180,6 +181,24 @@ func (v *verifier) result(e spec.Entry[*spec.Event], upstream spec.InventoryEven
 			v.signature(e.Pos, name+"."+key, oneOf(f.types), theirs[key])
 		} else if len(declared.objects) > 0 {
 			v.missing(e.Pos, "result field", name+"."+key)
+		}
+	}
+}
+
+// records checks the fields that we rely on. One that upstream adds breaks nothing, and is no finding.
+func (v *verifier) records() {
+	for _, d := range v.Types {
+		name := d.Value.UpstreamName
+		_, exists := v.release.Types[name]
+		if name == "" || !v.presence(d.Pos, "type", name, exists, false, "no upstream") {
+			continue
+		}
+		theirs := v.theirs.declared(name, map[string]bool{})
+		for _, f := range d.Value.Fields {
+			key, _ := spec.FieldName(f.Key)
+			if v.presence(f.Pos, "field", name+"."+key, theirs[key].types != nil, false, "no upstream") {
+				v.signature(f.Pos, name+"."+key, f.Value.Type, theirs[key])
+			}
 		}
 	}
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // caller is who uses a member: an extension through its pi, or one of its
@@ -29,27 +30,27 @@ type (
 	registryMembers struct{ caller }
 )
 
-var _ contract.Adapter = caller{}
+var _ stubs.Adapter = caller{}
 
-func (c caller) API() contract.API                       { return piMembers{c} }
-func (c caller) EventBus() contract.EventBus             { return busMembers{c} }
-func (c caller) Context() contract.Context               { return contextMembers{c} }
-func (c caller) ToolContext() contract.ToolContext       { return toolMembers{c} }
-func (c caller) CommandContext() contract.CommandContext { return commandMembers{c} }
-func (c caller) UI() contract.UI                         { return uiMembers{c} }
-func (c caller) SessionManager() contract.SessionManager { return entryMembers{c} }
-func (c caller) ModelRegistry() contract.ModelRegistry   { return registryMembers{c} }
+func (c caller) API() stubs.API                       { return piMembers{c} }
+func (c caller) EventBus() stubs.EventBus             { return busMembers{c} }
+func (c caller) Context() stubs.Context               { return contextMembers{c} }
+func (c caller) ToolContext() stubs.ToolContext       { return toolMembers{c} }
+func (c caller) CommandContext() stubs.CommandContext { return commandMembers{c} }
+func (c caller) UI() stubs.UI                         { return uiMembers{c} }
+func (c caller) SessionManager() stubs.SessionManager { return entryMembers{c} }
+func (c caller) ModelRegistry() stubs.ModelRegistry   { return registryMembers{c} }
 
 // Inert implements binding.Target.
-func (c caller) Inert(m *api.Member) {
+func (c caller) Inert(m *surface.Member) {
 	profile := c.session.profile
-	d := contract.UnsupportedAPI(m.Label, string(profile.Members[m.ID]), profile.Name)
-	d.Message += contract.Dialect().MemberHint(m.ID)
+	d := stubs.UnsupportedAPI(m.Label, string(profile.Members[m.ID]), profile.Name)
+	d.Message += stubs.Dialect().MemberHint(m.ID)
 	c.report(d)
 }
 
 // Call implements binding.Target.
-func (c caller) Call(m *api.Member, args []api.Value) (api.Value, error) {
+func (c caller) Call(m *surface.Member, args []api.Value) (api.Value, error) {
 	if err := c.admit(m); err != nil {
 		return nil, err
 	}
@@ -57,8 +58,8 @@ func (c caller) Call(m *api.Member, args []api.Value) (api.Value, error) {
 	if m.Registers && !m.Own {
 		passed = c.tolerating(registered(m), args)
 	}
-	result, err := contract.Dispatch(c, m.ID, passed)
-	if bad, ok := errors.AsType[*api.ArgumentError](err); ok && m.Registers {
+	result, err := stubs.Dispatch(c, m.ID, passed)
+	if bad, ok := errors.AsType[*surface.ArgumentError](err); ok && m.Registers {
 		if m.Own {
 			return nil, c.invalid(registered(m), nameAmong(args), bad.Err.Error())
 		}
@@ -72,7 +73,9 @@ func (c caller) Call(m *api.Member, args []api.Value) (api.Value, error) {
 }
 
 // registered names what a member registers, such as "tool".
-func registered(m *api.Member) string { return strings.ToLower(strings.TrimPrefix(m.Name, "register")) }
+func registered(m *surface.Member) string {
+	return strings.ToLower(strings.TrimPrefix(m.Name, "register"))
+}
 
 // nameAmong finds what a malformed registration was meant to be called.
 func nameAmong(args []api.Value) string {
@@ -90,12 +93,12 @@ func nameAmong(args []api.Value) string {
 }
 
 // admit refuses a call that comes too late or too early.
-func (c caller) admit(m *api.Member) error {
+func (c caller) admit(m *surface.Member) error {
 	s := c.session
-	if m.Property && s.profile.Has(contract.LateCallsInvocation) {
+	if m.Property && s.profile.Has(stubs.LateCallsInvocation) {
 		return nil // late code must be able to read ctx.signal
 	}
-	if scope := c.generation.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(contract.LateCallsInvocation) {
+	if scope := c.generation.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(stubs.LateCallsInvocation) {
 		return c.lateError(scope.Context(), m)
 	} else if life := c.life(); life.Err() != nil {
 		return c.lateError(life, m)
@@ -107,17 +110,17 @@ func (c caller) admit(m *api.Member) error {
 		return errStale
 	case c.failure != nil:
 		return &api.Error{Name: "AbortError", Message: "the extension failed to load, so its pi no longer works"}
-	case m.Acts && c.generation.phase == loading && s.profile.Has(contract.CallsDuringLoadThrow):
-		hint := contract.Dialect().SettingHint("it works", contract.CallsDuringLoadThrow)
+	case m.Acts && c.generation.phase == loading && s.profile.Has(stubs.CallsDuringLoadThrow):
+		hint := stubs.Dialect().SettingHint("it works", stubs.CallsDuringLoadThrow)
 		return api.Errorf("", "%s cannot be called while extensions load, but only from session_start on%s", m.ID, hint)
 	}
 	return nil
 }
 
-func (c caller) lateError(life context.Context, m *api.Member) error {
+func (c caller) lateError(life context.Context, m *surface.Member) error {
 	message := m.ID + " was called too late: " + context.Cause(life).Error()
-	if c.session.profile.Has(contract.LateCallsInvocation) && c.generation.ctx.Err() == nil {
-		message += contract.Dialect().SettingHint("it works until the session ends", contract.LateCallsInvocation)
+	if c.session.profile.Has(stubs.LateCallsInvocation) && c.generation.ctx.Err() == nil {
+		message += stubs.Dialect().SettingHint("it works until the session ends", stubs.LateCallsInvocation)
 	}
 	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: message}
 }
@@ -137,7 +140,7 @@ func (c caller) owner() *invocation {
 
 // life returns the context that bounds whatever a call starts.
 func (c caller) life() context.Context {
-	if inv := c.owner(); inv != nil && c.session.profile.Has(contract.LateCallsInvocation) {
+	if inv := c.owner(); inv != nil && c.session.profile.Has(stubs.LateCallsInvocation) {
 		return inv.scope.Context()
 	}
 	return c.generation.ctx

@@ -10,8 +10,9 @@ import (
 	"unicode/utf16"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is how extensions register models that they answer for themselves.
@@ -27,33 +28,33 @@ const (
 type agent struct {
 	wire.Agent
 	extension  *extension
-	definition contract.AgentDefinition
+	definition stubs.AgentDefinition
 	// At most one of these is set. With neither, requests go to the host.
 	stream, complete api.Func
 }
 
-func (m piMembers) RegisterAgent(definition contract.AgentDefinition) error {
+func (m piMembers) RegisterAgent(definition stubs.AgentDefinition) error {
 	return m.addAgent(definition, false)
 }
 
-func (m piMembers) RegisterProvider(provider api.Raw, config contract.AgentDefinition) error {
+func (m piMembers) RegisterProvider(provider api.Raw, config stubs.AgentDefinition) error {
 	if name, byName := provider.Value.(string); byName {
 		config.ID = name
-	} else if err := api.DecodeArguments("pi.registerProvider", m.tolerating("provider", []api.Value{provider.Value}), api.Param{Name: "provider", Target: &config}); err != nil {
+	} else if err := surface.DecodeArguments("pi.registerProvider", m.tolerating("provider", []api.Value{provider.Value}), surface.Param{Name: "provider", Target: &config}); err != nil {
 		return err
 	}
 	if config.GetModels != nil && config.Models == nil {
 		models, err := config.GetModels.Call()
 		if err == nil {
 			listed := m.tolerating("provider", []api.Value{models})
-			err = api.DecodeArguments("getModels", listed, api.Param{Name: "models", Target: &config.Models})
+			err = surface.DecodeArguments("getModels", listed, surface.Param{Name: "models", Target: &config.Models})
 		}
 		if err != nil {
 			return m.unusable("provider", config.ID, "getModels: "+err.Error())
 		}
 	}
 	config.Stream = cmp.Or(config.StreamSimple, config.Stream)
-	named := m.session.profile.Has(contract.ProvidersNamed)
+	named := m.session.profile.Has(stubs.ProvidersNamed)
 	if earlier, _ := read(m.session, func(*state) *agent { return m.generation.agentFor(config.ID) }); named && earlier != nil {
 		config = amended(earlier.definition, config)
 	}
@@ -61,7 +62,7 @@ func (m piMembers) RegisterProvider(provider api.Raw, config contract.AgentDefin
 }
 
 // amended keeps what a provider's later registration leaves out.
-func amended(earlier, later contract.AgentDefinition) contract.AgentDefinition {
+func amended(earlier, later stubs.AgentDefinition) stubs.AgentDefinition {
 	later.Name, later.API = cmp.Or(later.Name, earlier.Name), cmp.Or(later.API, earlier.API)
 	if later.Models == nil {
 		later.Models = earlier.Models
@@ -73,7 +74,7 @@ func amended(earlier, later contract.AgentDefinition) contract.AgentDefinition {
 }
 
 // addAgent registers an agent, or with named a provider under its own id, as pi has them.
-func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) error {
+func (m piMembers) addAgent(definition stubs.AgentDefinition, named bool) error {
 	id := strings.TrimSpace(definition.ID)
 	a := &agent{extension: m.extension, definition: definition, stream: definition.Stream, Agent: wire.Agent{
 		ExtensionID: m.id, ID: id, Name: cmp.Or(strings.TrimSpace(definition.Name), id), ProviderID: id,
@@ -97,7 +98,7 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 	for _, declared := range definition.Models {
 		err := a.addModel(declared, cmp.Or(definition.API, defaultAPI), named)
 		if err != nil && named && m.checksFew() {
-			m.report(contract.RejectedRegistration(id, "a model of "+describe("provider", id), err.Error()))
+			m.report(stubs.RejectedRegistration(id, "a model of "+describe("provider", id), err.Error()))
 		} else if err != nil {
 			return m.invalid("agent", id, err.Error())
 		}
@@ -117,7 +118,7 @@ func (m piMembers) addAgent(definition contract.AgentDefinition, named bool) err
 	return nil
 }
 
-func (a *agent) addModel(declared contract.AgentModel, fallbackAPI string, named bool) error {
+func (a *agent) addModel(declared stubs.AgentModel, fallbackAPI string, named bool) error {
 	id := strings.TrimSpace(declared.ID)
 	if length := len(utf16.Encode([]rune(id))); length == 0 || length > longestModelID && !named {
 		return fmt.Errorf("a model's id must have 1 to %d characters", longestModelID)

@@ -8,6 +8,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/pimodules"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // This file is requests to models: the host's to an extension's agent, and an extension's to any model.
@@ -149,7 +150,7 @@ func plainOptions(options api.Ref) (settings *api.Object, err error) {
 
 func (m registryMembers) Stream(model, conversation *api.Object, options api.Ref) (api.Value, error) {
 	task, err := m.Complete(model, conversation, options)
-	answer, err := api.ReplyLater(task, err, api.Reply)
+	answer, err := surface.ReplyLater(task, err, surface.Reply)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // listener is a subscription to pi.events.
@@ -12,7 +13,7 @@ type listener = handler
 func (m busMembers) On(channel string, function api.Func) (api.Native, error) {
 	g, l := m.generation, &listener{m.extension, function}
 	if function == nil {
-		return api.Returns(nil), m.unusable("listener", channel, "it is not a function")
+		return surface.Returns(nil), m.unusable("listener", channel, "it is not a function")
 	}
 	m.register(0, func() {
 		if g.listeners == nil {

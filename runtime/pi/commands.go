@@ -7,20 +7,20 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
 type command struct {
-	contract.CommandOptions
+	stubs.CommandOptions
 	extension *extension
 	name      string
 }
 
-func (m piMembers) RegisterCommand(name string, options contract.CommandOptions) error {
+func (m piMembers) RegisterCommand(name string, options stubs.CommandOptions) error {
 	s := m.session
-	rejects := s.profile.Has(contract.CommandCollisionsReject)
+	rejects := s.profile.Has(stubs.CommandCollisionsReject)
 	if rejects {
 		name = strings.TrimPrefix(strings.TrimSpace(name), "/")
 	}
@@ -41,7 +41,7 @@ func (m piMembers) RegisterCommand(name string, options contract.CommandOptions)
 		}
 	})
 	if holder != "" {
-		m.rejectTaken("command", name, holder, contract.CommandCollisionsReject)
+		m.rejectTaken("command", name, holder, stubs.CommandCollisionsReject)
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func (st *state) hasCommand(name string) bool {
 
 // dropShadowedCommands removes those whose names the host has taken since. The caller holds mu.
 func (s *Session) dropShadowedCommands() (shadowed []*command) {
-	if !s.profile.Has(contract.CommandCollisionsReject) {
+	if !s.profile.Has(stubs.CommandCollisionsReject) {
 		return nil
 	}
 	for _, x := range s.current.extensions {
@@ -104,11 +104,11 @@ func (s *Session) commandList(g *generation) []wire.Command {
 	return list
 }
 
-func (m piMembers) GetCommands() ([]contract.CommandInfo, error) {
-	brief := m.session.profile.Has(contract.ListingsBrief)
-	return read(m.session, func(st *state) (infos []contract.CommandInfo) {
+func (m piMembers) GetCommands() ([]stubs.CommandInfo, error) {
+	brief := m.session.profile.Has(stubs.ListingsBrief)
+	return read(m.session, func(st *state) (infos []stubs.CommandInfo) {
 		for _, c := range m.generation.resolveCommands() {
-			info := contract.CommandInfo{Name: c.name, Description: c.Description, Source: "extension", Location: c.extension.id}
+			info := stubs.CommandInfo{Name: c.name, Description: c.Description, Source: "extension", Location: c.extension.id}
 			if !brief {
 				info.Location, info.SourceInfo = "", c.extension.sourceInfo()
 			}
@@ -116,7 +116,7 @@ func (m piMembers) GetCommands() ([]contract.CommandInfo, error) {
 		}
 		for _, c := range st.Commands {
 			if !brief && c.Source != "builtin" {
-				infos = append(infos, contract.CommandInfo{Name: c.Name, Description: c.Description, Source: c.Source, SourceInfo: hostSource(c.Source, c.Name)})
+				infos = append(infos, stubs.CommandInfo{Name: c.Name, Description: c.Description, Source: c.Source, SourceInfo: hostSource(c.Source, c.Name)})
 			}
 		}
 		return infos

@@ -5,9 +5,9 @@ import (
 	"context"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is the plain facts and simple requests of ctx.
@@ -51,7 +51,7 @@ func (m commandMembers) GetSystemPromptOptions() (*api.Object, error) {
 	})
 }
 
-func (m contextMembers) GetContextUsage() (usage *contract.ContextUsage, err error) {
+func (m contextMembers) GetContextUsage() (usage *stubs.ContextUsage, err error) {
 	if pushed, _ := read(m.session, func(st *state) *api.Object { return st.ContextUsage }); pushed != nil {
 		err = api.Decode(pushed, &usage)
 	}
@@ -59,7 +59,7 @@ func (m contextMembers) GetContextUsage() (usage *contract.ContextUsage, err err
 }
 
 func (m contextMembers) Signal() (api.Value, error) {
-	if !m.session.profile.Has(contract.LateCallsSession) {
+	if !m.session.profile.Has(stubs.LateCallsSession) {
 		return m.invocation.scope.Signal(), nil
 	}
 	if scope, _ := read(m.session, m.turnScope); scope != nil {
@@ -109,10 +109,10 @@ func (m contextMembers) Shutdown() error {
 	})
 }
 
-func (m contextMembers) Compact(options contract.CompactOptions) error {
+func (m contextMembers) Compact(options stubs.CompactOptions) error {
 	s := m.session
-	if s.profile.Has(contract.CallOptionsIgnored) {
-		options = contract.CompactOptions{}
+	if s.profile.Has(stubs.CallOptionsIgnored) {
+		options = stubs.CompactOptions{}
 	}
 	js, resume := m.generation.js, m.generation.js.Resumer()
 	return m.tell("compact", func(ctx context.Context) error {

@@ -7,6 +7,8 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // withdrawalGrace is how long a withdrawal waits for the host's UI function to
@@ -14,8 +16,8 @@ import (
 const withdrawalGrace = 250 * time.Millisecond
 
 func (s *Session) connectPrompts() {
-	s.prompts.Concurrent = s.profile.Has(contract.PromptsConcurrent)
-	s.prompts.Timeout = s.profile.Budget(contract.BudgetPrompt)
+	s.prompts.Concurrent = s.profile.Has(stubs.PromptsConcurrent)
+	s.prompts.Timeout = s.profile.Budget(stubs.BudgetPrompt)
 	s.prompts.Prepare = func(ctx context.Context) { s.outbox.Flush(ctx, -1) }
 	s.prompts.Show = func(ctx context.Context, params wire.UIParams) (wire.UIResponse, error) {
 		if hasUI, _ := read(s, func(st *state) bool { return *st.HasUI }); !hasUI {
@@ -43,21 +45,21 @@ func (s *Session) CancelPrompt(extensionID, requestID string) {
 	s.flushBriefly(mark)
 }
 
-func (m uiMembers) Confirm(title, message string, options contract.DialogOptions) (api.Task[bool], error) {
+func (m uiMembers) Confirm(title, message string, options stubs.DialogOptions) (api.Task[bool], error) {
 	request := wire.UIRequest{Kind: "confirm", Title: title, Message: message}
 	return dialog(m, request, options, func(answer api.Value) bool { return answer == true })
 }
 
-func (m uiMembers) Select(title string, choices []string, options contract.DialogOptions) (api.Task[*string], error) {
+func (m uiMembers) Select(title string, choices []string, options stubs.DialogOptions) (api.Task[*string], error) {
 	return dialog(m, wire.UIRequest{Kind: "select", Title: title, Options: append([]string{}, choices...)}, options, asText)
 }
 
-func (m uiMembers) Input(title, placeholder string, options contract.DialogOptions) (api.Task[*string], error) {
+func (m uiMembers) Input(title, placeholder string, options stubs.DialogOptions) (api.Task[*string], error) {
 	return dialog(m, wire.UIRequest{Kind: "input", Title: title, Placeholder: placeholder}, options, asText)
 }
 
 func (m uiMembers) Editor(title, prefill string) (api.Task[*string], error) {
-	return dialog(m, wire.UIRequest{Kind: "editor", Title: title, Prefill: prefill}, contract.DialogOptions{}, asText)
+	return dialog(m, wire.UIRequest{Kind: "editor", Title: title, Prefill: prefill}, stubs.DialogOptions{}, asText)
 }
 
 func asText(answer api.Value) *string {
@@ -69,10 +71,10 @@ func asText(answer api.Value) *string {
 
 // dialog queues a question now, so that questions keep their order, and returns
 // the wait for its answer. convert gets nil when there is none.
-func dialog[T any](m uiMembers, request wire.UIRequest, options contract.DialogOptions, convert func(api.Value) T) (api.Task[T], error) {
+func dialog[T any](m uiMembers, request wire.UIRequest, options stubs.DialogOptions, convert func(api.Value) T) (api.Task[T], error) {
 	s := m.session
-	if s.profile.Has(contract.CallOptionsIgnored) {
-		options = contract.DialogOptions{}
+	if s.profile.Has(stubs.CallOptionsIgnored) {
+		options = stubs.DialogOptions{}
 	}
 	life, release := m.dialogLife(options)
 	ticket, err := s.prompts.Submit(life, m.uiParams(request))
@@ -88,10 +90,10 @@ func dialog[T any](m uiMembers, request wire.UIRequest, options contract.DialogO
 		defer release()
 		defer m.countDialog(request, -1)
 		answer, err := ticket.Wait()
-		if lacking(err) && s.profile.Has(contract.UnanswerableDismissed) {
+		if lacking(err) && s.profile.Has(stubs.UnanswerableDismissed) {
 			err = nil
 		} else if lacking(err) {
-			hint := contract.Dialect().SettingHint("it counts as dismissed", contract.UnanswerableFails)
+			hint := stubs.Dialect().SettingHint("it counts as dismissed", stubs.UnanswerableFails)
 			err = api.Errorf(api.NotSupported, "%v%s", err, hint)
 		}
 		if err != nil {
@@ -103,7 +105,7 @@ func dialog[T any](m uiMembers, request wire.UIRequest, options contract.DialogO
 
 // dialogLife also ends if the invocation that asks is cut short. Its question would
 // otherwise hold up all later ones, where a ctx outlives its invocation.
-func (m uiMembers) dialogLife(options contract.DialogOptions) (context.Context, func()) {
+func (m uiMembers) dialogLife(options stubs.DialogOptions) (context.Context, func()) {
 	life, release := m.bounded(options.Signal, options.Timeout)
 	owner := m.owner()
 	if owner == nil || owner.scope.Context().Err() != nil {
@@ -124,7 +126,7 @@ func (m uiMembers) dialogLife(options contract.DialogOptions) (context.Context, 
 
 // bounded returns the call's life, cut short by a signal and a timeout in milliseconds.
 func (c caller) bounded(signal api.Ref, timeout *float64) (context.Context, func()) {
-	life, release := c.generation.js.WithSignal(c.life(), signal)
+	life, release := engine.WithSignal(c.generation.js, c.life(), signal)
 	if timeout == nil || !(*timeout > 0 && *timeout < 1e12) {
 		return life, release
 	}

@@ -6,20 +6,20 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is what extensions add to a host's editor and transcript:
 // shortcuts, completions and Markdown transformers.
 
 type shortcut struct {
-	contract.ShortcutOptions
+	stubs.ShortcutOptions
 	extension *extension
 	keys      string
 }
 
-func (m piMembers) RegisterShortcut(keys string, options contract.ShortcutOptions) error {
+func (m piMembers) RegisterShortcut(keys string, options stubs.ShortcutOptions) error {
 	if options.Handler == nil {
 		return m.unusable("shortcut", keys, "it has no handler function")
 	}
@@ -104,7 +104,7 @@ type transformer struct {
 	messageTypes []string
 }
 
-func (m piMembers) RegisterMarkdownTransformer(function api.Func, options contract.TransformerOptions) error {
+func (m piMembers) RegisterMarkdownTransformer(function api.Func, options stubs.TransformerOptions) error {
 	if function == nil {
 		return m.unusable("Markdown transformer", "", "it is not a function")
 	} else if options.MessageTypes == nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/pimodules"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
@@ -65,22 +66,22 @@ var libraries = sync.OnceValue(func() []*engine.Library {
 })
 
 // Profile returns a built-in profile: "headless" or "desktop".
-func Profile(name string) (*api.Profile, error) { return contract.Dialect().Profile(name) }
+func Profile(name string) (*api.Profile, error) { return stubs.Dialect().Profile(name) }
 
 // Open starts an engine. It fails if the profile supports something that this runtime lacks.
 func Open(options Options) (*Engine, error) {
-	dialect := contract.Dialect()
+	dialect := stubs.Dialect()
 	profile := dialect.Complete(cmp.Or(options.Profile, dialect.Profiles[contract.DefaultProfile]))
 	if err := dialect.Check(profile); err != nil {
 		return nil, err
 	}
 	for event, rule := range profile.Events {
-		if rule.Fold != "" && contract.Fold(folds{}, rule.Fold) == nil {
+		if rule.Fold != "" && stubs.Fold(folds{}, rule.Fold) == nil {
 			return nil, api.Errorf(api.NotSupported, "profile %q gives %s the unknown fold %q", profile.Name, event, rule.Fold)
 		}
 	}
 	e := &Engine{
-		contract: binding.Contract{Dialect: dialect, Profile: profile, HideOwn: profile.Has(contract.OwnMembersAbsent)},
+		contract: binding.Contract{Dialect: dialect, Profile: profile, HideOwn: profile.Has(stubs.OwnMembersAbsent)},
 		profile:  profile, logger: cmp.Or(options.Logger, slog.Default()),
 		sessions: map[string]*Session{},
 	}
@@ -99,7 +100,7 @@ func (e *Engine) uncaught(scope *engine.Scope, err error) {
 		e.logger.Warn("uncaught error in an extension", "error", err, "stack", api.StackOf(err))
 		return
 	}
-	scope.Owner.Report(withStack(contract.HandlerError("uncaught", err.Error()), err))
+	scope.Owner.Report(withStack(stubs.HandlerError("uncaught", err.Error()), err))
 }
 
 func withStack(d api.Diagnostic, err error) api.Diagnostic {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
 
@@ -32,14 +33,14 @@ func (m piMembers) On(event string, function api.Func) (api.Native, error) {
 			m.handlers[event] = append(m.handlers[event], h)
 		})
 		if rule.Capability == api.DeferredEvent {
-			d := contract.UnsupportedAPI("on:"+event, string(rule.Capability), profile.Name)
-			d.Message += contract.Dialect().EventHint(event)
+			d := stubs.UnsupportedAPI("on:"+event, string(rule.Capability), profile.Name)
+			d.Message += stubs.Dialect().EventHint(event)
 			m.report(d)
-		} else if !known && profile.Has(contract.UnknownEventsDiagnose) {
-			m.report(contract.UnsupportedAPI("on:"+event, "not an event", profile.Name))
+		} else if !known && profile.Has(stubs.UnknownEventsDiagnose) {
+			m.report(stubs.UnsupportedAPI("on:"+event, "not an event", profile.Name))
 		}
 	}
-	if profile.Has(contract.UnsubscribeNone) {
+	if profile.Has(stubs.UnsubscribeNone) {
 		return nil, nil
 	}
 	return func([]api.Value) (api.Value, error) {
@@ -132,7 +133,7 @@ func (op *operation) emit(event string, payload *api.Object) (api.Outcome, error
 	}
 	s.locked(func() { d.queue = op.generation.handlersOf(event) })
 	var outcome api.Outcome
-	if fold := contract.Fold(folds{}, rule.Fold); fold != nil {
+	if fold := stubs.Fold(folds{}, rule.Fold); fold != nil {
 		outcome = fold(d)
 	} else {
 		for h := range d.handlers() {
@@ -250,9 +251,9 @@ func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply
 	switch {
 	case r.err == nil || d.ctx.Err() != nil:
 	case !settled && api.CodeOf(err) == api.TimedOut:
-		timeout := contract.HandlerTimeout(d.event, d.event, inv.scope.Budget.String())
-		if inv.asked.Load() && s.profile.Has(contract.DialogTimeCounted) {
-			timeout.Message += contract.Dialect().SettingHint("the wait for a dialog does not count", contract.DialogTimeCounted)
+		timeout := stubs.HandlerTimeout(d.event, d.event, inv.scope.Budget.String())
+		if inv.asked.Load() && s.profile.Has(stubs.DialogTimeCounted) {
+			timeout.Message += stubs.Dialect().SettingHint("the wait for a dialog does not count", stubs.DialogTimeCounted)
 		}
 		h.extension.report(timeout)
 	default:

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 const (
@@ -19,9 +19,9 @@ const (
 	terminatedCode = 143
 )
 
-func (m piMembers) Exec(command string, args []string, options contract.ExecOptions) (api.Task[contract.ExecResult], error) {
+func (m piMembers) Exec(command string, args []string, options stubs.ExecOptions) (api.Task[stubs.ExecResult], error) {
 	s, g, owner := m.session, m.generation, m.life()
-	immediate := s.profile.Has(contract.ExecKillImmediate)
+	immediate := s.profile.Has(stubs.ExecKillImmediate)
 	life, release := m.bounded(options.Signal, options.Timeout)
 	var refusal error
 	s.locked(func() {
@@ -41,14 +41,14 @@ func (m piMembers) Exec(command string, args []string, options contract.ExecOpti
 	description := m.command(command, args, options, immediate)
 
 	ended := make(chan struct{})
-	var result contract.ExecResult
+	var result stubs.ExecResult
 	var failure error
 	go func() {
 		defer g.processes.Done()
 		defer release()
 		process, err := proc.Start(description)
 		if err != nil {
-			result = contract.ExecResult{Code: 1, Stderr: err.Error()}
+			result = stubs.ExecResult{Code: 1, Stderr: err.Error()}
 			close(ended)
 			return
 		}
@@ -62,13 +62,13 @@ func (m piMembers) Exec(command string, args []string, options contract.ExecOpti
 			m.fail("exec", err)
 		}
 	}()
-	return func(context.Context) (contract.ExecResult, error) {
+	return func(context.Context) (stubs.ExecResult, error) {
 		<-ended
 		return result, failure
 	}, nil
 }
 
-func (m piMembers) command(path string, args []string, options contract.ExecOptions, immediate bool) proc.Command {
+func (m piMembers) command(path string, args []string, options stubs.ExecOptions, immediate bool) proc.Command {
 	s := m.session
 	c := proc.Command{Path: path, Args: args, Dir: options.Cwd, Env: system.Environ(m.generation.js), MaxOutput: immediateOutputLimit}
 	if !filepath.IsAbs(c.Dir) {
@@ -88,8 +88,8 @@ func (m piMembers) command(path string, args []string, options contract.ExecOpti
 	return c
 }
 
-func execResult(raw proc.Result, immediate bool) contract.ExecResult {
-	result := contract.ExecResult{Stdout: raw.Stdout, Stderr: raw.Stderr, Code: raw.Code, Killed: raw.Killed, Truncated: raw.Truncated}
+func execResult(raw proc.Result, immediate bool) stubs.ExecResult {
+	result := stubs.ExecResult{Stdout: raw.Stdout, Stderr: raw.Stderr, Code: raw.Code, Killed: raw.Killed, Truncated: raw.Truncated}
 	switch {
 	case raw.Signal == 0 && raw.Truncated && raw.Code == 0:
 		result.Code = 1 // cut output must not pass for success

@@ -13,6 +13,9 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
@@ -149,7 +152,7 @@ func (inv *invocation) update(args []api.Value) (api.Value, error) {
 	}
 	s := inv.extension.session
 	params := wire.ToolUpdateParams{SessionID: s.id, ToolCallID: inv.toolCallID}
-	if err := api.DecodeArguments("onUpdate", args, api.Param{Name: "partialResult", Target: &params.PartialResult}); err != nil {
+	if err := surface.DecodeArguments("onUpdate", args, surface.Param{Name: "partialResult", Target: &params.PartialResult}); err != nil {
 		return nil, err
 	}
 	params.PartialResult = secret.Keys.Object(params.PartialResult)
@@ -158,16 +161,16 @@ func (inv *invocation) update(args []api.Value) (api.Value, error) {
 	return nil, nil
 }
 
-func (m toolMembers) ExecuteTool(name string, input api.Value, options contract.NestedCallOptions) (api.Task[contract.ToolOutcome], error) {
+func (m toolMembers) ExecuteTool(name string, input api.Value, options stubs.NestedCallOptions) (api.Task[stubs.ToolOutcome], error) {
 	s, inv := m.session, m.invocation
 	inv.nestedCalls++
 	params := wire.ExecuteNestedToolParams{
 		SessionID: s.id, ParentToolCallID: inv.toolCallID, ToolCallID: fmt.Sprintf("%s/%d", inv.toolCallID, inv.nestedCalls), Name: name, Input: input,
 	}
-	life, release := m.generation.js.WithSignal(inv.scope.Context(), options.Signal)
-	return func(context.Context) (contract.ToolOutcome, error) {
+	life, release := engine.WithSignal(m.generation.js, inv.scope.Context(), options.Signal)
+	return func(context.Context) (stubs.ToolOutcome, error) {
 		defer release()
-		outcome := contract.ToolOutcome{ToolCall: api.NewObject(4).Set("type", "toolCall").Set("id", params.ToolCallID).Set("name", name).Set("arguments", input)}
+		outcome := stubs.ToolOutcome{ToolCall: api.NewObject(4).Set("type", "toolCall").Set("id", params.ToolCallID).Set("name", name).Set("arguments", input)}
 		result, err := ask(life, s, func() (*api.Object, error) { return s.host.ExecuteNestedTool(life, params) })
 		if err == nil {
 			err = api.Decode(result, &outcome.Result)

@@ -5,10 +5,11 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // generation is one loading of a session's extensions. A reload or a fault ends it and begins another.
@@ -20,7 +21,7 @@ type generation struct {
 	settled     chan struct{}   // closed when loading is over, however it ended
 	replaced    chan struct{}   // closed when the next generation is ready
 	ready       <-chan struct{} // the replaced of the generation before, or nil for the first
-	js          *engine.Engine  // set when loading begins
+	js          *engine.VM      // set when loading begins
 	unwatch     func() bool
 
 	phase        phase
@@ -107,24 +108,24 @@ func (x *extension) report(d api.Diagnostic) {
 }
 
 func (x *extension) fail(member string, err error) {
-	x.report(withStack(contract.HandlerError(member, err.Error()), err))
+	x.report(withStack(stubs.HandlerError(member, err.Error()), err))
 }
 
 // reject records a registration that was dropped.
 func (x *extension) reject(what, name, reason string) {
-	x.report(contract.RejectedRegistration(name, describe(what, name), reason))
+	x.report(stubs.RejectedRegistration(name, describe(what, name), reason))
 }
 
 // rejectTaken is reject for a name that holder has, where another profile would let both have it.
 func (x *extension) rejectTaken(what, name, holder string, cause api.Setting) {
-	x.reject(what, name, holder+" has a "+what+" of that name"+contract.Dialect().SettingHint("that is allowed", cause))
+	x.reject(what, name, holder+" has a "+what+" of that name"+stubs.Dialect().SettingHint("that is allowed", cause))
 }
 
 // invalid deals, as the profile says, with a registration that pi refuses too.
 func (x *extension) invalid(what, name, reason string) error {
-	if x.session.profile.Has(contract.BadRegistrationsThrow) {
-		hint := contract.Dialect().SettingHint("the extension goes on without it", contract.BadRegistrationsThrow)
-		return api.Errorf("", "%s%s", contract.RejectedRegistration(name, describe(what, name), reason).Message, hint)
+	if x.session.profile.Has(stubs.BadRegistrationsThrow) {
+		hint := stubs.Dialect().SettingHint("the extension goes on without it", stubs.BadRegistrationsThrow)
+		return api.Errorf("", "%s%s", stubs.RejectedRegistration(name, describe(what, name), reason).Message, hint)
 	}
 	x.reject(what, name, reason)
 	return nil
@@ -133,13 +134,13 @@ func (x *extension) invalid(what, name, reason string) error {
 // unusable deals with a malformed registration that pi would accept.
 func (x *extension) unusable(what, name, reason string) error {
 	if !x.checksFew() {
-		return x.invalid(what, name, reason+contract.Dialect().SettingHint("only that part is left out", contract.RegistrationChecksAll))
+		return x.invalid(what, name, reason+stubs.Dialect().SettingHint("only that part is left out", stubs.RegistrationChecksAll))
 	}
 	x.reject(what, name, reason)
 	return nil
 }
 
-func (x *extension) checksFew() bool { return x.session.profile.Has(contract.RegistrationChecksFew) }
+func (x *extension) checksFew() bool { return x.session.profile.Has(stubs.RegistrationChecksFew) }
 
 // tolerating wraps a registration's arguments so that a mistyped part is left out, if the profile says so.
 func (x *extension) tolerating(what string, args []api.Value) []api.Value {
@@ -148,11 +149,11 @@ func (x *extension) tolerating(what string, args []api.Value) []api.Value {
 	}
 	skipped := func(err error) {
 		name := nameAmong(args)
-		x.report(contract.RejectedRegistration(name, "a part of "+describe(what, name), err.Error()))
+		x.report(stubs.RejectedRegistration(name, "a part of "+describe(what, name), err.Error()))
 	}
 	wrapped := make([]api.Value, len(args))
 	for i, argument := range args {
-		wrapped[i] = api.Tolerant{Value: argument, Skipped: skipped}
+		wrapped[i] = surface.Tolerant{Value: argument, Skipped: skipped}
 	}
 	return wrapped
 }

@@ -4,14 +4,14 @@ import (
 	"cmp"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // folds implements every fold that the spec names; spec/pi/rules.yaml says what
 // each one does. In this file are those in which a failed handler leaves no trace.
 type folds struct{}
 
-var _ contract.Folds[*dispatch] = folds{}
+var _ stubs.Folds[*dispatch] = folds{}
 
 // outcomeOf keeps a nil object from becoming a result.
 func outcomeOf(result *api.Object) api.Outcome {
@@ -27,7 +27,7 @@ func blocked(reason string) api.Outcome {
 
 // blocksOn reports whether a gate's failure must block the tool.
 func (d *dispatch) blocksOn(r reply) bool {
-	return r.err != nil && d.session.profile.Has(contract.FailingGateBlocks)
+	return r.err != nil && d.session.profile.Has(stubs.FailingGateBlocks)
 }
 
 func (folds) FirstBlock(d *dispatch) (outcome api.Outcome) {

@@ -10,6 +10,7 @@ import (
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/coretools"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // A guard is an extension that decides about tool calls, or that replaces a tool with its own.
@@ -83,7 +84,7 @@ func (e *Engine) SetAside(path, reason string, earlier ...wire.Report) {
 func (s *Session) beginGuarded(ctx context.Context) (*operation, error) {
 	for {
 		op, err := s.begin(ctx)
-		if err != nil || op.generation.ready == nil || !s.profile.Has(contract.AbsentGuardRefuses) {
+		if err != nil || op.generation.ready == nil || !s.profile.Has(stubs.AbsentGuardRefuses) {
 			return op, err
 		}
 		select {
@@ -102,7 +103,7 @@ func (s *Session) beginGuarded(ctx context.Context) (*operation, error) {
 
 // absentGuard returns the reason to refuse what event stands for, or nil. The caller holds mu.
 func (s *Session) absentGuard(g *generation, event string) error {
-	if !s.profile.Has(contract.AbsentGuardRefuses) {
+	if !s.profile.Has(stubs.AbsentGuardRefuses) {
 		return nil
 	}
 	if g.cutShort != nil {

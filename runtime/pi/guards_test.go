@@ -11,6 +11,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi"
 )
 
@@ -133,9 +134,9 @@ func TestAGateSeesWhatTheToolGets(t *testing.T) {
 }
 
 func TestADefinitionFromAnEarlierReleaseOpens(t *testing.T) {
-	profile := contract.Dialect().Complete(must(pi.Profile("desktop")))
-	delete(profile.Policies, contract.AbsentGuardAllows.Policy)
-	if !open(t, pi.Options{Profile: profile}).Profile().Has(contract.AbsentGuardAllows) {
+	profile := stubs.Dialect().Complete(must(pi.Profile("desktop")))
+	delete(profile.Policies, stubs.AbsentGuardAllows.Policy)
+	if !open(t, pi.Options{Profile: profile}).Profile().Has(stubs.AbsentGuardAllows) {
 		t.Error("the policy that it lacks did not get its default")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 const (
@@ -69,8 +70,8 @@ func (s *Session) load(ctx context.Context) error {
 	var paths []string
 	s.locked(func() { paths = s.paths })
 	for _, entry := range loader.Discover(s.cwd, paths) {
-		if entry.Mistake && s.profile.Has(contract.AbsentExtensionsTolerated) {
-			hint := contract.Dialect().SettingHint("that is a load error", contract.AbsentExtensionsTolerated)
+		if entry.Mistake && s.profile.Has(stubs.AbsentExtensionsTolerated) {
+			hint := stubs.Dialect().SettingHint("that is a load error", stubs.AbsentExtensionsTolerated)
 			s.engine.logger.Warn(entry.Err.Error() + hint)
 		} else if op.ctx.Err() == nil && !g.faulted() {
 			s.loadExtension(op, entry)
@@ -88,20 +89,20 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 	g := op.generation
 	x := &extension{session: s, generation: g, id: entry.Path, label: entry.Label}
 	s.locked(func() { g.extensions = append(g.extensions, x) })
-	diagnose, err := contract.LoadError, entry.Err
+	diagnose, err := stubs.LoadError, entry.Err
 	if err == nil {
 		var m *module
-		if m, err = s.engine.machine.importModule(op.ctx, g.js, entry.Path, s.cwd, s.profile.Budget(contract.BudgetLoad)); m != nil {
+		if m, err = s.engine.machine.importModule(op.ctx, g.js, entry.Path, s.cwd, s.profile.Budget(stubs.BudgetLoad)); m != nil {
 			s.locked(func() { x.module = m })
 			m.attach(x)
 		}
 	}
 	if err == nil {
-		if s.profile.Has(contract.LoadFailuresStaged) {
-			diagnose = contract.FactoryError
+		if s.profile.Has(stubs.LoadFailuresStaged) {
+			diagnose = stubs.FactoryError
 		}
 		inv := op.invocation(x)
-		inv.scope.Budget = s.profile.Budget(contract.BudgetFactory)
+		inv.scope.Budget = s.profile.Budget(stubs.BudgetFactory)
 		_, err = inv.run(func() (api.Value, error) {
 			return x.module.factory.Call(s.engine.contract.Object("API", caller{extension: x}))
 		}, ignoreResult)

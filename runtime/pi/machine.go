@@ -15,14 +15,14 @@ type machine struct {
 	retired sync.WaitGroup
 
 	mu      sync.Mutex
-	js      *engine.Engine
+	js      *engine.VM
 	modules map[string]*module
 	aside   map[string]error
 	closed  bool
 }
 
 // vm returns a VM that has not faulted, unless none can be made.
-func (m *machine) vm() (*engine.Engine, error) {
+func (m *machine) vm() (*engine.VM, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.js != nil {
@@ -40,7 +40,7 @@ func (m *machine) vm() (*engine.Engine, error) {
 	return js, err
 }
 
-func faultOf(js *engine.Engine) *engine.Fault {
+func faultOf(js *engine.VM) *engine.Fault {
 	if js == nil || js.Context().Err() == nil {
 		return nil
 	}

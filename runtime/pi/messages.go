@@ -8,20 +8,22 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is how extensions add to the conversation and name it.
 
-func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessageOptions) error {
+func (m piMembers) SendUserMessage(content api.Value, options stubs.UserMessageOptions) error {
 	s, owner := m.session, m.owner()
 	text, isText := content.(string)
 	var images []*api.Object
 	if !isText {
 		var blocks []*api.Object
-		if err := api.DecodeArguments("pi.sendUserMessage", []api.Value{content}, api.Param{Name: "content", Target: &blocks}); err != nil {
+		if err := surface.DecodeArguments("pi.sendUserMessage", []api.Value{content}, surface.Param{Name: "content", Target: &blocks}); err != nil {
 			return err
 		}
-		if text = Text(blocks); s.profile.Has(contract.MessagePartsConcatenated) {
+		if text = Text(blocks); s.profile.Has(stubs.MessagePartsConcatenated) {
 			var joined strings.Builder
 			for _, block := range blocks {
 				joined.WriteString(Text([]*api.Object{block}))
@@ -45,7 +47,7 @@ func (m piMembers) SendUserMessage(content api.Value, options contract.UserMessa
 	})
 }
 
-func (m piMembers) SendMessage(message contract.CustomMessage, options contract.MessageOptions) error {
+func (m piMembers) SendMessage(message contract.CustomMessage, options stubs.MessageOptions) error {
 	s := m.session
 	params := wire.SendMessageParams{
 		SessionID: s.id, Message: api.MustEncode(message).(*api.Object), TriggerTurn: options.TriggerTurn, DeliverAs: options.DeliverAs,

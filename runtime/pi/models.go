@@ -8,6 +8,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is the session's model and thinking level, and the registry of models.
@@ -64,9 +65,9 @@ func (m registryMembers) Find(provider, id string) (*api.Object, error) {
 	return nil, nil
 }
 
-func (m registryMembers) GetProviderAuthStatus(provider string) (contract.AuthStatus, error) {
+func (m registryMembers) GetProviderAuthStatus(provider string) (stubs.AuthStatus, error) {
 	listed := slices.ContainsFunc(m.models(), func(model *api.Object) bool { return model.Text("provider") == provider })
-	return contract.AuthStatus{Configured: listed}, nil
+	return stubs.AuthStatus{Configured: listed}, nil
 }
 
 func (m registryMembers) HasConfiguredAuth(model *api.Object) (bool, error) {
@@ -102,7 +103,7 @@ func (m piMembers) SetModel(requested *api.Object) (api.Task[bool], error) {
 	s := m.session
 	model, _ := m.ModelRegistry().Find(requested.Text("provider"), requested.Text("id"))
 	idle, _ := m.Context().IsIdle()
-	if model == nil || !idle && s.profile.Has(contract.ModelChangesIdle) {
+	if model == nil || !idle && s.profile.Has(stubs.ModelChangesIdle) {
 		return api.Done(false), nil
 	}
 	previous, _ := m.Context().Model() // now, since the host may push the new one before it answers
@@ -125,7 +126,7 @@ func (m piMembers) SetModel(requested *api.Object) (api.Task[bool], error) {
 func (m piMembers) adopt(life context.Context, model, previous *api.Object) {
 	s := m.session
 	s.locked(func() { s.state.Model = model })
-	if level, _ := m.GetThinkingLevel(); s.profile.Has(contract.ThinkingLevelsClamped) {
+	if level, _ := m.GetThinkingLevel(); s.profile.Has(stubs.ThinkingLevelsClamped) {
 		if err := m.SetThinkingLevel(level); err != nil {
 			m.fail("setModel", err)
 		}
@@ -156,7 +157,7 @@ func (m contextMembers) ThinkingLevel() (string, error) { return m.API().GetThin
 
 func (m piMembers) SetThinkingLevel(level string) error {
 	s := m.session
-	clamps := s.profile.Has(contract.ThinkingLevelsClamped)
+	clamps := s.profile.Has(stubs.ThinkingLevelsClamped)
 	if model, _ := m.Context().Model(); clamps && model != nil {
 		level = nearestLevel(model, level)
 	}

@@ -27,7 +27,7 @@ type module struct {
 
 // importModule waits for the module at path. The import itself belongs to no
 // session, so one that closes meanwhile does not spoil it for the others.
-func (vm *machine) importModule(ctx context.Context, js *engine.Engine, path, cwd string, budget time.Duration) (*module, error) {
+func (vm *machine) importModule(ctx context.Context, js *engine.VM, path, cwd string, budget time.Duration) (*module, error) {
 	vm.mu.Lock()
 	m, refusal := vm.modules[path], context.Cause(js.Context())
 	if reason := vm.aside[path]; reason != nil {
@@ -49,7 +49,7 @@ func (vm *machine) importModule(ctx context.Context, js *engine.Engine, path, cw
 	}
 }
 
-func (vm *machine) evaluate(js *engine.Engine, m *module, path string, budget time.Duration) {
+func (vm *machine) evaluate(js *engine.VM, m *module, path string, budget time.Duration) {
 	defer close(m.ready)
 	scope := js.NewScope(js.Context(), m)
 	scope.Extension, scope.Budget = path, budget

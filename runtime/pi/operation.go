@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
 
@@ -153,7 +153,7 @@ func (op *operation) invocation(x *extension) *invocation {
 	inv := &invocation{operation: op, extension: x}
 	inv.scope = x.generation.js.NewScope(op.ctx, inv)
 	inv.scope.Extension = x.id
-	inv.scope.Lingers = s.profile.Has(contract.LateCallsSession)
+	inv.scope.Lingers = s.profile.Has(stubs.LateCallsSession)
 	op.running.Store(inv.scope)
 	return inv
 }
@@ -161,8 +161,8 @@ func (op *operation) invocation(x *extension) *invocation {
 // limitAsHandler gives the invocation a handler's time.
 func (inv *invocation) limitAsHandler() {
 	s := inv.extension.session
-	inv.scope.Budget = s.profile.Budget(contract.BudgetHandler)
-	if s.profile.Has(contract.DialogTimeExcused) {
+	inv.scope.Budget = s.profile.Budget(stubs.BudgetHandler)
+	if s.profile.Has(stubs.DialogTimeExcused) {
 		inv.scope.Excused = s.prompts.Waited
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/prompt"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
@@ -138,7 +139,7 @@ func (s *Session) Update(ctx context.Context, change wire.State) error {
 	}
 	s.mu.Unlock()
 	for _, c := range shadowed {
-		c.extension.rejectTaken("command", c.name, "the host", contract.CommandCollisionsReject)
+		c.extension.rejectTaken("command", c.name, "the host", stubs.CommandCollisionsReject)
 	}
 	s.outbox.Flush(ctx, mark)
 	s.reloadIfDue(ctx)

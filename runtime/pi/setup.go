@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
 )
 
@@ -37,7 +38,7 @@ func (m commandMembers) runSetup(ctx context.Context, setup api.Func) ([]*api.Ob
 		}))
 	}
 	list := api.Native(func([]api.Value) (api.Value, error) { return api.Encode(log.All()) })
-	manager.Set("getEntries", list).Set("getBranch", list).Set("getCwd", api.Returns(m.session.cwd))
+	manager.Set("getEntries", list).Set("getBranch", list).Set("getCwd", surface.Returns(m.session.cwd))
 
 	op, err := m.session.begin(ctx)
 	if err != nil {

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
 )
 
@@ -16,15 +16,15 @@ import (
 // Its methods on Session and generation need mu.
 
 type tool struct {
-	contract.ToolDefinition
+	stubs.ToolDefinition
 	extension *extension
 	// schema is compiled at the first call, since most tools of a session never run.
 	schema func() (*schema.Schema, error)
 }
 
-func (m piMembers) RegisterTool(definition contract.ToolDefinition) error {
+func (m piMembers) RegisterTool(definition stubs.ToolDefinition) error {
 	s, name := m.session, definition.Name
-	if definition.Parameters == nil && s.profile.Has(contract.BadRegistrationsDiagnose) {
+	if definition.Parameters == nil && s.profile.Has(stubs.BadRegistrationsDiagnose) {
 		definition.Parameters = api.ObjectOf("type", "object", "properties", &api.Object{})
 	}
 	switch _, isObject := definition.Parameters.(*api.Object); {
@@ -39,7 +39,7 @@ func (m piMembers) RegisterTool(definition contract.ToolDefinition) error {
 	var holder string
 	m.register(publishTools|publishReports, func() {
 		earlier := m.generation.findTool(name)
-		switch rejects := s.profile.Has(contract.ToolCollisionsReject); {
+		switch rejects := s.profile.Has(stubs.ToolCollisionsReject); {
 		case rejects && s.state.hasTool(name):
 			holder = "the host"
 		case rejects && earlier != nil:
@@ -50,7 +50,7 @@ func (m piMembers) RegisterTool(definition contract.ToolDefinition) error {
 		}
 	})
 	if holder != "" {
-		m.rejectTaken("tool", name, holder, contract.ToolCollisionsReject)
+		m.rejectTaken("tool", name, holder, stubs.ToolCollisionsReject)
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func (s *Session) isActive(row catalogRow) bool {
 	switch {
 	case row.tool != nil && !st.modeAllows(row.Name), row.exposure() == exposedToNobody:
 		return false
-	case !deferred && s.profile.Has(contract.ActiveToolsDeferred):
+	case !deferred && s.profile.Has(stubs.ActiveToolsDeferred):
 		return true
 	case decided:
 		return chosen
@@ -192,19 +192,19 @@ func (m piMembers) SetActiveTools(names []string) error {
 	return nil
 }
 
-func (m piMembers) GetAllTools() ([]contract.ToolInfo, error) { return m.toolInfos(false) }
+func (m piMembers) GetAllTools() ([]stubs.ToolInfo, error) { return m.toolInfos(false) }
 
-func (m toolMembers) Tools() ([]contract.ToolInfo, error) { return m.toolInfos(true) }
+func (m toolMembers) Tools() ([]stubs.ToolInfo, error) { return m.toolInfos(true) }
 
-func (c caller) toolInfos(onlyCallable bool) ([]contract.ToolInfo, error) {
+func (c caller) toolInfos(onlyCallable bool) ([]stubs.ToolInfo, error) {
 	rows, err := read(c.session, func(*state) []catalogRow { return c.session.toolCatalog(c.generation) })
-	var infos []contract.ToolInfo
+	var infos []stubs.ToolInfo
 	for _, row := range rows {
-		info := contract.ToolInfo{Name: row.Name, Description: row.Description}
+		info := stubs.ToolInfo{Name: row.Name, Description: row.Description}
 		switch t := row.tool; {
 		case onlyCallable && !row.callable():
 			continue
-		case c.session.profile.Has(contract.ListingsBrief):
+		case c.session.profile.Has(stubs.ListingsBrief):
 			info.Active = &row.active
 		case t != nil:
 			info.Parameters, info.PromptGuidelines = t.Parameters, t.PromptGuidelines
@@ -217,10 +217,10 @@ func (c caller) toolInfos(onlyCallable bool) ([]contract.ToolInfo, error) {
 	return infos, err
 }
 
-func (x *extension) sourceInfo() *contract.SourceInfo {
-	return &contract.SourceInfo{Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id)}
+func (x *extension) sourceInfo() *stubs.SourceInfo {
+	return &stubs.SourceInfo{Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id)}
 }
 
-func hostSource(source, name string) *contract.SourceInfo {
-	return &contract.SourceInfo{Path: source + ":" + name, Source: source, Scope: "temporary", Origin: "top-level"}
+func hostSource(source, name string) *stubs.SourceInfo {
+	return &stubs.SourceInfo{Path: source + ":" + name, Source: source, Scope: "temporary", Origin: "top-level"}
 }

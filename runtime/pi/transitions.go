@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is what only commands may do: wait for a turn, and replace the session.
@@ -27,38 +27,38 @@ func (m commandMembers) WaitForIdle() (api.Task[api.Value], error) {
 	}, nil
 }
 
-func (m commandMembers) NewSession(options contract.NewSessionOptions) (api.Task[contract.Cancellable], error) {
+func (m commandMembers) NewSession(options stubs.NewSessionOptions) (api.Task[stubs.Cancellable], error) {
 	s := m.session
 	mode, _ := read(s, func(st *state) string { return st.Mode })
 	params := wire.CreateSessionParams{ProjectPath: s.cwd, Mode: mode, SessionID: s.id}
-	if s.profile.Has(contract.CallOptionsHonored) {
+	if s.profile.Has(stubs.CallOptionsHonored) {
 		params.ParentSession = options.ParentSession
 	}
-	return func(life context.Context) (_ contract.Cancellable, err error) {
-		if options.Setup != nil && s.profile.Has(contract.CallOptionsHonored) {
+	return func(life context.Context) (_ stubs.Cancellable, err error) {
+		if options.Setup != nil && s.profile.Has(stubs.CallOptionsHonored) {
 			if params.Entries, err = m.runSetup(life, options.Setup); err != nil {
-				return contract.Cancellable{}, err
+				return stubs.Cancellable{}, err
 			}
 		}
 		return transition(m, "newSession", s.host.CreateSession, params, options.WithSession)(life)
 	}, nil
 }
 
-func (m commandMembers) Fork(entryID string, options contract.ForkOptions) (api.Task[contract.Cancellable], error) {
+func (m commandMembers) Fork(entryID string, options stubs.ForkOptions) (api.Task[stubs.Cancellable], error) {
 	s := m.session
 	params := wire.ForkSessionParams{SessionID: s.id, ThroughMessageID: entryID}
-	if s.profile.Has(contract.CallOptionsHonored) {
+	if s.profile.Has(stubs.CallOptionsHonored) {
 		params.Position = options.Position
 	}
 	return transition(m, "fork", s.host.ForkSession, params, options.WithSession), nil
 }
 
-func (m commandMembers) SwitchSession(path string, options contract.SwitchOptions) (api.Task[contract.Cancellable], error) {
+func (m commandMembers) SwitchSession(path string, options stubs.SwitchOptions) (api.Task[stubs.Cancellable], error) {
 	params := wire.SwitchSessionParams{SessionID: m.session.id, SessionPath: path}
 	return transition(m, "switchSession", m.session.host.SwitchSession, params, options.WithSession), nil
 }
 
-func (m commandMembers) NavigateTree(targetID string, options *api.Object) (api.Task[contract.Cancellable], error) {
+func (m commandMembers) NavigateTree(targetID string, options *api.Object) (api.Task[stubs.Cancellable], error) {
 	params := wire.NavigateTreeParams{SessionID: m.session.id, TargetID: targetID, Options: options}
 	return transition(m, "navigateTree", m.session.host.NavigateTree, params, nil), nil
 }
@@ -73,27 +73,27 @@ func (m commandMembers) Reload() (api.Task[api.Value], error) {
 }
 
 // transition asks the host to move. A host that fails counts as having refused.
-func transition[P any](m commandMembers, member string, move func(context.Context, P) (wire.Transition, error), params P, next api.Func) api.Task[contract.Cancellable] {
+func transition[P any](m commandMembers, member string, move func(context.Context, P) (wire.Transition, error), params P, next api.Func) api.Task[stubs.Cancellable] {
 	s := m.session
-	return func(life context.Context) (contract.Cancellable, error) {
+	return func(life context.Context) (stubs.Cancellable, error) {
 		// The host may close this session as part of the move.
 		outlasting := m.generation.js.Context()
-		if s.profile.Has(contract.LateCallsSession) {
+		if s.profile.Has(stubs.LateCallsSession) {
 			life = outlasting
 		}
 		moved, err := ask(life, s, func() (wire.Transition, error) { return move(outlasting, params) })
 		if life.Err() != nil {
-			return contract.Cancellable{}, abortError(life)
+			return stubs.Cancellable{}, abortError(life)
 		} else if err != nil {
 			m.fail(member, err)
 		}
 		if err != nil || *cmp.Or(moved.Cancelled, new(false)) {
-			return contract.Cancellable{Cancelled: true}, nil //nolint:nilerr // it has been diagnosed
+			return stubs.Cancellable{Cancelled: true}, nil //nolint:nilerr // it has been diagnosed
 		}
-		if next != nil && s.profile.Has(contract.CallOptionsHonored) {
+		if next != nil && s.profile.Has(stubs.CallOptionsHonored) {
 			err = cmp.Or(s.engine.Session(moved.SessionID), s).continueIn(life, m.id, next)
 		}
-		return contract.Cancellable{}, err
+		return stubs.Cancellable{}, err
 	}
 }
 

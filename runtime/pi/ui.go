@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file is the part of ctx.ui that needs no answer.
@@ -43,7 +43,7 @@ func (m uiMembers) setLine(request wire.UIRequest) error {
 		st.statuses = slices.DeleteFunc(st.statuses, func(shown wire.UIParams) bool {
 			return shown.ExtensionID == m.id && shown.Request.Kind == request.Kind && shown.Request.Key == request.Key
 		})
-		if request.Text != nil && m.session.profile.Has(contract.LateCallsInvocation) {
+		if request.Text != nil && m.session.profile.Has(stubs.LateCallsInvocation) {
 			st.statuses = append(st.statuses, m.uiParams(request))
 		}
 	})

@@ -9,6 +9,8 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 // adapter is one module's side of the API. Its methods run on the loop.
@@ -21,20 +23,20 @@ type adapter struct {
 }
 
 var (
-	_ contract.Adapter = adapter{}
-	_ binding.Target   = adapter{}
+	_ stubs.Adapter  = adapter{}
+	_ binding.Target = adapter{}
 )
 
-func (a adapter) API() contract.API                 { return a }
-func (a adapter) Storage() contract.Storage         { return storage{a.module} }
-func (a adapter) Credentials() contract.Credentials { return credentials{a.module} }
-func (a adapter) Context() contract.Context         { return a.call }
-func (a adapter) Services() contract.Services       { return a }
-func (a adapter) Builds() contract.Builds           { return builds{a.call} }
+func (a adapter) API() stubs.API                 { return a }
+func (a adapter) Storage() stubs.Storage         { return storage{a.module} }
+func (a adapter) Credentials() stubs.Credentials { return credentials{a.module} }
+func (a adapter) Context() stubs.Context         { return a.call }
+func (a adapter) Services() stubs.Services       { return a }
+func (a adapter) Builds() stubs.Builds           { return builds{a.call} }
 
 // newContract joins the owners that share the path of the services into one object.
 func newContract(profile *api.Profile) binding.Contract {
-	dialect := *contract.Dialect()
+	dialect := *stubs.Dialect()
 	dialect.Owners = maps.Clone(dialect.Owners)
 	for _, feature := range featureNames() {
 		dialect.Owners["Services"] = slices.Concat(dialect.Owners["Services"], dialect.Owners[feature])
@@ -43,7 +45,7 @@ func newContract(profile *api.Profile) binding.Contract {
 }
 
 // Call implements [binding.Target]. An asynchronous member rejects where another throws.
-func (a adapter) Call(member *api.Member, args []api.Value) (api.Value, error) {
+func (a adapter) Call(member *surface.Member, args []api.Value) (api.Value, error) {
 	a.args = args
 	result, err := a.use(member)
 	if err != nil && member.Async {
@@ -52,7 +54,7 @@ func (a adapter) Call(member *api.Member, args []api.Value) (api.Value, error) {
 	return result, err
 }
 
-func (a adapter) use(member *api.Member) (api.Value, error) {
+func (a adapter) use(member *surface.Member) (api.Value, error) {
 	switch {
 	case member.Property:
 	case !a.is(stateLoading, stateActive, stateStopping), a.call != nil && !a.is(stateActive):
@@ -62,13 +64,13 @@ func (a adapter) use(member *api.Member) (api.Value, error) {
 	case featureOf(member) != "":
 		return a.useFeature(member)
 	}
-	return contract.Dispatch(a, member.ID, a.args)
+	return stubs.Dispatch(a, member.ID, a.args)
 }
 
 // Inert implements [binding.Target].
-func (a adapter) Inert(member *api.Member) {
+func (a adapter) Inert(member *surface.Member) {
 	profile := a.in.contract.Profile
-	a.Report(contract.UnsupportedAPI(member.Label, string(profile.Members[member.ID]), profile.Name))
+	a.Report(stubs.UnsupportedAPI(member.Label, string(profile.Members[member.ID]), profile.Name))
 }
 
 // argument copies an argument as it came.

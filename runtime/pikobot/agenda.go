@@ -8,6 +8,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
@@ -58,7 +59,7 @@ func (a adapter) Agenda(span contract.AgendaRange, of, signal api.Ref) (api.Task
 	if r == nil {
 		return nil, api.Errorf(api.Closed, "pikobot.agenda needs the context of a tool or route that is still running")
 	}
-	ctx, release := a.js.WithSignal(r.ctx, signal)
+	ctx, release := engine.WithSignal(a.js, r.ctx, signal)
 	return func(context.Context) (contract.Agenda, error) {
 		defer release()
 		return r.agenda(ctx, span)

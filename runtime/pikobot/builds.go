@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/artifact"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
@@ -53,12 +53,12 @@ func (b builds) Update(buildID, status, diagnostic string) error {
 	return in.store.UpdateBuild(b.run.record.ID, buildID, status, units.Head(in.vault.Text(diagnostic), maxDiagnostic))
 }
 
-func (b builds) Stage(buildID string, given *api.Object) (api.Task[*contract.Staged], error) {
+func (b builds) Stage(buildID string, given *api.Object) (api.Task[*stubs.Staged], error) {
 	r, in := b.run, b.run.in
 	if err := b.allowed(); err != nil {
 		return nil, err
 	}
-	return giving[*contract.Staged](b.service("stage", api.ObjectOf("buildId", buildID, "module", given), func(ctx context.Context) (api.Value, error) {
+	return giving[*stubs.Staged](b.service("stage", api.ObjectOf("buildId", buildID, "module", given), func(ctx context.Context) (api.Value, error) {
 		a, stored, err := in.inspect(ctx, given.Clone())
 		if err != nil {
 			return nil, err
@@ -72,7 +72,7 @@ func (b builds) Stage(buildID string, given *api.Object) (api.Task[*contract.Sta
 			status = store.Active
 			r.load(outcome.Tools...)
 		}
-		staged := contract.Staged{Activated: outcome.Activated, Tools: outcome.Tools, Error: outcome.Error, Hash: stored.Hash, Module: a, Report: artifact.Report()}
+		staged := stubs.Staged{Activated: outcome.Activated, Tools: outcome.Tools, Error: outcome.Error, Hash: stored.Hash, Module: a, Report: artifact.Report()}
 		return api.MustEncode(staged), in.store.FinishBuild(buildID, status, outcome.Error)
 	})), nil
 }

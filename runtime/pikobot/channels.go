@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/artifact"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
@@ -20,7 +20,7 @@ var reservedChannels = []string{"schedule", "review", "global", terminalChannel}
 
 // channel is a module's transport.
 type channel struct {
-	contract.ChannelAdapter
+	stubs.ChannelAdapter
 	module *module
 	// stopEvents ends the feed of events, and drained is closed once onOutput has had the last.
 	stopEvents func()
@@ -28,7 +28,7 @@ type channel struct {
 	detaching  sync.Once
 }
 
-func (a adapter) RegisterChannel(adapter contract.ChannelAdapter) (api.Task[api.Value], error) {
+func (a adapter) RegisterChannel(adapter stubs.ChannelAdapter) (api.Task[api.Value], error) {
 	c := &channel{ChannelAdapter: adapter, module: a.module, drained: make(chan struct{})}
 	if err := channelName.check(c.ID); err != nil {
 		return nil, err
@@ -49,11 +49,11 @@ func (a adapter) RegisterChannel(adapter contract.ChannelAdapter) (api.Task[api.
 		return nil
 	})
 	return func(ctx context.Context) (api.Value, error) {
-		err := a.run(ctx, contract.BudgetChannelStart, calling(c.Start))
+		err := a.run(ctx, stubs.BudgetChannelStart, calling(c.Start))
 		if err == nil {
 			return nil, nil
 		}
-		ctx, cancel := a.in.timed(ctx, contract.BudgetShutdown)
+		ctx, cancel := a.in.timed(ctx, stubs.BudgetShutdown)
 		defer cancel()
 		c.detach(ctx)
 		return nil, fmt.Errorf("the channel %s did not start: %w", c.ID, err)
@@ -64,7 +64,7 @@ func (c *channel) feed(events <-chan Event) {
 	defer close(c.drained)
 	for e := range events {
 		if m := c.module; m.is(stateLoading, stateActive, stateStopping) {
-			m.reportHook(c.ID+".onOutput", m.run(context.Background(), contract.BudgetHook, calling(c.OnOutput, api.MustEncode(e))))
+			m.reportHook(c.ID+".onOutput", m.run(context.Background(), stubs.BudgetHook, calling(c.OnOutput, api.MustEncode(e))))
 		}
 	}
 }
@@ -78,7 +78,7 @@ func (c *channel) detach(ctx context.Context) {
 		m.in.mu.Unlock()
 		c.stopEvents()
 		// Half of the time at most, so that a stuck onOutput cannot keep close from being called.
-		waiting, cancel := context.WithTimeout(ctx, m.in.contract.Profile.Budget(contract.BudgetShutdown)/2)
+		waiting, cancel := context.WithTimeout(ctx, m.in.contract.Profile.Budget(stubs.BudgetShutdown)/2)
 		defer cancel()
 		select {
 		case <-c.drained:
@@ -128,7 +128,7 @@ func (in *Instance) deliver(ctx context.Context, args *api.Object) (any, error) 
 	var send api.Value
 	c := in.channel(id)
 	if c != nil {
-		send, err = c.module.ask(ctx, contract.BudgetHook, func(*engine.Scope) (api.Value, error) {
+		send, err = c.module.ask(ctx, stubs.BudgetHook, func(*engine.Scope) (api.Value, error) {
 			all, err := c.recipients()
 			if i := slices.IndexFunc(all, func(r recipient) bool { return r.Name == name }); i >= 0 {
 				return all[i].Send, nil
@@ -157,7 +157,7 @@ func (in *Instance) deliver(ctx context.Context, args *api.Object) (any, error) 
 // send calls a delivery. Any failure that does not say otherwise may have reached the recipient.
 func (c *channel) send(ctx context.Context, send api.Value, text, id string) (state, remoteID, problem string) {
 	m := c.module
-	returned, err := m.ask(ctx, contract.BudgetHook, func(scope *engine.Scope) (api.Value, error) {
+	returned, err := m.ask(ctx, stubs.BudgetHook, func(scope *engine.Scope) (api.Value, error) {
 		return m.helper("deliver", send, text, id, scope.Signal())
 	})
 	if err != nil {

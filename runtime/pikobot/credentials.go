@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
@@ -35,19 +36,19 @@ func (c credentials) Read(provider string) (api.Task[*api.Object], error) {
 	return api.Done(c.in.vault.Credential(provider)), checkProvider(provider)
 }
 
-func (c credentials) Modify(provider string, change api.Func, options contract.ModifyOptions) (api.Task[*api.Object], error) {
+func (c credentials) Modify(provider string, change api.Func, options stubs.ModifyOptions) (api.Task[*api.Object], error) {
 	if err := checkProvider(provider); err != nil {
 		return nil, err
 	} else if change == nil {
 		return nil, invalid("credentials.modify needs a function that maps the present credential to the next")
 	}
-	ctx, release := c.js.WithSignal(c.js.Context(), options.Signal)
+	ctx, release := engine.WithSignal(c.js, c.js.Context(), options.Signal)
 	modify := c.in.vault.Modify(provider, func(ctx context.Context, current *api.Object) (*api.Object, error) {
 		var present api.Value
 		if current != nil {
 			present = current
 		}
-		next, err := c.ask(ctx, contract.BudgetCredential, calling(change, present))
+		next, err := c.ask(ctx, stubs.BudgetCredential, calling(change, present))
 		if err != nil || next == nil {
 			return current, err
 		} else if !c.is(stateLoading, stateActive, stateStopping) {

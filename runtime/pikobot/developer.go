@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
@@ -56,7 +56,7 @@ func buildModule(c *invocation, input *api.Object) (any, error) {
 }
 
 // generate asks again for as long as the answer is not a valid module. Code that has run is never repaired.
-func (b builds) generate(id, specification string) (*contract.Staged, error) {
+func (b builds) generate(id, specification string) (*stubs.Staged, error) {
 	prompt := specification
 	for attempt := 1; ; attempt++ {
 		ask, err := b.complete(api.ObjectOf("systemPrompt", developerPrompt, "messages", []api.Value{api.ObjectOf("role", "user", "content", prompt)}))
@@ -80,7 +80,7 @@ func (b builds) generate(id, specification string) (*contract.Staged, error) {
 	}
 }
 
-func (b builds) stageAnswer(id, answer string) (*contract.Staged, error) {
+func (b builds) stageAnswer(id, answer string) (*stubs.Staged, error) {
 	// Models put JSON in a code fence, or between sentences, however they are asked.
 	from, to := strings.Index(answer, "{"), strings.LastIndex(answer, "}")
 	if from < 0 || to < from {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
@@ -66,9 +68,9 @@ func featureNames() (names []string) {
 }
 
 // featureOf names the feature that a member belongs to, or gives "".
-func featureOf(member *api.Member) string {
+func featureOf(member *surface.Member) string {
 	for field := range reflect.TypeFor[Features]().Fields() {
-		if slices.Contains(contract.Dialect().Owners[field.Name], member) {
+		if slices.Contains(stubs.Dialect().Owners[field.Name], member) {
 			return field.Name
 		}
 	}
@@ -121,7 +123,7 @@ func (c *invocation) service(name string, input api.Value, effect api.Task[api.V
 	}
 }
 
-func (a adapter) useFeature(member *api.Member) (api.Value, error) {
+func (a adapter) useFeature(member *surface.Member) (api.Value, error) {
 	if feature := featureOf(member); reflect.ValueOf(a.in.options.Features).FieldByName(feature).IsNil() {
 		return nil, api.Errorf(api.NotSupported,
 			"%s is not supplied: pikit does not have the assistant's %s feature, and the program that embeds it has not provided one", member.Label, feature)
@@ -142,7 +144,7 @@ func (a adapter) useFeature(member *api.Member) (api.Value, error) {
 				err = api.Errorf(api.Faulted, "%s panicked: %v", member.Label, panicked)
 			}
 		}()
-		task, err := contract.Dispatch(a, member.ID, data.([]api.Value))
+		task, err := stubs.Dispatch(a, member.ID, data.([]api.Value))
 		if err != nil {
 			return nil, err
 		}
@@ -158,7 +160,7 @@ var completionShape = shape.Of(func() *api.Object {
 	return shape.Record("systemPrompt?", shape.Is("string"), "messages", shape.List(message, 1, 8), "maxTokens?", shape.Integer(256, 16_384))
 })
 
-func (a adapter) Complete(contract.CompletionRequest) (api.Task[*api.Object], error) {
+func (a adapter) Complete(stubs.CompletionRequest) (api.Task[*api.Object], error) {
 	given, err := a.argument(0)
 	if err != nil {
 		return nil, err
@@ -170,7 +172,7 @@ func (c *invocation) complete(given api.Value) (api.Task[*api.Object], error) {
 	if err := completionShape.Check("request", given); err != nil {
 		return nil, err
 	}
-	asked := decoded[contract.CompletionRequest](given)
+	asked := decoded[stubs.CompletionRequest](given)
 	request := model.Request{System: asked.SystemPrompt}
 	if asked.MaxTokens != nil {
 		request.MaxTokens = *asked.MaxTokens

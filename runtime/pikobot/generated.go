@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/artifact"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
 // inspect checks a generated module without running any of it, and returns it with its stored form.
-func (in *Instance) inspect(ctx context.Context, given api.Value) (a contract.Artifact, stored store.Artifact, err error) {
+func (in *Instance) inspect(ctx context.Context, given api.Value) (a stubs.Artifact, stored store.Artifact, err error) {
 	if a, err = artifact.Parse(given); err != nil {
 		return a, stored, err
 	}
@@ -26,7 +26,7 @@ func (in *Instance) inspect(ctx context.Context, given api.Value) (a contract.Ar
 	in.mu.Lock()
 	js := in.js
 	in.mu.Unlock()
-	ctx, cancel := in.timed(ctx, contract.BudgetSyntax)
+	ctx, cancel := in.timed(ctx, stubs.BudgetSyntax)
 	defer cancel()
 	err = artifact.Check(ctx, a, func(specifier string) bool { return js.Provides(specifier) && !strings.HasPrefix(specifier, ownScheme) })
 	return a, store.Artifact{Hash: artifact.Hash(document), Module: a.ID, Document: document}, err
@@ -41,7 +41,7 @@ func (in *Instance) checkUnclaimed(id string) error {
 }
 
 // artifact reads a generated module, and makes sure that it is the one with that hash.
-func (in *Instance) artifact(hash string) (a contract.Artifact, err error) {
+func (in *Instance) artifact(hash string) (a stubs.Artifact, err error) {
 	stored, err := in.store.Artifact(hash)
 	if err != nil {
 		return a, err
@@ -56,7 +56,7 @@ func (in *Instance) validate(ctx context.Context, args *api.Object) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	id, err := in.store.Propose(stored, in.contract.Profile.Budget(contract.BudgetApproval))
+	id, err := in.store.Propose(stored, in.contract.Profile.Budget(stubs.BudgetApproval))
 	return api.ObjectOf("hash", stored.Hash, "module", a, "report", artifact.Report(), "approvalId", id), err
 }
 
@@ -69,10 +69,10 @@ func (in *Instance) review(_ context.Context, args *api.Object) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var previous *contract.Artifact
+	var previous *stubs.Artifact
 	install, err := in.store.Install(approval.Module)
 	if install != nil {
-		previous = &contract.Artifact{}
+		previous = &stubs.Artifact{}
 		*previous, err = in.artifact(install.Active)
 	}
 	return in.vault.Value(api.ObjectOf("approval", approval, "artifact", proposed, "report", artifact.Report(), "previous", previous,

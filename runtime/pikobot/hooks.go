@@ -10,6 +10,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 func (in *Instance) checkHook(name string) error {
@@ -27,7 +28,7 @@ func (a adapter) On(name string, handler api.Func) error {
 	} else if handler == nil {
 		return invalid("the hook %s needs a function", name)
 	} else if profile.Events[name].Capability == api.DeferredEvent {
-		a.Report(contract.UnsupportedAPI("on:"+name, string(api.DeferredEvent), profile.Name))
+		a.Report(stubs.UnsupportedAPI("on:"+name, string(api.DeferredEvent), profile.Name))
 		return nil
 	}
 	return a.add(func() error {
@@ -60,16 +61,16 @@ func (in *Instance) fire(ctx context.Context, hook string, payload any, keep fun
 	fields, _ := api.MustEncode(payload).(*api.Object)
 	modules := slices.DeleteFunc(in.activeModules(), func(m *module) bool { return keep != nil && !keep(m) })
 	if hook == contract.EventBackground {
-		budget := contract.BudgetBackground
+		budget := stubs.BudgetBackground
 		if fields.Get("phase") == 0.0 {
-			budget = contract.BudgetLongBackground
+			budget = stubs.BudgetLongBackground
 		}
 		var cancel context.CancelFunc
 		ctx, cancel = in.timed(ctx, budget)
 		defer cancel()
 	}
 	d := in.dispatch(ctx, hook, fields, modules)
-	if fold := contract.Fold[*dispatch](folds{}, in.contract.Profile.Events[hook].Fold); fold != nil {
+	if fold := stubs.Fold[*dispatch](folds{}, in.contract.Profile.Events[hook].Fold); fold != nil {
 		return fold(d), nil
 	} else if hook == contract.EventShutdown {
 		d.concurrently()
@@ -135,13 +136,13 @@ func (d *dispatch) budget() string {
 	if d.hook == contract.EventBackground {
 		return ""
 	}
-	return contract.BudgetHook
+	return stubs.BudgetHook
 }
 
 // reportHook diagnoses a failure, unless it is the engine's or the instance's and not the module's own.
 func (m *module) reportHook(member string, err error) {
 	if err != nil && m.js.Context().Err() == nil && api.CodeOf(err) != api.Closed {
-		m.reportError(contract.HookError, member, err)
+		m.reportError(stubs.HookError, member, err)
 	}
 }
 
@@ -179,7 +180,7 @@ func (d *dispatch) answers(yield func(hookHandler, api.Value) bool) {
 
 type folds struct{}
 
-var _ contract.Folds[*dispatch] = folds{}
+var _ stubs.Folds[*dispatch] = folds{}
 
 func (folds) JoinedLines(d *dispatch) api.Outcome {
 	var lines []string

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/artifact"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
@@ -94,7 +95,7 @@ func (b *inbox) ended(run store.Run) {
 	b.note(run.ID, run.Status)
 }
 
-func (a adapter) Ingest(channel string, input contract.Input, sender contract.Sender, mode string, epoch *int) (*contract.AcceptedRun, error) {
+func (a adapter) Ingest(channel string, input stubs.Input, sender stubs.Sender, mode string, epoch *int) (*stubs.AcceptedRun, error) {
 	if c := a.in.channel(channel); c == nil || c.module != a.module {
 		return nil, denied("%s has not registered a channel %.100q", a.id, channel)
 	} else if mode = cmp.Or(mode, Foreground); mode != Foreground && mode != Ephemeral {
@@ -111,7 +112,7 @@ func (a adapter) Ingest(channel string, input contract.Input, sender contract.Se
 
 // accept queues a message, or returns the run that it started before. With
 // taken, the caller is going to begin that run itself.
-func (in *Instance) accept(input contract.Input, options RunOptions, epoch *int, taken bool) (*contract.AcceptedRun, error) {
+func (in *Instance) accept(input stubs.Input, options RunOptions, epoch *int, taken bool) (*stubs.AcceptedRun, error) {
 	options.ID, options.ConversationID = rand.Text(), input.ConversationID
 	run, err := in.newRecord(options)
 	if err = cmp.Or(checkLength("a message", input.Text, maxMessage), err); err != nil {
@@ -164,8 +165,8 @@ func (in *Instance) repeated(run store.Run, epoch *int) (*store.Run, error) {
 	return earlier, err
 }
 
-func acceptedRun(run store.Run) *contract.AcceptedRun {
-	accepted := &contract.AcceptedRun{ID: run.ID, ConversationID: run.ConversationID, Mode: run.Mode, Status: run.Status, SourceID: run.InputID, Receipt: "durable"}
+func acceptedRun(run store.Run) *stubs.AcceptedRun {
+	accepted := &stubs.AcceptedRun{ID: run.ID, ConversationID: run.ConversationID, Mode: run.Mode, Status: run.Status, SourceID: run.InputID, Receipt: "durable"}
 	if run.Mode == Ephemeral {
 		accepted.Receipt = "volatile"
 	}

@@ -79,8 +79,8 @@ type Instance struct {
 
 	// mu guards the rest, and the modules' state. Nothing that waits may hold it.
 	mu       sync.Mutex
-	js       *engine.Engine
-	ready    *engine.Engine // js, once it has all its modules
+	js       *engine.VM
+	ready    *engine.VM // js, once it has all its modules
 	modules  []*module
 	tools    []*tool
 	routes   map[string]*route

@@ -7,6 +7,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 // invocation is one running tool or route: what stands behind its context.
@@ -23,8 +24,8 @@ type invocation struct {
 }
 
 var (
-	_ contract.Context = (*invocation)(nil)
-	_ engine.Owner     = (*invocation)(nil)
+	_ stubs.Context = (*invocation)(nil)
+	_ engine.Owner  = (*invocation)(nil)
 )
 
 func (c *invocation) Report(d api.Diagnostic) { c.module.Report(d) }

@@ -11,6 +11,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
@@ -119,18 +120,18 @@ func (in *Instance) load(ctx context.Context, o origin) (*module, error) {
 	if err != nil {
 		return m, in.vault.Error(err)
 	}
-	return m, m.run(ctx, contract.BudgetLoad, calling(factory, in.contract.Object("API", adapter{module: m})))
+	return m, m.run(ctx, stubs.BudgetLoad, calling(factory, in.contract.Object("API", adapter{module: m})))
 }
 
 func (m *module) importFactory(ctx context.Context) (api.Func, error) {
 	if m.kind != kindGenerated {
-		return loader.Import(m.js, m.newScope(ctx, m, contract.BudgetLoad), m.path)
+		return loader.Import(m.js, m.newScope(ctx, m, stubs.BudgetLoad), m.path)
 	}
 	generated, err := m.in.artifact(m.install.Active)
 	if err != nil {
 		return nil, err
 	}
-	return loader.ImportText(m.js, m.newScope(ctx, m, contract.BudgetLoad), m.in.path("generated/"+m.id+".ts"), generated.Source)
+	return loader.ImportText(m.js, m.newScope(ctx, m, stubs.BudgetLoad), m.in.path("generated/"+m.id+".ts"), generated.Source)
 }
 
 func (in *Instance) start(ctx context.Context, m *module) error {
@@ -145,7 +146,7 @@ func (in *Instance) start(ctx context.Context, m *module) error {
 
 // giveUp unloads a module that failed to initialize. A generated one is not tried again by itself.
 func (in *Instance) giveUp(m *module, cause error) {
-	m.reportError(contract.LoadError, "", cause)
+	m.reportError(stubs.LoadError, "", cause)
 	in.unload(stateFailed, m)
 	reason := in.vault.Text(cause.Error())
 	in.mu.Lock()
@@ -153,7 +154,7 @@ func (in *Instance) giveUp(m *module, cause error) {
 	in.mu.Unlock()
 	if m.kind == kindGenerated && !m.shadowed {
 		if err := in.store.SetInstallState(m.id, store.Disabled, reason); err != nil {
-			m.reportError(contract.LoadError, "disabling", err)
+			m.reportError(stubs.LoadError, "disabling", err)
 		}
 	}
 }
@@ -193,7 +194,7 @@ func (in *Instance) unload(final string, modules ...*module) {
 	channels := slices.DeleteFunc(slices.Collect(maps.Values(in.channels)), func(c *channel) bool { return !slices.Contains(modules, c.module) })
 	in.mu.Unlock()
 
-	ctx, cancel := in.timed(context.Background(), contract.BudgetShutdown)
+	ctx, cancel := in.timed(context.Background(), stubs.BudgetShutdown)
 	defer cancel()
 	var cleaning sync.WaitGroup
 	for _, c := range channels {

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/typebox"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 // The states of a module.
@@ -30,7 +30,7 @@ const (
 type module struct {
 	origin
 	in *Instance
-	js *engine.Engine
+	js *engine.VM
 
 	// The instance's mu guards these.
 	state, failure string
@@ -139,11 +139,11 @@ var libraries = sync.OnceValue(func() []*engine.Library {
 	return append(shared, builders, &engine.Library{Name: "pikobot", Files: supportFiles, Modules: map[string]string{supportModule: "js/support.ts"}})
 })
 
-func (in *Instance) newEngine() (*engine.Engine, error) {
+func (in *Instance) newEngine() (*engine.VM, error) {
 	return engine.New(engine.Options{
 		Libraries: libraries(), Output: in.vault.Writer(cmp.Or(in.options.Output, io.Discard)), StallLimit: in.options.StallLimit,
 		Uncaught: func(scope *engine.Scope, err error) {
-			cmp.Or(moduleOf(scope), &module{in: in}).reportError(contract.UncaughtError, "", err)
+			cmp.Or(moduleOf(scope), &module{in: in}).reportError(stubs.UncaughtError, "", err)
 		},
 	})
 }

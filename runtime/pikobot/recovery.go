@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 // maxFaults is how often a module's hooks and timers may bring the engine down before it is set aside.
@@ -16,7 +16,7 @@ type faultRecord struct {
 	last  error
 }
 
-func faultOf(js *engine.Engine) *engine.Fault {
+func faultOf(js *engine.VM) *engine.Fault {
 	fault, _ := errors.AsType[*engine.Fault](context.Cause(js.Context()))
 	return fault
 }
@@ -27,7 +27,7 @@ func (in *Instance) blame(fault *engine.Fault, weight int) bool {
 	if m == nil {
 		return false
 	}
-	m.reportError(contract.EngineFault, "", fault)
+	m.reportError(stubs.EngineFault, "", fault)
 	in.faults[m.id] = faultRecord{in.faults[m.id].count + weight, fault}
 	return true
 }

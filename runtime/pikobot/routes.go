@@ -10,6 +10,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
@@ -30,7 +31,7 @@ func op(name string, handle handler, parameters ...any) *route {
 // RPC runs one of the owner's operations, or a module's route. docs/pikobot-rpc.md
 // lists them, as does the operation "help". Nil args are {}.
 func (in *Instance) RPC(ctx context.Context, operation string, args api.Value) (api.Value, error) {
-	ctx, cancel := in.within(ctx, contract.BudgetRPC)
+	ctx, cancel := in.within(ctx, stubs.BudgetRPC)
 	defer cancel()
 	result, err := in.rpc(ctx, operation, args)
 	if err != nil {
@@ -109,7 +110,7 @@ func (in *Instance) inRun(work func(r *Run, args *api.Object) (any, error)) hand
 	}
 }
 
-func (a adapter) RegisterRPC(d contract.RouteDefinition) error {
+func (a adapter) RegisterRPC(d stubs.RouteDefinition) error {
 	m := a.module
 	if method, prefixed := strings.CutPrefix(d.Name, m.namespace()); m.kind != kindBundled && (!prefixed || method == "") {
 		return invalid("the route %.100q must be named %sMETHOD", d.Name, m.namespace())

@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
 // setup is a module's form of settings and secrets.
 type setup struct {
-	contract.SetupDefinition
+	stubs.SetupDefinition
 	module   *module
 	settings *shape.Shape
 }
@@ -27,10 +27,10 @@ func (m *module) currentSetup() *setup {
 }
 
 func (s *setup) declares(name string) bool {
-	return s != nil && slices.ContainsFunc(s.Secrets, func(f contract.SecretField) bool { return f.Name == name })
+	return s != nil && slices.ContainsFunc(s.Secrets, func(f stubs.SecretField) bool { return f.Name == name })
 }
 
-func (a adapter) RegisterSetup(d contract.SetupDefinition) error {
+func (a adapter) RegisterSetup(d stubs.SetupDefinition) error {
 	if blank(d.Title) || d.Read == nil || d.Save == nil {
 		return invalid("a setup needs a title, and the functions read and save")
 	}
@@ -43,7 +43,7 @@ func (a adapter) RegisterSetup(d contract.SetupDefinition) error {
 			return err
 		} else if blank(field.Label) {
 			return invalid("the secret %s needs a label", field.Name)
-		} else if slices.ContainsFunc(d.Secrets[:i], func(f contract.SecretField) bool { return f.Name == field.Name }) {
+		} else if slices.ContainsFunc(d.Secrets[:i], func(f stubs.SecretField) bool { return f.Name == field.Name }) {
 			return invalid("the secret %s is declared twice", field.Name)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
@@ -40,13 +40,13 @@ func (s storage) Get(key string) (api.Value, error) {
 	return api.ParseJSON([]byte(record.Value))
 }
 
-func (s storage) List(prefix string) ([]contract.StorageRow, error) {
+func (s storage) List(prefix string) ([]stubs.StorageRow, error) {
 	records, err := s.in.store.Records(s.id, prefix)
-	rows := make([]contract.StorageRow, len(records))
+	rows := make([]stubs.StorageRow, len(records))
 	for i, record := range records {
 		s.touch(record.Sources)
 		value, unreadable := api.ParseJSON([]byte(record.Value))
-		rows[i], err = contract.StorageRow{Key: record.Key, Value: value}, cmp.Or(err, unreadable)
+		rows[i], err = stubs.StorageRow{Key: record.Key, Value: value}, cmp.Or(err, unreadable)
 	}
 	return rows, err
 }

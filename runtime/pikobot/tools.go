@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
@@ -31,7 +31,7 @@ var initialTools = []string{
 // runtimeTools are the names that the runtime's own modules need back when they are enabled again.
 var runtimeTools = []string{workflowRun, extensionBuild, instructionPropose}
 
-func (a adapter) RegisterTool(d contract.ToolDefinition) error {
+func (a adapter) RegisterTool(d stubs.ToolDefinition) error {
 	t, err := a.newTool(d)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (a adapter) RegisterTool(d contract.ToolDefinition) error {
 	return a.offer(false, t)
 }
 
-func (a adapter) ReplaceTools(definitions []contract.ToolDefinition) (err error) {
+func (a adapter) ReplaceTools(definitions []stubs.ToolDefinition) (err error) {
 	if definitions == nil {
 		return invalid("replaceTools needs an array of tools; an empty one removes them all")
 	}
@@ -52,7 +52,7 @@ func (a adapter) ReplaceTools(definitions []contract.ToolDefinition) (err error)
 	return a.offer(true, tools...)
 }
 
-func (m *module) newTool(d contract.ToolDefinition) (t *tool, err error) {
+func (m *module) newTool(d stubs.ToolDefinition) (t *tool, err error) {
 	switch err := toolName.check(d.Name); {
 	case err != nil:
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
 )
@@ -134,7 +135,7 @@ func (in *Instance) chat(ctx context.Context, args *api.Object) (any, error) {
 	if in.options.Model == nil {
 		return nil, errNoModel
 	}
-	input := contract.Input{RequestID: rand.Text(), ConversationID: args.Text("conversationId"), Text: args.Text("text")}
+	input := stubs.Input{RequestID: rand.Text(), ConversationID: args.Text("conversationId"), Text: args.Text("text")}
 	run, err := in.accept(input, RunOptions{Mode: args.Text("mode")}, nil, true)
 	if err != nil {
 		return nil, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot"
 )
@@ -146,7 +147,7 @@ func TestFeaturesThatAreMissingOrPanic(t *testing.T) {
 	})
 	contains(t, b.text("use", "name", "calendar"), "services.calendar panicked: a bug")
 	contains(t, b.text("use", "name", "complete"), "no model is configured")
-	for owner, members := range contract.Dialect().Owners {
+	for owner, members := range stubs.Dialect().Owners {
 		for _, member := range members {
 			if member.ID == "ctx.services."+member.Name && owner != "Services" && owner != "Calendar" {
 				contains(t, b.text("use", "name", member.Name), member.Label+" is not supplied")
@@ -156,7 +157,7 @@ func TestFeaturesThatAreMissingOrPanic(t *testing.T) {
 }
 
 func TestAProfileMakesMembersInert(t *testing.T) {
-	profile := contract.Dialect().Profiles[contract.DefaultProfile].WithBudgets(nil)
+	profile := stubs.Dialect().Profiles[contract.DefaultProfile].WithBudgets(nil)
 	profile.Members = maps.Clone(profile.Members)
 	profile.Members["ctx.services.web"], profile.Members["ctx.ownerId"] = api.Unsupported, api.Deferred
 	b := open(t, pikobot.Options{Profile: profile, Dir: folder(t, map[string]string{

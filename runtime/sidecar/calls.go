@@ -21,7 +21,7 @@ const (
 )
 
 // work sends one request, never twice, and cancels it in the sidecar if ctx ends.
-func work[T any](ctx context.Context, s *Session, send func(ctx context.Context, p *process, callID string) (T, error)) (none T, err error) {
+func work[T any](ctx context.Context, s *RemoteSession, send func(ctx context.Context, p *process, callID string) (T, error)) (none T, err error) {
 	p, err := s.ready(ctx, false)
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return none, err
@@ -51,7 +51,7 @@ func work[T any](ctx context.Context, s *Session, send func(ctx context.Context,
 }
 
 // pushHasUI asks the host's CanAnswer before each call, since the sidecar cannot.
-func (s *Session) pushHasUI(ctx context.Context) error {
+func (s *RemoteSession) pushHasUI(ctx context.Context) error {
 	if s.canAnswer == nil {
 		return nil
 	}
@@ -66,17 +66,17 @@ func (s *Session) pushHasUI(ctx context.Context) error {
 }
 
 // Events returns typed methods that fire each event in this session.
-func (s *Session) Events() contract.Events { return contract.Events{To: s} }
+func (s *RemoteSession) Events() contract.Events { return contract.Events{To: s} }
 
 // Emit runs an event's handlers and folds their results.
-func (s *Session) Emit(ctx context.Context, event string, payload *api.Object) (api.Outcome, error) {
+func (s *RemoteSession) Emit(ctx context.Context, event string, payload *api.Object) (api.Outcome, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (api.Outcome, error) {
 		return p.Emit(ctx, wire.EmitParams{SessionID: s.id, Event: event, Payload: payload, CallID: id})
 	})
 }
 
 // ExecuteTool validates the input and runs an extension's tool.
-func (s *Session) ExecuteTool(ctx context.Context, call pi.ToolCall) (result contract.ToolResult, err error) {
+func (s *RemoteSession) ExecuteTool(ctx context.Context, call pi.ToolCall) (result contract.ToolResult, err error) {
 	returned, err := work(ctx, s, func(ctx context.Context, p *process, id string) (*api.Object, error) {
 		return p.ExecuteTool(ctx, wire.ExecuteToolParams{SessionID: s.id, Name: call.Name, ToolCallID: call.ID, Input: call.Input, CallID: id})
 	})
@@ -87,21 +87,21 @@ func (s *Session) ExecuteTool(ctx context.Context, call pi.ToolCall) (result con
 }
 
 // RunCommand runs an extension's command to its end.
-func (s *Session) RunCommand(ctx context.Context, name, args string) (wire.CommandEnd, error) {
+func (s *RemoteSession) RunCommand(ctx context.Context, name, args string) (wire.CommandEnd, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.CommandEnd, error) {
 		return p.RunCommand(ctx, wire.RunCommandParams{SessionID: s.id, Name: name, Args: args, CallID: id})
 	})
 }
 
 // CompleteCommand asks a command for completions of the argument typed so far.
-func (s *Session) CompleteCommand(ctx context.Context, name, prefix string) (wire.Suggestions, error) {
+func (s *RemoteSession) CompleteCommand(ctx context.Context, name, prefix string) (wire.Suggestions, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Suggestions, error) {
 		return p.CompleteCommand(ctx, wire.CompleteCommandParams{SessionID: s.id, Name: name, Prefix: prefix, CallID: id})
 	})
 }
 
 // StreamAgent runs an agent and returns the assistant's message.
-func (s *Session) StreamAgent(ctx context.Context, request pi.AgentRequest) (*api.Object, error) {
+func (s *RemoteSession) StreamAgent(ctx context.Context, request pi.AgentRequest) (*api.Object, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (*api.Object, error) {
 		if request.OnEvent != nil {
 			s.listeners.Store(id, request.OnEvent)
@@ -114,21 +114,21 @@ func (s *Session) StreamAgent(ctx context.Context, request pi.AgentRequest) (*ap
 }
 
 // Suggest asks the extensions' autocomplete providers about a place in the editor.
-func (s *Session) Suggest(ctx context.Context, lines []string, cursorLine, cursorCol int) (wire.Suggestions, error) {
+func (s *RemoteSession) Suggest(ctx context.Context, lines []string, cursorLine, cursorCol int) (wire.Suggestions, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Suggestions, error) {
 		return p.Suggest(ctx, wire.SuggestParams{SessionID: s.id, Lines: lines, CursorLine: cursorLine, CursorCol: cursorCol, CallID: id})
 	})
 }
 
 // RunShortcut runs the handler of a key combination.
-func (s *Session) RunShortcut(ctx context.Context, keys string) (wire.CommandEnd, error) {
+func (s *RemoteSession) RunShortcut(ctx context.Context, keys string) (wire.CommandEnd, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.CommandEnd, error) {
 		return p.RunShortcut(ctx, wire.RunShortcutParams{SessionID: s.id, Shortcut: keys, CallID: id})
 	})
 }
 
 // TransformMarkdown passes text through the transformers that take the messageType in details.
-func (s *Session) TransformMarkdown(ctx context.Context, markdown string, details *api.Object) (string, error) {
+func (s *RemoteSession) TransformMarkdown(ctx context.Context, markdown string, details *api.Object) (string, error) {
 	transformed, err := work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Markdown, error) {
 		return p.TransformMarkdown(ctx, wire.TransformMarkdownParams{SessionID: s.id, Markdown: markdown, Context: details.Clone(), CallID: id})
 	})
@@ -136,7 +136,7 @@ func (s *Session) TransformMarkdown(ctx context.Context, markdown string, detail
 }
 
 // intercept makes the host meet what it would in process, and remembers what extensions change of the state.
-func (s *Session) intercept(given wire.Host) wire.Host {
+func (s *RemoteSession) intercept(given wire.Host) wire.Host {
 	own := wire.RemoteHost(given.Serve)
 	host := own
 	host.AgentEvent = func(_ context.Context, p wire.AgentEventParams) error {

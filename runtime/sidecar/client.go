@@ -61,7 +61,7 @@ type Client struct {
 	// history holds all that each extension has registered since it first started, so
 	// that the next sidecar can tell whether one that is set aside was a guard.
 	history  map[string]wire.Report
-	sessions map[string]*Session
+	sessions map[string]*RemoteSession
 }
 
 // Open starts a sidecar and supervises it until [Client.Close].
@@ -70,7 +70,7 @@ func Open(ctx context.Context, options ClientOptions) (*Client, error) {
 		options.Command = []string{"pikit", "serve"}
 	}
 	options.Logger = cmp.Or(options.Logger, slog.Default())
-	c := &Client{options: options, done: make(chan struct{}), replaced: make(chan struct{}), aside: map[string]string{}, sessions: map[string]*Session{}}
+	c := &Client{options: options, done: make(chan struct{}), replaced: make(chan struct{}), aside: map[string]string{}, sessions: map[string]*RemoteSession{}}
 	c.history = map[string]wire.Report{}
 	c.ctx, c.stop = context.WithCancelCause(context.Background())
 	if err := c.launch(ctx); err != nil {
@@ -190,13 +190,13 @@ func (c *Client) serveHost(ctx context.Context, method string, params api.Value)
 }
 
 // Session returns the open session with that id, or nil.
-func (c *Client) Session(id string) *Session {
+func (c *Client) Session(id string) *RemoteSession {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.sessions[id]
 }
 
-func (c *Client) openSessions() []*Session {
+func (c *Client) openSessions() []*RemoteSession {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Collect(maps.Values(c.sessions))

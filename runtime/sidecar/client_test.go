@@ -31,7 +31,7 @@ func openClient(t *testing.T, options sidecar.ClientOptions) *sidecar.Client {
 	return client
 }
 
-func start(t *testing.T, client *sidecar.Client, options pi.SessionOptions) *sidecar.Session {
+func start(t *testing.T, client *sidecar.Client, options pi.SessionOptions) *sidecar.RemoteSession {
 	t.Helper()
 	session := must(client.NewSession(options))
 	if err := session.Start(t.Context()); err != nil {

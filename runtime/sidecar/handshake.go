@@ -9,26 +9,29 @@ import (
 	piapi "github.com/pikit-dev/pikit/api/pi"
 	pikobotapi "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	pistubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	pikobotstubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 // backend is one dialect's runtime behind the wire.
-type backend struct {
-	wire.Runtime
-	close func(context.Context) error
+type backend interface {
+	serve(ctx context.Context, method string, params api.Value) (api.Value, error)
+	closeAll(ctx context.Context) error
 }
 
 type dialect struct {
-	contract       func() *api.Dialect
+	contract       func() *surface.Dialect
 	defaultProfile string
-	open           func(*api.Profile, wire.Host, Options) (*backend, error)
+	open           func(*api.Profile, wire.Host, Options) (backend, error)
 }
 
 var dialects = map[string]dialect{
-	"pi":      {piapi.Dialect, piapi.DefaultProfile, openPi},
-	"pikobot": {pikobotapi.Dialect, pikobotapi.DefaultProfile, openPikobot},
+	"pi":      {pistubs.Dialect, piapi.DefaultProfile, openPi},
+	"pikobot": {pikobotstubs.Dialect, pikobotapi.DefaultProfile, openPikobot},
 }
 
-func (s *server) initialize(_ context.Context, p wire.InitializeParams) (wire.Greeting, error) {
+func (s *server) Initialize(_ context.Context, p wire.InitializeParams) (wire.Greeting, error) {
 	greeting := wire.Greeting{ProtocolVersion: wire.Version, Name: "pikit", Version: s.options.Version}
 	if p.ProtocolVersion != wire.Version {
 		return greeting, api.Errorf(api.NotSupported, "this runtime speaks protocol version %d, not %d", wire.Version, p.ProtocolVersion)
@@ -58,7 +61,7 @@ func (s *server) initialize(_ context.Context, p wire.InitializeParams) (wire.Gr
 }
 
 // replace installs a backend and closes the one before it.
-func (s *server) replace(b *backend) {
+func (s *server) replace(b backend) {
 	s.mu.Lock()
 	old := s.backend
 	s.backend = b
@@ -66,6 +69,6 @@ func (s *server) replace(b *backend) {
 	if old != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), closingTime)
 		defer cancel()
-		_ = old.close(ctx) // it fails only by running out of time, and is closed all the same
+		_ = old.closeAll(ctx) // it fails only by running out of time, and is closed all the same
 	}
 }

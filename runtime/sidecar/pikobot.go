@@ -33,25 +33,37 @@ type pikobotSession struct {
 	published []api.Diagnostic
 }
 
-func openPikobot(profile *api.Profile, host wire.Host, options Options) (*backend, error) {
-	b := &pikobotBackend{profile: profile, host: host, options: options}
-	return &backend{close: b.closeAll, Runtime: wire.Runtime{
-		OpenSession:  b.open,
-		CloseSession: func(ctx context.Context, p wire.CloseSessionParams) error { return b.close(ctx, p.SessionID) },
-		Emit: func(ctx context.Context, p wire.EmitParams) (api.Outcome, error) {
-			return inInstance(ctx, b, p.SessionID, func(s *pikobotSession) (api.Outcome, error) { return s.Emit(ctx, p.Event, p.Payload) })
-		},
-		ExecuteTool: func(ctx context.Context, p wire.ExecuteToolParams) (*api.Object, error) {
-			return inInstance(ctx, b, p.SessionID, func(s *pikobotSession) (*api.Object, error) { return s.Invoke(ctx, p.Name, p.Input) })
-		},
-		OwnerRPC: func(ctx context.Context, p wire.OwnerRPCParams) (api.Value, error) {
-			return inInstance(ctx, b, p.SessionID, func(s *pikobotSession) (api.Value, error) { return s.RPC(ctx, p.Op, p.Args) })
-		},
-		BeginRun: b.begin, NextRequest: b.next, CallInRun: b.call, EndRun: b.end,
-	}}, nil
+func openPikobot(profile *api.Profile, host wire.Host, options Options) (backend, error) {
+	return &pikobotBackend{profile: profile, host: host, options: options}, nil
 }
 
-func (b *pikobotBackend) open(ctx context.Context, p wire.OpenSessionParams) (wire.Catalog, error) {
+func (b *pikobotBackend) serve(ctx context.Context, method string, params api.Value) (api.Value, error) {
+	return wire.ServePikobot(ctx, b, method, params)
+}
+
+func (b *pikobotBackend) CloseSession(ctx context.Context, p wire.CloseSessionParams) error {
+	return b.close(ctx, p.SessionID)
+}
+
+func (b *pikobotBackend) Emit(ctx context.Context, p wire.EmitParams) (api.Outcome, error) {
+	return inInstance(ctx, b, p.SessionID, func(s *pikobotSession) (api.Outcome, error) {
+		return s.Emit(ctx, p.Event, p.Payload)
+	})
+}
+
+func (b *pikobotBackend) ExecuteTool(ctx context.Context, p wire.ExecuteToolParams) (*api.Object, error) {
+	return inInstance(ctx, b, p.SessionID, func(s *pikobotSession) (*api.Object, error) {
+		return s.Invoke(ctx, p.Name, p.Input)
+	})
+}
+
+func (b *pikobotBackend) OwnerRPC(ctx context.Context, p wire.OwnerRPCParams) (api.Value, error) {
+	return inInstance(ctx, b, p.SessionID, func(s *pikobotSession) (api.Value, error) {
+		return s.RPC(ctx, p.Op, p.Args)
+	})
+}
+
+func (b *pikobotBackend) OpenSession(ctx context.Context, p wire.OpenSessionParams) (wire.Catalog, error) {
 	if _, open := b.instances.Load(p.SessionID); open {
 		return wire.Catalog{}, api.Errorf(api.InvalidArgument, "the session %q is open already", p.SessionID)
 	}
@@ -127,7 +139,7 @@ func (b *pikobotBackend) inRun(ctx context.Context, sessionID, runID string, wor
 	})
 }
 
-func (b *pikobotBackend) begin(ctx context.Context, p wire.BeginRunParams) error {
+func (b *pikobotBackend) BeginRun(ctx context.Context, p wire.BeginRunParams) error {
 	options := pikobot.RunOptions{ID: p.RunID, ConversationID: p.ConversationID, Mode: p.Mode, CitationRepair: p.CitationRepair != nil && *p.CitationRepair}
 	if p.RunID == "" {
 		return api.Errorf(api.InvalidArgument, "%s needs a runId", wire.MethodBeginRun)
@@ -148,14 +160,14 @@ func (b *pikobotBackend) begin(ctx context.Context, p wire.BeginRunParams) error
 	return err
 }
 
-func (b *pikobotBackend) next(ctx context.Context, p wire.NextRequestParams) (*api.Object, error) {
+func (b *pikobotBackend) NextRequest(ctx context.Context, p wire.NextRequestParams) (*api.Object, error) {
 	return b.inRun(ctx, p.SessionID, p.RunID, func(run *pikobot.Run) (*api.Object, error) {
 		request, err := run.Next(ctx)
 		return contextOf(request), err
 	})
 }
 
-func (b *pikobotBackend) call(ctx context.Context, p wire.CallInRunParams) (*api.Object, error) {
+func (b *pikobotBackend) CallInRun(ctx context.Context, p wire.CallInRunParams) (*api.Object, error) {
 	return b.inRun(ctx, p.SessionID, p.RunID, func(run *pikobot.Run) (*api.Object, error) {
 		if p.ByModel != nil && *p.ByModel {
 			return run.Call(ctx, p.ToolCallID, p.Name, p.Input)
@@ -164,7 +176,7 @@ func (b *pikobotBackend) call(ctx context.Context, p wire.CallInRunParams) (*api
 	})
 }
 
-func (b *pikobotBackend) end(ctx context.Context, p wire.EndRunParams) error {
+func (b *pikobotBackend) EndRun(ctx context.Context, p wire.EndRunParams) error {
 	var failure error
 	if p.Failure != "" {
 		failure = errors.New(p.Failure)

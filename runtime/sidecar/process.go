@@ -25,7 +25,7 @@ const defaultSilenceLimit = 30 * time.Second
 
 // process is one run of a sidecar.
 type process struct {
-	wire.Runtime
+	wire.RemoteRuntime
 	child  *supervise.Child
 	rpc    *jrpc2.Client
 	input  io.Closer
@@ -49,7 +49,7 @@ func startProcess(options ClientOptions, host api.Caller) (*process, error) {
 		return nil, errors.Join(err, printed.Close())
 	}
 	p := &process{child: child, input: input, ended: make(chan struct{})}
-	p.Runtime = wire.RemoteRuntime(p.call)
+	p.RemoteRuntime = wire.RemoteRuntime(p.call)
 	p.rpc = jrpc2.NewClient(channel.Line(output, input), &jrpc2.ClientOptions{
 		OnCallback: func(ctx context.Context, request *jrpc2.Request) (any, error) {
 			params, err := paramsOf(request)

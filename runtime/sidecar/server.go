@@ -52,7 +52,7 @@ type server struct {
 	withoutUI atomic.Bool
 
 	mu      sync.Mutex
-	backend *backend
+	backend backend
 }
 
 // Serve answers requests from in on out, for any number of sessions, until in
@@ -149,18 +149,21 @@ func (s *server) Assign(_ context.Context, method string) jrpc2.Handler {
 	}
 }
 
+func (s *server) Cancel(ctx context.Context, p wire.CancelParams) error {
+	return s.order.cancel(ctx, p)
+}
+
 func (s *server) handle(ctx context.Context, method string, params api.Value) (api.Value, error) {
-	own := wire.Runtime{Initialize: s.initialize, Cancel: s.order.cancel}
 	if method == wire.MethodInitialize || method == wire.MethodCancel {
-		return own.Serve(ctx, method, params)
+		return wire.ServeServer(ctx, s, method, params)
 	}
 	s.mu.Lock()
 	b := s.backend
 	s.mu.Unlock()
 	if b != nil {
-		return b.Serve(ctx, method, params)
+		return b.serve(ctx, method, params)
 	}
-	if _, err := own.Serve(ctx, method, params); api.CodeOf(err) == api.UnknownMethod {
+	if _, err := wire.ServeServer(ctx, s, method, params); api.CodeOf(err) == api.UnknownMethod {
 		return nil, err
 	}
 	return nil, api.Errorf(api.InvalidArgument, "send initialize before %s", method)

@@ -17,10 +17,10 @@ import (
 
 var errSessionClosed = api.Errorf(api.Closed, "the session is closed")
 
-// Session is a [pi.Runner] in a sidecar. It remembers its paths and state, so
+// RemoteSession is a [pi.Runner] in a sidecar. It remembers its paths and state, so
 // that it can be opened again after a crash. Its extensions then get
 // session_start with the reason "reload"; what they kept in memory is lost.
-type Session struct {
+type RemoteSession struct {
 	client    *Client
 	id        string
 	host      wire.Host
@@ -36,7 +36,7 @@ type Session struct {
 	catalog wire.Catalog // the last that was seen
 }
 
-var _ pi.Runner = (*Session)(nil)
+var _ pi.Runner = (*RemoteSession)(nil)
 
 // opening is a session's session.open in one process.
 type opening struct {
@@ -45,13 +45,13 @@ type opening struct {
 	err     error
 }
 
-// NewSession makes a session, which runs nothing before [Session.Start].
-func (c *Client) NewSession(options pi.SessionOptions) (*Session, error) {
+// NewSession makes a session, which runs nothing before [RemoteSession.Start].
+func (c *Client) NewSession(options pi.SessionOptions) (*RemoteSession, error) {
 	cwd, err := filepath.Abs(options.Cwd)
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{client: c, id: cmp.Or(options.ID, rand.Text()), state: wire.State{HasUI: new(options.Host.UI != nil)}}
+	s := &RemoteSession{client: c, id: cmp.Or(options.ID, rand.Text()), state: wire.State{HasUI: new(options.Host.UI != nil)}}
 	s.params = wire.OpenSessionParams{SessionID: s.id, Cwd: cwd, Paths: slices.Clone(options.Paths), Env: maps.Clone(options.Env), Reason: options.Reason}
 	s.host = s.intercept(options.Host)
 	s.remember(options.State)
@@ -68,23 +68,23 @@ func (c *Client) NewSession(options pi.SessionOptions) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) remember(change wire.State) {
+func (s *RemoteSession) remember(change wire.State) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pushed.Merge(&s.state, change)
 }
 
 // ID returns the session's id.
-func (s *Session) ID() string { return s.id }
+func (s *RemoteSession) ID() string { return s.id }
 
 // Start loads the extensions and fires session_start once.
-func (s *Session) Start(ctx context.Context) error {
+func (s *RemoteSession) Start(ctx context.Context) error {
 	_, err := s.ready(ctx, true)
 	return err
 }
 
 // ready returns a sidecar in which the session is open, and opens it there if need be.
-func (s *Session) ready(ctx context.Context, starting bool) (*process, error) {
+func (s *RemoteSession) ready(ctx context.Context, starting bool) (*process, error) {
 	for {
 		p, err := s.client.living(ctx)
 		if err != nil {
@@ -108,7 +108,7 @@ func (s *Session) ready(ctx context.Context, starting bool) (*process, error) {
 	}
 }
 
-func (s *Session) openIn(p *process, starting bool) (*opening, error) {
+func (s *RemoteSession) openIn(p *process, starting bool) (*opening, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -138,7 +138,7 @@ func (s *Session) openIn(p *process, starting bool) (*opening, error) {
 }
 
 // reopen starts to open a started session in the present sidecar.
-func (s *Session) reopen() {
+func (s *RemoteSession) reopen() {
 	if p, err := s.client.living(s.client.ctx); err == nil {
 		_, _ = s.openIn(p, false) // it is refused only for a session that is not running
 	}
@@ -146,7 +146,7 @@ func (s *Session) reopen() {
 
 // control sends a request that must get through even while session_start is
 // running. A sidecar that dies meanwhile has no need of it.
-func (s *Session) control(ctx context.Context, send func(*process) error) error {
+func (s *RemoteSession) control(ctx context.Context, send func(*process) error) error {
 	s.mu.Lock()
 	o := s.opening
 	s.mu.Unlock()
@@ -169,7 +169,7 @@ func (s *Session) control(ctx context.Context, send func(*process) error) error 
 }
 
 // Update pushes the state from which extensions' getters answer.
-func (s *Session) Update(ctx context.Context, change wire.State) error {
+func (s *RemoteSession) Update(ctx context.Context, change wire.State) error {
 	if s.client.Session(s.id) != s {
 		return errSessionClosed
 	}
@@ -180,19 +180,19 @@ func (s *Session) Update(ctx context.Context, change wire.State) error {
 }
 
 // Abort stops every running handler, tool and command.
-func (s *Session) Abort() {
+func (s *RemoteSession) Abort() {
 	ctx := s.client.ctx
 	_ = s.control(ctx, func(p *process) error { return p.AbortSession(ctx, wire.AbortSessionParams{SessionID: s.id}) }) // a closed session has nothing to stop
 }
 
 // CancelPrompt closes a dialog as if it were dismissed. An empty requestID closes them all.
-func (s *Session) CancelPrompt(extensionID, requestID string) {
+func (s *RemoteSession) CancelPrompt(extensionID, requestID string) {
 	ctx, params := s.client.ctx, wire.CancelPromptParams{SessionID: s.id, ExtensionID: extensionID, RequestID: requestID}
 	_ = s.control(ctx, func(p *process) error { return p.CancelPrompt(ctx, params) }) // a closed session has no dialogs
 }
 
 // Reload imports the extensions afresh, those that were set aside too, from paths unless that is nil.
-func (s *Session) Reload(ctx context.Context, paths []string) error {
+func (s *RemoteSession) Reload(ctx context.Context, paths []string) error {
 	reports := s.Catalog().Reports
 	s.client.mu.Lock()
 	for _, report := range reports {
@@ -210,7 +210,7 @@ func (s *Session) Reload(ctx context.Context, paths []string) error {
 }
 
 // Catalog lists what the extensions have registered. If no sidecar can say, it is the last known list.
-func (s *Session) Catalog() wire.Catalog {
+func (s *RemoteSession) Catalog() wire.Catalog {
 	var catalog wire.Catalog
 	ctx, described := s.client.ctx, false
 	if p, err := s.ready(ctx, false); err == nil {
@@ -226,10 +226,10 @@ func (s *Session) Catalog() wire.Catalog {
 }
 
 // Close stops what is running, fires session_shutdown and waits for the clean-up.
-func (s *Session) Close(ctx context.Context) error { return s.CloseFor(ctx, "") }
+func (s *RemoteSession) Close(ctx context.Context) error { return s.CloseFor(ctx, "") }
 
-// CloseFor is [Session.Close] with another reason for session_shutdown, such as "fork".
-func (s *Session) CloseFor(ctx context.Context, reason string) error {
+// CloseFor is [RemoteSession.Close] with another reason for session_shutdown, such as "fork".
+func (s *RemoteSession) CloseFor(ctx context.Context, reason string) error {
 	s.mu.Lock()
 	s.closing = true
 	o := s.opening

@@ -4,21 +4,40 @@ modules:
   "@earendil-works/pi-coding-agent":
     doc: Guards, constants, helpers for text, messages, skills and session entries, and the factories of the built-in tools.
     aliases: ["@mariozechner/pi-coding-agent"]
-    exports: [
-      CONFIG_DIR_NAME, CURRENT_SESSION_VERSION, DEFAULT_COMPACTION_SETTINGS, DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES,
-      SHELL_COMMAND_ENV_VAR, VERSION, VIRTUAL_MODEL_STATE_ENTRY, buildContextEntries, buildSessionContext, buildSessionProjection,
-      calculateContextTokens, convertToLlm, createBashTool, createBashToolDefinition, createCodingTools, createEditTool,
-      createEditToolDefinition, createEventBus, createFindTool, createFindToolDefinition, createGrepTool,
-      createGrepToolDefinition, createLocalBashOperations, createLsTool, createLsToolDefinition, createReadOnlyTools,
-      createReadTool, createReadToolDefinition, createSyntheticSourceInfo, createWriteTool, createWriteToolDefinition, defineTool,
-      detectSupportedImageMimeTypeFromFile, estimateTokens, findCutPoint, findTurnStartIndex, formatReadLineRange, formatSize,
-      generateDiffString, generateUnifiedPatch, getAgentDir, getLanguageFromPath, getLastAssistantUsage, getLatestCompactionEntry,
-      getMarkdownTheme, getSelectListTheme, getSettingsListTheme, getShellConfig, highlightCode, isBashToolResult,
-      isEditToolResult, isFindToolResult, isGrepToolResult, isLsToolResult, isPowerShellToolResult, isReadToolResult,
-      isToolCallEventType, isWriteToolResult, keyHint, keyText, loadSkills, loadSkillsFromDir, parseFrontmatter,
-      parseSessionEntries, parseSkillBlock, rawKeyHint, serializeConversation, sessionEntryToContextMessages, shouldCompact,
-      stripFrontmatter, truncateHead, truncateLine, truncateTail, truncateToVisualLines, withFileMutationQueue,
-    ]
+    sources:
+      js/agent/basics.ts: [
+        CONFIG_DIR_NAME, CURRENT_SESSION_VERSION, SHELL_COMMAND_ENV_VAR, VERSION, VIRTUAL_MODEL_STATE_ENTRY,
+        createEventBus, createSyntheticSourceInfo, defineTool, getAgentDir, isBashToolResult, isEditToolResult,
+        isFindToolResult, isGrepToolResult, isLsToolResult, isPowerShellToolResult, isReadToolResult,
+        isToolCallEventType, isWriteToolResult,
+      ]
+      js/agent/text.ts: [
+        DEFAULT_MAX_BYTES, DEFAULT_MAX_LINES, formatReadLineRange, formatSize, generateDiffString,
+        generateUnifiedPatch, parseFrontmatter, parseSkillBlock, stripFrontmatter, truncateHead, truncateLine,
+        truncateTail,
+      ]
+      js/agent/languages.ts: [getLanguageFromPath]
+      js/agent/messages.ts: [
+        DEFAULT_COMPACTION_SETTINGS, calculateContextTokens, convertToLlm, estimateTokens, serializeConversation,
+        shouldCompact,
+      ]
+      js/agent/entries.ts: [
+        buildContextEntries, buildSessionContext, buildSessionProjection, getLastAssistantUsage,
+        getLatestCompactionEntry, parseSessionEntries, sessionEntryToContextMessages,
+      ]
+      js/agent/cuts.ts: [findCutPoint, findTurnStartIndex]
+      js/agent/display.ts: [
+        getMarkdownTheme, getSelectListTheme, getSettingsListTheme, highlightCode, keyHint, keyText, rawKeyHint,
+        truncateToVisualLines,
+      ]
+      js/agent/skills.ts: [loadSkills, loadSkillsFromDir]
+      js/agent/tools.ts: [
+        createBashTool, createBashToolDefinition, createCodingTools, createEditTool, createEditToolDefinition,
+        createFindTool, createFindToolDefinition, createGrepTool, createGrepToolDefinition, createLsTool,
+        createLsToolDefinition, createReadOnlyTools, createReadTool, createReadToolDefinition, createWriteTool,
+        createWriteToolDefinition, detectSupportedImageMimeTypeFromFile, withFileMutationQueue,
+      ]
+      js/agent/shell.ts: [createLocalBashOperations, getShellConfig]
     gaps: >-
       The tools have no renderers, and word their descriptions and errors in their own way. The grep tool takes Go's regular
       expressions, always searches this machine, and like find reads only .gitignore files. Themes and highlightCode add no
@@ -26,21 +45,40 @@ modules:
   "@earendil-works/pi-ai":
     doc: The host's models, event streams, and helpers for schemas, transcripts and tool arguments.
     aliases: ["@earendil-works/pi-ai/compat", "@mariozechner/pi-ai", "@mariozechner/pi-ai/compat"]
-    exports: [
-      ANTHROPIC_API_KEY_ENV, ANTHROPIC_AUTH_TOKEN_ENV, ANTHROPIC_FEDERATION_RULE_ID_ENV, ANTHROPIC_IDENTITY_TOKEN_FILE_ENV,
-      ANTHROPIC_OAUTH_TOKEN_ENV, ANTHROPIC_ORGANIZATION_ID_ENV, ANTHROPIC_SERVICE_ACCOUNT_ID_ENV, ANTHROPIC_WORKSPACE_ID_ENV,
-      AssistantMessageEventStream, CACHE_WARMING_IDLE_CONTINUATION_PROBABILITY, CACHE_WARMING_MAX_AGE_MS,
-      CACHE_WARMING_MAX_IDLE_AGE_MS, CACHE_WARMING_MINIMUM_EXPECTED_SAVINGS, DEFAULT_MAX_AGENT_RETRY_DELAY_MS, EventStream,
-      PI_AI_VERSION, StringEnum, ToolCallArgumentsStream, Type, calculateCost, clampThinkingLevel, cleanupSessionResources,
-      collapseSystemMessages, complete, completeSimple, contentText, createAssistantMessageEventStream,
-      createInitialSystemMessage, declarationsEqual, findEnvKeys, getApiProvider, getApiProviders, getCurrentSystemMessage,
-      getCurrentSystemPrompt, getCurrentTools, getDeclaredTools, getEnvApiKey, getInitialSystemMessage, getModel, getModelType,
-      getModels, getOverflowPatterns, getProviders, getSupportedThinkingLevels, getSystemMessageText, getToolStateChanges, hasApi,
-      isContextOverflow, isModelType, isRecoverableLength, isRetryableAssistantError, modelsAreEqual, normalizeContext,
-      parseJsonWithRepair, parseStreamingJson, parseToolCallArguments, registerApiProvider, registerSessionResourceCleanup,
-      repairJson, resetApiProviders, resolveTranscript, retryDelayMs, stream, streamSimple, toToolDeclaration,
-      unregisterApiProviders, uuidv7, validateToolArguments, validateToolCall, withoutInitialSystemMessage,
-    ]
+    sources:
+      typebox: [Type]
+      js/ai/enum.ts: [StringEnum]
+      js/ai/constants.ts: [
+        ANTHROPIC_API_KEY_ENV, ANTHROPIC_AUTH_TOKEN_ENV, ANTHROPIC_FEDERATION_RULE_ID_ENV,
+        ANTHROPIC_IDENTITY_TOKEN_FILE_ENV, ANTHROPIC_OAUTH_TOKEN_ENV, ANTHROPIC_ORGANIZATION_ID_ENV,
+        ANTHROPIC_SERVICE_ACCOUNT_ID_ENV, ANTHROPIC_WORKSPACE_ID_ENV, CACHE_WARMING_IDLE_CONTINUATION_PROBABILITY,
+        CACHE_WARMING_MAX_AGE_MS, CACHE_WARMING_MAX_IDLE_AGE_MS, CACHE_WARMING_MINIMUM_EXPECTED_SAVINGS,
+        DEFAULT_MAX_AGENT_RETRY_DELAY_MS, PI_AI_VERSION,
+      ]
+      js/ai/streams.ts: [AssistantMessageEventStream, EventStream, createAssistantMessageEventStream]
+      js/ai/complete.ts: [
+        complete, completeSimple, getApiProvider, getApiProviders, getModel, getModels, getProviders,
+        registerApiProvider, resetApiProviders, stream, streamSimple, unregisterApiProviders,
+      ]
+      js/ai/models.ts: [
+        calculateCost, clampThinkingLevel, getModelType, getSupportedThinkingLevels, hasApi, isModelType,
+        modelsAreEqual,
+      ]
+      js/ai/transcript.ts: [
+        collapseSystemMessages, contentText, createInitialSystemMessage, declarationsEqual, getCurrentSystemMessage,
+        getCurrentSystemPrompt, getCurrentTools, getDeclaredTools, getInitialSystemMessage, getSystemMessageText,
+        getToolStateChanges, normalizeContext, resolveTranscript, toToolDeclaration, withoutInitialSystemMessage,
+      ]
+      js/ai/arguments.ts: [
+        ToolCallArgumentsStream, parseJsonWithRepair, parseStreamingJson, parseToolCallArguments, repairJson,
+        validateToolArguments, validateToolCall,
+      ]
+      js/ai/failures.ts: [
+        getOverflowPatterns, isContextOverflow, isRecoverableLength, isRetryableAssistantError, retryDelayMs,
+      ]
+      js/ai/environment.ts: [findEnvKeys, getEnvApiKey]
+      js/ai/resources.ts: [cleanupSessionResources, registerSessionResourceCleanup]
+      js/ai/uuid.ts: [uuidv7]
     gaps: >-
       The host answers whole, so a stream has one delta for each block. getModel, getModels and getProviders list the host's
       models and not pi's catalogue. Neither they nor complete and stream work in a module's top-level code.
@@ -60,9 +98,15 @@ modules:
   "@earendil-works/pi-tui":
     doc: Text width and wrapping, keys and fuzzy matching.
     aliases: ["@mariozechner/pi-tui"]
-    exports: [
-      CURSOR_MARKER, Key, decodeKittyPrintable, decodePrintableKey, fuzzyFilter, fuzzyMatch, hyperlink, isFocusable, isKeyRelease,
-      isKeyRepeat, isKittyProtocolActive, matchesKey, parseKey, renderFakeCursor, replaceControlCharacters, setKittyProtocolActive,
-      sliceByColumn, stripTerminalSequences, truncateToWidth, visibleWidth, wrapTextWithAnsi,
-    ]
+    sources:
+      js/tui/text.ts: [
+        CURSOR_MARKER, hyperlink, isFocusable, renderFakeCursor, replaceControlCharacters, sliceByColumn,
+        stripTerminalSequences, truncateToWidth, visibleWidth, wrapTextWithAnsi,
+      ]
+      js/tui/names.ts: [Key]
+      js/tui/keys.ts: [
+        decodeKittyPrintable, decodePrintableKey, isKeyRelease, isKeyRepeat, isKittyProtocolActive, matchesKey,
+        parseKey, setKittyProtocolActive,
+      ]
+      js/tui/fuzzy.ts: [fuzzyFilter, fuzzyMatch]
     gaps: Components draw nothing.

@@ -42,6 +42,7 @@ types:
       prepareArguments?: "(args: any) => any // repairs arguments before they are validated"
       execute: "(toolCallId: string, params: any, signal: AbortSignal, onUpdate: function, ctx: ToolContext) => Promise<ToolResult>"
   ToolResult:
+    public: true
     doc: What a tool gives back, finally or as an update.
     fields:
       content: Content[] // what the model reads

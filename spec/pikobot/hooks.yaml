@@ -1,9 +1,9 @@
-# What pikobot.on subscribes to. A handler gets the fields of the payload as its
-# arguments, in order; only background gets them as one object.
+# What pikobot.on subscribes to.
 version: 1
 
 events:
   instructions:
+    spread: true
     doc: A request to the model is being put together. The handler must not be async.
     payload:
       envelope: Envelope
@@ -17,8 +17,10 @@ events:
         source: {channel: terminal, identity: owner, trustedOwner: true}
         mode: foreground
   start:
+    spread: true
     doc: The module is loaded. Handlers run one at a time.
   shutdown:
+    spread: true
     doc: The module is about to be dropped, also after it failed to initialize. Modules hear of it at the same time.
   background:
     doc: The daemon has time for periodic work. A throw ends the tick.
@@ -28,13 +30,16 @@ events:
       phase: integer // 0, 1 and 2 in turn; phase 0 has the longer budget
     example: {phase: 1}
   settled:
+    spread: true
     doc: Work for which writes were allowed has completed. A throw marks the run as failed.
     payload:
       runId: string
   busy:
+    spread: true
     doc: The owner wants to change the modules. True refuses that for now. The handler must not be async.
     result: boolean
   agenda:
+    spread: true
     doc: An agenda is being collected. A handler that fails leaves it truncated, with a warning.
     payload:
       range: AgendaRange

@@ -32,6 +32,7 @@ owners:
         signature: "(buildId: string, module: object) => Promise<Staged | undefined>"
 
   Documents:
+    supplied: true
     doc: The assistant's documents, notes and lists.
     path: ctx.services
     label: services.
@@ -41,6 +42,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Calendar:
+    supplied: true
     doc: The assistant's local appointments.
     path: ctx.services
     label: services.
@@ -50,6 +52,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Family:
+    supplied: true
     doc: Lists and reminders that are shared with other owners.
     path: ctx.services
     label: services.
@@ -59,6 +62,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Web:
+    supplied: true
     doc: Searching and reading the public web.
     path: ctx.services
     label: services.
@@ -68,6 +72,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Research:
+    supplied: true
     doc: Delegation to a child that only reads.
     path: ctx.services
     label: services.
@@ -77,6 +82,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Images:
+    supplied: true
     doc: Showing and making images.
     path: ctx.services
     label: services.
@@ -89,6 +95,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Skills:
+    supplied: true
     doc: Versioned packages of instructions and scripts.
     path: ctx.services
     label: services.
@@ -104,6 +111,7 @@ owners:
         signature: "(request: object) => Promise<any>"
 
   Schedules:
+    supplied: true
     doc: Reminders and recurring work.
     path: ctx.services
     label: services.

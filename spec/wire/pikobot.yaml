@@ -1,11 +1,11 @@
 # The methods of the pikobot dialect, where a session is an instance and cwd is its folder.
-# Of the others it takes session.open, session.close, extensions.events.emit and
-# extensions.tools.execute, and calls extensions.model.complete and extensions.diagnostics.publish.
+# It also calls extensions.model.complete and extensions.diagnostics.publish.
 version: 1
 
 runtimeMethods:
   pikobot.rpc:
     go: OwnerRPC
+    servedBy: [pikobot]
     doc: Runs one of the owner's operations, or a route of a module.
     params:
       sessionId: string
@@ -15,6 +15,7 @@ runtimeMethods:
     result: any
   pikobot.run.begin:
     go: BeginRun
+    servedBy: [pikobot]
     doc: Begins a run. The id of a queued or interrupted run takes that one up, with the identity that it has.
     params:
       sessionId: string
@@ -25,6 +26,7 @@ runtimeMethods:
       citationRepair?: boolean
   pikobot.run.next:
     go: NextRequest
+    servedBy: [pikobot]
     doc: Spends a turn, and gives the instructions and tools of the run's next request to the model.
     params:
       sessionId: string
@@ -32,6 +34,7 @@ runtimeMethods:
     result: object
   pikobot.run.call:
     go: CallInRun
+    servedBy: [pikobot]
     doc: Runs a tool in a run. A throw, bad input or a refusal is an error.
     params:
       sessionId: string
@@ -44,6 +47,7 @@ runtimeMethods:
     result: object
   pikobot.run.end:
     go: EndRun
+    servedBy: [pikobot]
     doc: Ends a run, with the assistant's reply or the reason why it failed.
     params:
       sessionId: string

@@ -6,6 +6,7 @@ doc: The protocol between a host, or the conformance kit, and an extension runti
 runtimeMethods:
   initialize:
     go: Initialize
+    servedBy: [server]
     doc: Comes first, and chooses the contract. Sent again, it closes every session and forgets every module.
     params:
       protocolVersion: integer // 1
@@ -19,6 +20,7 @@ runtimeMethods:
     result: Greeting
   session.open:
     go: OpenSession
+    servedBy: [pi, pikobot]
     doc: Loads extensions in order, publishes what they registered, and fires session_start.
     params:
       sessionId: string
@@ -54,12 +56,14 @@ runtimeMethods:
       paths?: string[] // the same as before if left out
   session.close:
     go: CloseSession
+    servedBy: [pi, pikobot]
     doc: Stops what is running, fires session_shutdown once, and waits for clean-up.
     params:
       sessionId: string
       reason?: string // session_shutdown's reason; quit if left out
   extensions.events.emit:
     go: Emit
+    servedBy: [pi, pikobot]
     doc: Runs the handlers of an event and folds their results. Those of tool_call get the input that an extension's tool would get, and input that is not valid blocks the call.
     params:
       sessionId: string
@@ -69,6 +73,7 @@ runtimeMethods:
     result: Outcome
   extensions.tools.execute:
     go: ExecuteTool
+    servedBy: [pi, pikobot]
     doc: Validates the input and runs a tool. A throw or bad input is a result with isError. No event fires.
     params:
       sessionId: string
@@ -88,6 +93,7 @@ runtimeMethods:
     result: CommandEnd
   extensions.cancel:
     go: Cancel
+    servedBy: [server]
     doc: Aborts the request that was sent with this callId, if it is still running.
     params:
       sessionId: string

@@ -3,23 +3,24 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/api/platform"
-	"github.com/pikit-dev/pikit/gen/upstream"
-	"github.com/pikit-dev/pikit/runtime/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/js/scan"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 // The severities, gravest first.
 const (
 	Error   = "error"   // the extension does not load, or lacks something that it needs
 	Warning = "warning" // something is inert, or fails if it is reached
-	Info    = "info"    // the syntax does not show
+	Info    = "info"    // it cannot be told without running the code
 )
 
 // Finding is one thing to know about one line.
@@ -63,13 +64,18 @@ type Report struct {
 // Checker holds extensions against a profile and, if Release is set, against that release of pi.
 type Checker struct {
 	Profile *api.Profile
-	History *upstream.History
+	History History
 	Release string
 }
 
-// Check reports on scanned extensions. A file that two of them share is reported once.
-func (c Checker) Check(extensions []pi.Scanned) *Report {
-	report := &Report{Profile: c.Profile.Name, KnownReleases: c.History.Releases}
+// Check finds extensions as a session does, relative to cwd, and reports on them without
+// running any of their code. A file that two of them share is reported once.
+func (c Checker) Check(ctx context.Context, cwd string, paths []string) (*Report, error) {
+	extensions, err := scanAll(ctx, cwd, paths)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Profile: c.Profile.Name, KnownReleases: c.History.Releases()}
 	seen := map[Finding]bool{}
 	add := func(f Finding) {
 		if f.Severity != "" && !seen[f] {
@@ -82,12 +88,12 @@ func (c Checker) Check(extensions []pi.Scanned) *Report {
 		for _, use := range scanned.Uses {
 			guarded[subject(use)] = guarded[subject(use)] || use.Guarded
 		}
-		x := Extension{Path: scanned.Path, Releases: slices.Clone(c.History.Releases)}
+		x := Extension{Path: scanned.Path, Releases: slices.Clone(c.History.Releases())}
 		for _, use := range scanned.Uses {
 			use.Guarded = guarded[subject(use)]
 			add(c.finding(use))
-			releases, matters := c.History.With(use)
-			if !matters || use.Guarded || len(releases) == len(c.History.Releases) {
+			releases, matters := c.releasesWith(use)
+			if !matters || use.Guarded || len(releases) == len(c.History.Releases()) {
 				continue
 			}
 			if c.Release != "" && !slices.Contains(releases, c.Release) {
@@ -99,18 +105,18 @@ func (c Checker) Check(extensions []pi.Scanned) *Report {
 			}
 		}
 		x.Range = c.words(x.Releases)
-		if slices.ContainsFunc(scanned.Uses, func(use api.Use) bool { return use.Kind == api.UseBroken && (use.Line == 0 || use.Name == "syntax") }) {
+		if slices.ContainsFunc(scanned.Uses, func(use scan.Use) bool { return use.Kind == scan.UseBroken && (use.Line == 0 || use.Name == "syntax") }) {
 			x.Releases, x.Range = nil, "not known, since the source cannot be read"
 		}
 		report.Extensions = append(report.Extensions, x)
 	}
-	return report
+	return report, nil
 }
 
 // words writes releases as runs of the known ones.
 func (c Checker) words(releases []string) string {
 	var runs []string
-	known := c.History.Releases
+	known := c.History.Releases()
 	for i := 0; i < len(known); i++ {
 		first := i
 		for i < len(known) && slices.Contains(releases, known[i]) {
@@ -127,39 +133,39 @@ func (c Checker) words(releases []string) string {
 }
 
 // subject names what is used, in full.
-func subject(use api.Use) string {
+func subject(use scan.Use) string {
 	switch use.Kind {
-	case api.UseEvent:
+	case scan.UseEvent:
 		return "the event " + use.Name
-	case api.UseField:
+	case scan.UseField:
 		return "the field " + use.Name + " of " + use.Of
-	case api.UseExport:
+	case scan.UseExport:
 		return use.Name + " from " + use.Of
 	}
 	return use.Name
 }
 
-func member(id string) *api.Member {
-	for _, members := range contract.Dialect().Owners {
-		if i := slices.IndexFunc(members, func(m *api.Member) bool { return m.ID == id }); i >= 0 {
+func member(id string) *surface.Member {
+	for _, members := range stubs.Dialect().Owners {
+		if i := slices.IndexFunc(members, func(m *surface.Member) bool { return m.ID == id }); i >= 0 {
 			return members[i]
 		}
 	}
 	return nil
 }
 
-func label(use api.Use) string {
-	if use.Kind == api.UseEvent {
+func label(use scan.Use) string {
+	if use.Kind == scan.UseEvent {
 		return "on:" + use.Name
-	} else if m := member(use.Name); m != nil && use.Kind == api.UseMember {
+	} else if m := member(use.Name); m != nil && use.Kind == scan.UseMember {
 		return m.Label
 	}
 	return use.Name
 }
 
-func inertExport(use api.Use) bool {
+func inertExport(use scan.Use) bool {
 	modules := platform.Modules()
-	maps.Copy(modules, contract.Dialect().Modules)
+	maps.Copy(modules, stubs.Dialect().Modules)
 	for name, module := range modules {
 		if name == use.Of || slices.Contains(module.Aliases, use.Of) {
 			return slices.Contains(module.Inert, use.Name)
@@ -169,41 +175,41 @@ func inertExport(use api.Use) bool {
 }
 
 // finding has no severity where there is nothing to say.
-func (c Checker) finding(use api.Use) Finding {
+func (c Checker) finding(use scan.Use) Finding {
 	found := func(severity, kind, format string, args ...any) Finding {
 		return Finding{use.File, use.Line, label(use), severity, kind, fmt.Sprintf(format, args...)}
 	}
 	switch m := member(use.Name); {
-	case use.Kind == api.UseBroken:
+	case use.Kind == scan.UseBroken:
 		return found(Error, "load", "will not load: %s", use.Detail)
-	case use.Kind == api.UseUnclear:
+	case use.Kind == scan.UseUnclear:
 		return found(Info, "unknown", "cannot tell: %s", use.Detail)
-	case use.Guarded && (use.Absent || use.Kind == api.UseFailing):
-	case use.Kind == api.UseFailing:
+	case use.Guarded && (use.Absent || use.Kind == scan.UseFailing):
+	case use.Kind == scan.UseFailing:
 		return found(Warning, "load", "fails when it is reached: %s", use.Detail)
-	case use.Absent && use.Kind == api.UseModule:
+	case use.Absent && use.Kind == scan.UseModule:
 		return found(Warning, "missing", "the module %s is not available; importing it works, and using it throws", use.Name)
-	case use.Absent && use.Kind == api.UseGlobal:
+	case use.Absent && use.Kind == scan.UseGlobal:
 		return found(Warning, "missing", "%s is not defined in this runtime", use.Name)
 	case use.Absent && m != nil:
 		return found(Warning, "missing", "%s is not on this kind of ctx, and is undefined here", m.ID)
 	case use.Absent:
 		message, severity := subject(use)+" does not exist", Warning
-		if releases, isPis := c.History.With(use); len(releases) > 0 {
+		if releases, isPis := c.releasesWith(use); len(releases) > 0 {
 			message, severity = message+" here; it is in pi "+c.words(releases), Error
 		} else if !isPis {
 			message += " in this runtime"
-		} else if use.Kind == api.UseExport {
+		} else if use.Kind == scan.UseExport {
 			severity = Error
 		}
 		return found(severity, "missing", "%s", message)
-	case use.Kind == api.UseMember && m.Object == "" && c.Profile.Members[m.ID].Inert():
+	case use.Kind == scan.UseMember && m.Object == "" && c.Profile.Members[m.ID].Inert():
 		return found(Warning, "inert", "%s is %s in the %s profile and has no effect%s",
-			m.ID, c.Profile.Members[m.ID], c.Profile.Name, contract.Dialect().MemberHint(m.ID))
-	case use.Kind == api.UseEvent && c.Profile.Events[use.Name].Capability == api.DeferredEvent:
+			m.ID, c.Profile.Members[m.ID], c.Profile.Name, stubs.Dialect().MemberHint(m.ID))
+	case use.Kind == scan.UseEvent && c.Profile.Events[use.Name].Capability == api.DeferredEvent:
 		return found(Warning, "inert", "%s is deferred in the %s profile and never fires%s",
-			subject(use), c.Profile.Name, contract.Dialect().EventHint(use.Name))
-	case use.Kind == api.UseExport && inertExport(use):
+			subject(use), c.Profile.Name, stubs.Dialect().EventHint(use.Name))
+	case use.Kind == scan.UseExport && inertExport(use):
 		return found(Warning, "inert", "%s is an inert stand-in", subject(use))
 	}
 	return Finding{}

@@ -45,7 +45,7 @@ func checkFiles(t *testing.T, files ...txtar.File) (report *Report, dir string) 
 		must(0, os.MkdirAll(filepath.Dir(filepath.Join(dir, file.Name)), 0o755))
 		must(0, os.WriteFile(filepath.Join(dir, file.Name), file.Data, 0o644))
 	}
-	return desktop().Check(must(pi.Scan(t.Context(), dir, []string{files[0].Name}))), dir
+	return must(desktop().Check(t.Context(), dir, []string{files[0].Name})), dir
 }
 
 var wanted = regexp.MustCompile(`// want (.*)`)

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // Plugin is a record, with what its folder holds now.
@@ -136,6 +138,8 @@ type Activation struct {
 
 	// Owners gives the id of the plugin for each of the extensions.
 	Owners map[string]string
+	// Required is set if the profile starts no agent while one of the extensions fails to load.
+	Required bool
 }
 
 // DamagedError says that enabled plugins cannot be used, since their files are missing or invalid.
@@ -187,6 +191,22 @@ func (s *Store) Activate(cwd string) (Activation, error) {
 	}
 	if damaged != nil {
 		return active, &DamagedError{damaged}
+	}
+	return active, nil
+}
+
+// ActivateUnder is [Store.Activate], except that a profile which tolerates absent extensions
+// gets a notice for each damaged plugin in place of the error.
+func (s *Store) ActivateUnder(profile *api.Profile, cwd string) (Activation, error) {
+	active, err := s.Activate(cwd)
+	active.Required = profile.Has(stubs.AbsentExtensionsRefused)
+	damaged, isDamage := errors.AsType[*DamagedError](err)
+	if !isDamage || active.Required {
+		return active, err
+	}
+	hint := stubs.Dialect().SettingHint("nothing would start", stubs.AbsentExtensionsTolerated)
+	for _, p := range damaged.Plugins {
+		active.Notices = append(active.Notices, fmt.Sprintf("the plugin %s is left out: %v%s", p.ID, p.Err, hint))
 	}
 	return active, nil
 }

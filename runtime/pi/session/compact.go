@@ -46,7 +46,7 @@ type compactionRequest struct {
 }
 
 // requestCompaction queues a compaction for the next turn boundary, and waits for it.
-func (s *Session) requestCompaction(ctx context.Context, instructions string) (*api.Object, error) {
+func (s *Agent) requestCompaction(ctx context.Context, instructions string) (*api.Object, error) {
 	request := &compactionRequest{instructions: instructions, done: make(chan struct{})}
 	s.locked(func() {
 		if s.queue.compactions = append(s.queue.compactions, request); s.closed {
@@ -63,7 +63,7 @@ func (s *Session) requestCompaction(ctx context.Context, instructions string) (*
 }
 
 // refuseCompactions needs mu.
-func (s *Session) refuseCompactions(cause error) {
+func (s *Agent) refuseCompactions(cause error) {
 	for _, request := range s.queue.compactions {
 		request.err = cause
 		close(request.done)

@@ -26,7 +26,7 @@ const (
 
 // conversation is one saved history, and the extensions' runner for it.
 type conversation struct {
-	*Session
+	*Agent
 	runner  *pi.Session
 	journal *journal.Journal
 	// pushing keeps pushes of state in order.
@@ -56,9 +56,9 @@ type conversation struct {
 }
 
 // newConversation takes over saved. It inherits the binding unless saved has its own.
-func (s *Session) newConversation(saved *journal.Journal, reason string, binding *api.Object) (c *conversation, err error) {
+func (s *Agent) newConversation(saved *journal.Journal, reason string, binding *api.Object) (c *conversation, err error) {
 	c = &conversation{
-		Session: s, journal: saved, binding: binding, diverged: true, progress: map[string]func(*api.Object){},
+		Agent: s, journal: saved, binding: binding, diverged: true, progress: map[string]func(*api.Object){},
 		thinking: cmp.Or(saved.Last(entryThinking).Text("thinkingLevel"), "off"), skills: s.options.Skills, discoveryDue: "startup",
 	}
 	state := wire.State{

@@ -93,10 +93,10 @@ func (c *conversation) contextWindow() int {
 // SetModel binds the session to a model, the host's or an extension's, from
 // the next request on. name is its id, or OWNER/ID with the provider or the
 // agent's id, or an OWNER that has only one.
-func (s *Session) SetModel(name string) error { return s.choose(name, true) }
+func (s *Agent) SetModel(name string) error { return s.choose(name, true) }
 
 // choose fires model_select if announces is set, which it must not be before session_start.
-func (s *Session) choose(name string, announces bool) error {
+func (s *Agent) choose(name string, announces bool) error {
 	c := s.conversation()
 	var matches []target
 	all := c.targets()

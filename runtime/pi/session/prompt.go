@@ -43,7 +43,7 @@ func (r *Result) add(m *api.Object) {
 //
 // The error is the model's failure, or has the code ABORTED after a stop. The
 // result is valid beside it, and the session can take another prompt.
-func (s *Session) Prompt(ctx context.Context, text string) (Result, error) {
+func (s *Agent) Prompt(ctx context.Context, text string) (Result, error) {
 	if strings.TrimSpace(text) == "" {
 		return Result{}, api.Errorf(api.InvalidArgument, "the prompt is empty")
 	}
@@ -57,7 +57,7 @@ func (s *Session) Prompt(ctx context.Context, text string) (Result, error) {
 
 // submit queues a user's text and waits for the agent. A stop that comes before
 // the agent has read it puts it in the conversation all the same.
-func (s *Session) submit(ctx context.Context, text string) error {
+func (s *Agent) submit(ctx context.Context, text string) error {
 	m, err := s.conversation().admit(ctx, message.User(text), "interactive")
 	if err == nil && m != nil {
 		id, err := s.enqueue(queued{message: m})
@@ -80,7 +80,7 @@ func (s *Session) submit(ctx context.Context, text string) error {
 
 // RunCommand runs an extension's command, and waits for any turns that it
 // starts. What the command throws is the error, and also a diagnostic.
-func (s *Session) RunCommand(ctx context.Context, name, args string) (Result, error) {
+func (s *Agent) RunCommand(ctx context.Context, name, args string) (Result, error) {
 	return s.collect(ctx, func() error {
 		end, err := s.conversation().runner.RunCommand(ctx, name, args)
 		if end.Failure != "" {
@@ -91,7 +91,7 @@ func (s *Session) RunCommand(ctx context.Context, name, args string) (Result, er
 }
 
 // Compact replaces older messages by a summary, at the next turn boundary, and waits until the agent is idle.
-func (s *Session) Compact(ctx context.Context, instructions string) error {
+func (s *Agent) Compact(ctx context.Context, instructions string) error {
 	_, err := s.collect(ctx, func() error {
 		_, err := s.requestCompaction(ctx, instructions)
 		return err
@@ -101,13 +101,13 @@ func (s *Session) Compact(ctx context.Context, instructions string) error {
 
 // Steer queues a user's message to be read as soon as the running turn's tools
 // have ended, ahead of other queued ones. An idle agent starts on it.
-func (s *Session) Steer(text string) error {
+func (s *Agent) Steer(text string) error {
 	_, err := s.enqueue(queued{message: message.User(text), steers: true, source: "interactive"})
 	return err
 }
 
 // collect does something that may set the agent to work, and gathers what follows.
-func (s *Session) collect(ctx context.Context, begin func() error) (Result, error) {
+func (s *Agent) collect(ctx context.Context, begin func() error) (Result, error) {
 	if earlier := s.stoppingRun(); earlier != nil {
 		<-earlier.done // its stop is not this call's failure
 	}
@@ -148,7 +148,7 @@ func (c *conversation) admit(ctx context.Context, m *api.Object, source string) 
 }
 
 // Wait returns once the agent is idle, or ctx has ended.
-func (s *Session) Wait(ctx context.Context) error {
+func (s *Agent) Wait(ctx context.Context) error {
 	for {
 		var r *run
 		if s.locked(func() { r = s.run }); r == nil {
@@ -164,7 +164,7 @@ func (s *Session) Wait(ctx context.Context) error {
 
 // Abort stops the request, tool, handler or command that is running. Queued
 // messages stay, and run after the next prompt has been given.
-func (s *Session) Abort() {
+func (s *Agent) Abort() {
 	s.aborting.Lock()
 	defer s.aborting.Unlock()
 	s.locked(func() { s.paused = true })
@@ -173,7 +173,7 @@ func (s *Session) Abort() {
 }
 
 // stoppingRun returns the run that has been stopped and is winding down, or nil.
-func (s *Session) stoppingRun() *run {
+func (s *Agent) stoppingRun() *run {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.run == nil || s.run.ctx.Err() == nil {
@@ -183,7 +183,7 @@ func (s *Session) stoppingRun() *run {
 }
 
 // heedCallers stops the run now if a caller's context has ended. The stop that follows from that by itself may come late.
-func (s *Session) heedCallers() {
+func (s *Agent) heedCallers() {
 	var ended bool
 	s.locked(func() {
 		for _, ctx := range s.results {
@@ -195,7 +195,7 @@ func (s *Session) heedCallers() {
 	}
 }
 
-func (s *Session) stopRun() {
+func (s *Agent) stopRun() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.run != nil {

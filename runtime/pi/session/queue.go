@@ -61,7 +61,7 @@ func (q *queue) remove(id string) bool {
 	return len(q.messages) < before
 }
 
-func (s *Session) enqueue(item queued) (id string, err error) {
+func (s *Agent) enqueue(item queued) (id string, err error) {
 	s.mu.Lock()
 	switch {
 	case s.closed:
@@ -80,7 +80,7 @@ func (s *Session) enqueue(item queued) (id string, err error) {
 }
 
 // wake begins a run if there is work and nothing is in the way. The caller holds mu.
-func (s *Session) wake() {
+func (s *Agent) wake() {
 	hasWork := s.queue.hasMessages() && !s.paused || len(s.queue.compactions) > 0
 	if !hasWork || s.run != nil || s.holds > 0 || s.closed {
 		return
@@ -92,7 +92,7 @@ func (s *Session) wake() {
 }
 
 // release undoes one hold.
-func (s *Session) release() {
+func (s *Agent) release() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.holds--

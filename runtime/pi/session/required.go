@@ -8,6 +8,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 // This file keeps the agent from working without an extension that may have to hold it back.
@@ -23,7 +24,7 @@ func (e *MissingError) Error() string {
 }
 
 func (c *conversation) insistsOnExtensions() bool {
-	return c.engine.Profile().Has(contract.AbsentExtensionsRefused)
+	return c.engine.Profile().Has(stubs.AbsentExtensionsRefused)
 }
 
 // unmet returns the objection to the extensions as they are now, or nil.

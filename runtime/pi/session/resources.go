@@ -92,7 +92,7 @@ func (c *conversation) skillFiles(path string) (files []string, err error) {
 }
 
 // absolute resolves an extension's path against the session's working directory.
-func (s *Session) absolute(path string) string {
+func (s *Agent) absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

@@ -24,7 +24,7 @@ func (e ending) Complete(_ context.Context, request model.Request) (model.Reply,
 	return reply, nil
 }
 
-func openPlain(t *testing.T, options Options) (*Session, error) {
+func openPlain(t *testing.T, options Options) (*Agent, error) {
 	engine := must(pi.Open(pi.Options{}))
 	t.Cleanup(func() { _ = engine.Close(context.Background()) })
 	return Open(t.Context(), engine, options)

@@ -38,7 +38,7 @@ type Options struct {
 
 	// Models are the host's own. Extensions' agents add theirs.
 	Models []Model
-	// Model chooses one, as [Session.SetModel] does. Empty keeps a resumed
+	// Model chooses one, as [Agent.SetModel] does. Empty keeps a resumed
 	// session's binding, and otherwise takes the first of Models.
 	Model string
 	// MaxTurns bounds the requests between two idle moments. Zero is 200.
@@ -66,8 +66,8 @@ type Options struct {
 	OnShutdown func()
 }
 
-// Session is a conversation with an agent. Its methods are safe for concurrent use.
-type Session struct {
+// Agent is a conversation with an agent. Its methods are safe for concurrent use.
+type Agent struct {
 	engine  *pi.Engine
 	options Options
 	// aborting is held while a stop is under way, which must not cut short the events that report it.
@@ -90,7 +90,7 @@ type Session struct {
 }
 
 // Open loads the extensions and fires session_start. The caller must call Close.
-func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Session, err error) {
+func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Agent, err error) {
 	if options.Cwd, err = filepath.Abs(options.Cwd); err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Session, 
 		}
 	}
 	options.MaxTurns, options.Paths = cmp.Or(options.MaxTurns, defaultMaxTurns), slices.Clone(options.Paths)
-	s = &Session{engine: engine, options: options, holds: 1, results: map[*Result]context.Context{}}
+	s = &Agent{engine: engine, options: options, holds: 1, results: map[*Result]context.Context{}}
 	saved, reason := journal.New(options.Dir, options.Cwd, ""), "startup"
 	if options.Resume != "" {
 		if saved, err = journal.Resume(options.Resume); err != nil {
@@ -121,7 +121,7 @@ func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Session, 
 }
 
 // begin saves nothing unless the extensions load, so that a failed start is not the latest session.
-func (s *Session) begin(ctx context.Context) error {
+func (s *Agent) begin(ctx context.Context) error {
 	c, name := s.conversation(), s.options.Model
 	if err := c.load(ctx); err != nil {
 		return err
@@ -135,32 +135,32 @@ func (s *Session) begin(ctx context.Context) error {
 	return s.SetModel(name)
 }
 
-func (s *Session) locked(change func()) {
+func (s *Agent) locked(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
 }
 
-func (s *Session) conversation() *conversation {
+func (s *Agent) conversation() *conversation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.current
 }
 
 // ID returns the session's id. A command that starts, forks or switches the session changes it.
-func (s *Session) ID() string { return s.conversation().runner.ID() }
+func (s *Agent) ID() string { return s.conversation().runner.ID() }
 
 // File returns where the session is saved from its first entry on, or "".
-func (s *Session) File() string { return s.conversation().journal.Path }
+func (s *Agent) File() string { return s.conversation().journal.Path }
 
 // Catalog lists what the extensions have registered, and their diagnostics.
-func (s *Session) Catalog() wire.Catalog { return s.conversation().runner.Catalog() }
+func (s *Agent) Catalog() wire.Catalog { return s.conversation().runner.Catalog() }
 
 // Messages returns the conversation as it stands after compaction, in pi's shapes. They must not be changed.
-func (s *Session) Messages() []*api.Object { return s.conversation().messages() }
+func (s *Agent) Messages() []*api.Object { return s.conversation().messages() }
 
 // Unsent returns the messages that still wait for the agent, as after a stop. Closing the session drops them.
-func (s *Session) Unsent() (messages []*api.Object) {
+func (s *Agent) Unsent() (messages []*api.Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, item := range s.queue.messages {
@@ -173,7 +173,7 @@ func (s *Session) Unsent() (messages []*api.Object) {
 }
 
 // Reload loads extensions afresh, from paths unless that is nil. A running turn ends first.
-func (s *Session) Reload(ctx context.Context, paths []string) error {
+func (s *Agent) Reload(ctx context.Context, paths []string) error {
 	if paths != nil {
 		s.locked(func() { s.options.Paths = slices.Clone(paths) })
 	}
@@ -181,7 +181,7 @@ func (s *Session) Reload(ctx context.Context, paths []string) error {
 }
 
 // Close stops the agent, fires session_shutdown and closes the session's file.
-func (s *Session) Close(ctx context.Context) error {
+func (s *Agent) Close(ctx context.Context) error {
 	var first bool
 	if s.locked(func() { first, s.closed = !s.closed, true }); !first {
 		return nil

@@ -37,7 +37,7 @@ func equal(t *testing.T, want, got any) {
 
 // bench is a session with a scripted model. It notes the notices, and what the model is sent.
 type bench struct {
-	*Session
+	*Agent
 	t      *testing.T
 	script *model.Script
 
@@ -84,7 +84,7 @@ func open(t *testing.T, profile, extension string, options Options, steps ...mod
 		b.note(&b.notices, p.Request.Message)
 		return wire.UIResponse{}, nil
 	}
-	b.Session = must(Open(t.Context(), engine, options))
+	b.Agent = must(Open(t.Context(), engine, options))
 	t.Cleanup(func() {
 		ctx := context.WithoutCancel(t.Context())
 		equal(t, []error{nil, nil}, []error{b.Close(ctx), engine.Close(ctx)})

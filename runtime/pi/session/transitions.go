@@ -72,7 +72,7 @@ func (c *conversation) moveToNew(ctx context.Context, parent string, entries []*
 	return c.moveTo(ctx, next, reason)
 }
 
-func (s *Session) closeLeft(ctx context.Context) (err error) {
+func (s *Agent) closeLeft(ctx context.Context) (err error) {
 	var left []*conversation
 	s.locked(func() { left, s.left = s.left, nil })
 	for _, c := range left {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/gen/upstream"
-	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/check"
 	"github.com/pikit-dev/pikit/spec"
 )
@@ -40,11 +39,10 @@ cannot tell (info), and it gives the known pi releases that have all that is use
 			if err != nil {
 				return err
 			}
-			scanned, err := pi.Scan(command.Context(), cwd, paths)
+			result, err := checker.Check(command.Context(), cwd, paths)
 			if err != nil {
 				return err
 			}
-			result := checker.Check(scanned)
 			found := slices.ContainsFunc(result.Findings, func(f check.Finding) bool { return slices.Contains(failing, f.Severity) })
 			return finish(command, result, found, func(out io.Writer) { printCheck(out, result) })
 		},

@@ -28,7 +28,7 @@ func chosenProfile(command *cobra.Command) (*api.Profile, error) {
 	} else if builtin, err := pi.Profile(name); err == nil {
 		return builtin, nil
 	}
-	dialect, err := spec.Builtin(contract.Dialect().Name)
+	dialect, err := spec.Builtin("pi")
 	if err != nil {
 		return nil, err
 	}

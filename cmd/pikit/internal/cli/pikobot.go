@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/cmd/pikit/internal/guarded"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot"
@@ -75,7 +74,7 @@ func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options
 	if err != nil || f.profile == "" {
 		return options, err
 	}
-	dialect, err := spec.Builtin(contract.Dialect().Name)
+	dialect, err := spec.Builtin("pikobot")
 	if err == nil {
 		options.Profile, err = misnamed(dialect.Profile(f.profile))
 	}

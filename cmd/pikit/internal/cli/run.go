@@ -78,7 +78,11 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 	} else if i := slices.IndexFunc(agentFlags, command.Flags().Changed); i >= 0 {
 		return usagef("--%s goes only with --prompt", agentFlags[i])
 	}
-	input, err := f.parseInput()
+	profile, err := chosenProfile(command)
+	if err != nil {
+		return err
+	}
+	input, err := f.parseInput(profile)
 	if err != nil {
 		return err
 	}
@@ -108,7 +112,7 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 		return err
 	}
 	if session.Load(command.Context()) == nil {
-		if err := checkFlags(flags, engine.Profile(), session.Catalog()); err != nil {
+		if err := checkFlags(flags, engine, session.Catalog()); err != nil {
 			return err
 		}
 	}
@@ -137,8 +141,8 @@ func isFailure(d api.Diagnostic) bool {
 	return slices.Contains([]string{contract.KindLoadError, contract.KindFactoryError, contract.KindHandlerError, contract.KindHandlerTimeout}, d.Kind)
 }
 
-func (f *runFlags) parseInput() (*api.Object, error) {
-	if events := contract.Dialect().Events; f.event != "" {
+func (f *runFlags) parseInput(profile *api.Profile) (*api.Object, error) {
+	if events := profile.Events; f.event != "" {
 		if _, known := events[f.event]; !known {
 			return nil, usagef("there is no event %q; the events are %s", f.event, strings.Join(slices.Sorted(maps.Keys(events)), ", "))
 		}

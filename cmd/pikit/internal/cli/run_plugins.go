@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin"
 )
@@ -20,8 +20,7 @@ type activePlugins struct {
 	store   *plugin.Store
 	audit   []slog.Handler
 	command *cobra.Command
-	// required is set if the profile does not start an agent without an enabled plugin.
-	required bool
+	profile *api.Profile
 }
 
 func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) {
@@ -40,7 +39,7 @@ func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) 
 	}
 	p := &activePlugins{
 		store: store, audit: []slog.Handler{store.Audit().Handler()}, command: command,
-		required: profile.Has(contract.AbsentExtensionsRefused),
+		profile: profile,
 	}
 	if err := p.refresh(); err != nil {
 		return nil, err
@@ -53,23 +52,15 @@ func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) 
 
 // refresh reads the store again.
 func (p *activePlugins) refresh() error {
-	active, err := p.store.Activate(".")
-	damaged, isDamage := errors.AsType[*plugin.DamagedError](err)
-	if err != nil && !isDamage {
-		return err
-	}
-	if isDamage && p.required {
+	active, err := p.store.ActivateUnder(p.profile, ".")
+	if damaged, ok := errors.AsType[*plugin.DamagedError](err); ok {
 		var ids []string
 		for _, broken := range damaged.Plugins {
 			ids = append(ids, broken.ID)
 		}
 		return fmt.Errorf("nothing was started, since %w. %s", err, p.wayOut(ids...))
-	}
-	if isDamage {
-		hint := contract.Dialect().SettingHint("nothing would start", contract.AbsentExtensionsTolerated)
-		for _, broken := range damaged.Plugins {
-			active.Notices = append(active.Notices, fmt.Sprintf("the plugin %s is left out: %v%s", broken.ID, broken.Err, hint))
-		}
+	} else if err != nil {
+		return err
 	}
 	p.Activation = active
 	return nil
@@ -103,7 +94,7 @@ func (p *activePlugins) requireLoaded(catalog wire.Catalog, starting bool) error
 		case report.State != plugin.StateError:
 		case id == "":
 			return loadFailure{fmt.Errorf("the agent does not work without %s, which is not loaded", path), catalog}
-		case starting && p.required:
+		case starting && p.Required:
 			return loadFailure{fmt.Errorf("the agent does not start, since the plugin %s failed to load. %s", id, p.wayOut(id)), catalog}
 		}
 	}

@@ -60,7 +60,7 @@ func (f *sessionFlags) add(command *cobra.Command) {
 
 // openSession is a session, with what it was given by the command line and the store.
 type openSession struct {
-	*session.Session
+	*session.Agent
 	paths   []string
 	plugins *activePlugins
 }
@@ -80,7 +80,7 @@ func (s *openSession) followPlugins(ctx context.Context) error {
 			return err
 		}
 	}
-	if !s.plugins.required {
+	if !s.plugins.Required {
 		return nil
 	}
 	return s.plugins.requireLoaded(s.Catalog(), true)
@@ -113,7 +113,7 @@ func (f *sessionFlags) withSession(command *cobra.Command, paths []string, optio
 		if opened.Load() {
 			return plugins.requireLoaded(catalog, false)
 		}
-		return cmp.Or(plugins.requireLoaded(catalog, true), checkFlags(options.Flags, engine.Profile(), catalog))
+		return cmp.Or(plugins.requireLoaded(catalog, true), checkFlags(options.Flags, engine, catalog))
 	}
 	s, err := session.Open(command.Context(), engine, options)
 	if missing, ok := errors.AsType[*session.MissingError](err); ok {

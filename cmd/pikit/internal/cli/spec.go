@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/gen/upstream"
 	"github.com/pikit-dev/pikit/spec"
 )
@@ -64,7 +63,7 @@ func chosenSpec(command *cobra.Command) (s *spec.Spec, root string, err error) {
 	if root != "" && holdsSpec(root) {
 		s, err = spec.Load(os.DirFS(root), specFolder)
 	} else {
-		s, err = spec.Builtin(contract.Dialect().Name)
+		s, err = spec.Builtin("pi")
 	}
 	return s, root, err
 }

@@ -25,6 +25,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 //go:embed js
@@ -34,23 +35,18 @@ var files embed.FS
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "intl", Files: files,
-		Globals: engine.GlobalsIn(map[string][]string{
-			"intl":     {"Intl"},
-			"collator": {"String.prototype.localeCompare"},
-			"number":   {"Number.prototype.toLocaleString", "BigInt.prototype.toLocaleString"},
-			"date":     {"Date.prototype.toLocaleString", "Date.prototype.toLocaleDateString", "Date.prototype.toLocaleTimeString"},
-		}),
-		Natives: map[string]func(*engine.Engine) any{"intl": native},
+		Globals: engine.GlobalsIn(platform.Globals("intl")),
+		Natives: map[string]func(engine.Host) any{"intl": native},
 	}
 }
 
-func native(e *engine.Engine) any {
+func native(e engine.Host) any {
 	return map[string]any{
 		"canonical": canonical, "pluralForm": pluralForm, "localZone": localZone,
 		"collator": func(locale, sensitivity string, numeric bool) func(goja.FunctionCall) goja.Value {
 			compare := collator(locale, sensitivity, numeric)
 			return func(call goja.FunctionCall) goja.Value {
-				return e.VM().ToValue(compare(call.Argument(0).String(), call.Argument(1).String()))
+				return e.Runtime().ToValue(compare(call.Argument(0).String(), call.Argument(1).String()))
 			}
 		},
 		"segmentEnds": func(text, granularity string) goja.Value { return e.ToJS(segmentEnds(text, granularity)) },

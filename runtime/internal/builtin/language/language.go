@@ -13,6 +13,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 //go:embed js
@@ -20,26 +21,20 @@ var files embed.FS
 
 // Library returns the globals.
 func Library() *engine.Library {
-	globals := engine.GlobalsIn(map[string][]string{
-		"atomics":    {"Atomics", "SharedArrayBuffer"},
-		"disposal":   {"AsyncDisposableStack", "DisposableStack", "SuppressedError"},
-		"from-async": {"Array.fromAsync"},
-		"stack":      {"Error.captureStackTrace", "Error.stackTraceLimit"},
-		"weak":       {"FinalizationRegistry", "WeakRef"},
-	})
+	globals := engine.GlobalsIn(platform.Globals("language"))
 	globals[lower.RegExp] = "js/regexp.ts#makeRegExp"
 	globals[lower.LastMatch] = "js/last-match.ts#note"
 	globals[lower.Stack] = "js/stack.ts#callerStack"
 	globals[lower.AsyncGenerators] = "js/async-generators.ts#asyncGenerators"
 	return &engine.Library{
 		Name: "language", Files: files, Globals: globals,
-		Natives: map[string]func(*engine.Engine) any{"language": native},
+		Natives: map[string]func(engine.Host) any{"language": native},
 	}
 }
 
-func native(e *engine.Engine) any {
+func native(e engine.Host) any {
 	return map[string]any{
-		"frames": func() goja.Value { return e.ToJS(frames(e.VM())) },
+		"frames": func() goja.Value { return e.ToJS(frames(e.Runtime())) },
 		"weaken": func(target *goja.Object) func() goja.Value {
 			pointer := weak.Make(target)
 			return func() goja.Value {

@@ -10,9 +10,9 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
 )
 
@@ -24,12 +24,12 @@ func Library() *engine.Library {
 	declared := platform.Modules()
 	return &engine.Library{
 		Name: "typebox", Files: files, Modules: engine.ModulesIn(files, declared),
-		Natives: map[string]func(*engine.Engine) any{"typebox": func(e *engine.Engine) any {
+		Natives: map[string]func(engine.Host) any{"typebox": func(e engine.Host) any {
 			return map[string]any{
 				"graphemes": uniseg.GraphemeClusterCount,
 				"hasFormat": schema.HasFormat,
 				"lacking": func(module string) *goja.Object {
-					return e.VM().NewDynamicObject(lacking{e, module, declared[module].Inert})
+					return e.Runtime().NewDynamicObject(lacking{e, module, declared[module].Inert})
 				},
 			}
 		}},
@@ -39,7 +39,7 @@ func Library() *engine.Library {
 // lacking is the prototype of a module. It answers for the exports that the spec
 // lists as inert, so that hundreds of rare names cost nothing at start.
 type lacking struct {
-	engine *engine.Engine
+	engine engine.Host
 	module string
 	names  []string
 }
@@ -62,7 +62,7 @@ func (l lacking) Get(name string) goja.Value {
 		panic(e.NewError(api.Errorf(api.NotSupported, "%s", message)))
 	}
 	// Some of these exports are functions, and some are namespaces of functions.
-	return e.VM().ToValue(e.VM().NewProxy(e.VM().ToValue(refuse).(*goja.Object), &goja.ProxyTrapConfig{
+	return e.Runtime().ToValue(e.Runtime().NewProxy(e.Runtime().ToValue(refuse).(*goja.Object), &goja.ProxyTrapConfig{
 		Get: func(target *goja.Object, key string, _ goja.Value) goja.Value {
 			if key != "" && key[0] >= 'A' && key[0] <= 'Z' {
 				return target

@@ -44,7 +44,7 @@ func (s *store) encode(kind byte, value goja.Value) uint64 {
 			return 0
 		}
 	}
-	panic(s.engine.VM().NewTypeError("the value cannot be passed to WebAssembly as %s", wasm.ValueTypeName(kind)))
+	panic(s.engine.Runtime().NewTypeError("the value cannot be passed to WebAssembly as %s", wasm.ValueTypeName(kind)))
 }
 
 func (s *store) reference(value goja.Value) uint64 {
@@ -61,7 +61,7 @@ func (s *store) reference(value goja.Value) uint64 {
 }
 
 func (s *store) decode(kind byte, bits uint64) goja.Value {
-	vm := s.engine.VM()
+	vm := s.engine.Runtime()
 	switch kind {
 	case wasm.ValueTypeI32:
 		return vm.ToValue(int32(bits))
@@ -81,7 +81,7 @@ func (s *store) decode(kind byte, bits uint64) goja.Value {
 func (s *store) callable(open func() wasm.Function) goja.Value {
 	idle := []wasm.Function{open()}
 	params, results := idle[0].Definition().ParamTypes(), idle[0].Definition().ResultTypes()
-	return s.engine.VM().ToValue(func(call goja.FunctionCall) goja.Value {
+	return s.engine.Runtime().ToValue(func(call goja.FunctionCall) goja.Value {
 		stack := make([]uint64, max(len(params), len(results)))
 		for i, kind := range params {
 			stack[i] = s.encode(kind, call.Argument(i))
@@ -105,7 +105,7 @@ func (s *store) callable(open func() wasm.Function) goja.Value {
 		case 1:
 			return values[0].(goja.Value)
 		}
-		return s.engine.VM().NewArray(values...)
+		return s.engine.Runtime().NewArray(values...)
 	})
 }
 
@@ -129,12 +129,12 @@ func (s *store) callOut(call goja.Callable, types signature, stack []uint64) {
 	if err != nil {
 		panic(escape{err})
 	}
-	if thrown := s.engine.VM().Try(func() {
+	if thrown := s.engine.Runtime().Try(func() {
 		for i, kind := range types.results {
 			if len(types.results) == 1 {
 				stack[i] = s.encode(kind, result)
 			} else {
-				stack[i] = s.encode(kind, result.ToObject(s.engine.VM()).GetIdx(int64(i)))
+				stack[i] = s.encode(kind, result.ToObject(s.engine.Runtime()).GetIdx(int64(i)))
 			}
 		}
 	}); thrown != nil {
@@ -156,7 +156,7 @@ func (s *store) buffer(p *place) goja.ArrayBuffer {
 	memory := p.instance.ExportedMemory(p.name)
 	if _, held := s.buffers[memory]; !held {
 		data, _ := memory.Read(0, memory.Size()) // all of it is in range
-		s.buffers[memory] = s.engine.VM().NewArrayBuffer(data)
+		s.buffers[memory] = s.engine.Runtime().NewArrayBuffer(data)
 	}
 	return s.buffers[memory]
 }
@@ -207,7 +207,7 @@ func (s *store) getGlobal(p *place) goja.Value {
 func (s *store) setGlobal(p *place, value goja.Value) {
 	held, mutable := p.instance.ExportedGlobal(p.name).(wasm.MutableGlobal)
 	if !mutable {
-		panic(s.engine.VM().NewTypeError("the global is immutable"))
+		panic(s.engine.Runtime().NewTypeError("the global is immutable"))
 	}
 	held.Set(s.encode(held.Type(), value))
 }
@@ -226,7 +226,7 @@ func (s *store) tableTools(p *place) map[string]goja.Value {
 		tools[name] = s.callable(func() wasm.Function { return helper.ExportedFunction(name) })
 	}
 	if holdsFunctions {
-		tools["get"] = s.engine.VM().ToValue(func(index uint32) goja.Value {
+		tools["get"] = s.engine.Runtime().ToValue(func(index uint32) goja.Value {
 			for _, types := range s.signatures {
 				if open := func() wasm.Function { return lookUp(helper, index, types) }; open() != nil {
 					return s.callable(open)
@@ -234,7 +234,7 @@ func (s *store) tableTools(p *place) map[string]goja.Value {
 			}
 			return goja.Null()
 		})
-		tools["setFunction"] = s.engine.VM().ToValue(func(index uint32, callee *place) {
+		tools["setFunction"] = s.engine.Runtime().ToValue(func(index uint32, callee *place) {
 			definition := callee.instance.ExportedFunctionDefinitions()[callee.name]
 			types := signature{definition.ParamTypes(), definition.ResultTypes()}
 			_, err := s.start(tableSetter(from, index, link{module: callee.instance.Name(), name: callee.name}, types))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 //go:embed js
@@ -22,15 +23,15 @@ var files embed.FS
 // Library returns the global.
 func Library() *engine.Library {
 	return &engine.Library{
-		Name: "wasm", Files: files, Globals: engine.GlobalsIn(map[string][]string{"webassembly": {"WebAssembly"}}),
-		Natives: map[string]func(*engine.Engine) any{"wasm": native},
+		Name: "wasm", Files: files, Globals: engine.GlobalsIn(platform.Globals("wasm")),
+		Natives: map[string]func(engine.Host) any{"wasm": native},
 	}
 }
 
 // store holds an engine's instances. It is never closed, since code may be
 // running when the engine ends: the garbage collector frees it. Loop only.
 type store struct {
-	engine    *engine.Engine
+	engine    engine.Host
 	runtime   wazero.Runtime
 	instances int
 	// signatures are the function types of all instances, by their encoding. wazero finds a table's entry only by its type.
@@ -48,7 +49,7 @@ type place struct {
 	name     string
 }
 
-func native(e *engine.Engine) any {
+func native(e engine.Host) any {
 	s := &store{
 		engine: e, buffers: map[wasm.Memory]goja.ArrayBuffer{}, references: []goja.Value{goja.Null()}, indexes: map[any]uint64{goja.Null(): 0},
 		signatures: map[string]signature{},
@@ -63,9 +64,9 @@ func native(e *engine.Engine) any {
 		"customSections": func(o *outline, name string) goja.Value {
 			var buffers []any
 			for _, content := range o.custom[name] {
-				buffers = append(buffers, e.VM().NewArrayBuffer(slices.Clone(content)))
+				buffers = append(buffers, e.Runtime().NewArrayBuffer(slices.Clone(content)))
 			}
-			return e.VM().NewArray(buffers...)
+			return e.Runtime().NewArray(buffers...)
 		},
 		"callable": func(p *place) goja.Value {
 			return s.callable(func() wasm.Function { return p.instance.ExportedFunction(p.name) })

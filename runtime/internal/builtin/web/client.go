@@ -49,7 +49,7 @@ func (p *pool) Close() error {
 }
 
 // transportOf gives the transport for the engine's present environment. Loop only.
-func transportOf(e *engine.Engine) *http.Transport {
+func transportOf(e engine.Host) *http.Transport {
 	either := func(name string) string {
 		return cmp.Or(system.Getenv(e, name), system.Getenv(e, strings.ToUpper(name)))
 	}
@@ -58,7 +58,7 @@ func transportOf(e *engine.Engine) *http.Transport {
 		extraRoots:   system.Getenv(e, "NODE_EXTRA_CA_CERTS"),
 		trustsAnyone: system.Getenv(e, "NODE_TLS_REJECT_UNAUTHORIZED") == "0",
 	}
-	held := engine.Local(e, func(*engine.Engine) *current { return &current{} })
+	held := engine.Local(e, func(engine.Host) *current { return &current{} })
 	if held.pool == nil || held.settings != settings {
 		if held.pool != nil {
 			_ = osio.ResourcesOf(e).Close(held.pool) // it never fails

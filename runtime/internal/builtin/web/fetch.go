@@ -35,13 +35,13 @@ const (
 )
 
 // fetchModule is "native:web/fetch". Redirects and all policy are JavaScript's.
-func fetchModule(e *engine.Engine) any {
+func fetchModule(e engine.Host) any {
 	return map[string]any{
 		"send": func(method, address string, headers [][]string, body []byte, streamed bool) any {
 			return send(e, method, address, headers, body, streamed)
 		},
 		"parseMultipart": func(body []byte, contentType string) [][]any {
-			parts, err := parseMultipart(e.VM(), body, contentType)
+			parts, err := parseMultipart(e.Runtime(), body, contentType)
 			if err != nil {
 				e.Check(&api.Error{Name: "TypeError", Message: "Failed to parse body as FormData: " + err.Error()})
 			}
@@ -60,7 +60,7 @@ type arrival struct {
 // exchange is JavaScript's hold on a request. Once that is dropped, the request is cancelled.
 type exchange struct{ arrivals <-chan arrival }
 
-func send(e *engine.Engine, method, address string, headers [][]string, body []byte, streamed bool) any {
+func send(e engine.Host, method, address string, headers [][]string, body []byte, streamed bool) any {
 	reader, writer := io.Pipe()
 	var content io.Reader = reader
 	if !streamed {
@@ -97,17 +97,17 @@ func send(e *engine.Engine, method, address string, headers [][]string, body []b
 		"cancel": func() { cancel() }, "end": writer.Close,
 		"write": func(chunk []byte) goja.Value {
 			chunk = slices.Clone(chunk)
-			return e.Promise(func(context.Context) (func() goja.Value, error) {
+			return engine.Promise(e, func(context.Context) (func() goja.Value, error) {
 				_, err := writer.Write(chunk)
-				return func() goja.Value { return e.VM().ToValue(err == nil) }, nil
+				return func() goja.Value { return e.Runtime().ToValue(err == nil) }, nil
 			})
 		},
 	}
 }
 
 // next promises the next arrival, which is undefined at the end of the body.
-func (x *exchange) next(e *engine.Engine) goja.Value {
-	return e.Promise(func(context.Context) (func() goja.Value, error) {
+func (x *exchange) next(e engine.Host) goja.Value {
+	return engine.Promise(e, func(context.Context) (func() goja.Value, error) {
 		next, open := <-x.arrivals
 		runtime.KeepAlive(x)
 		if !open {
@@ -115,7 +115,7 @@ func (x *exchange) next(e *engine.Engine) goja.Value {
 		}
 		return func() goja.Value {
 			if next.chunk != nil {
-				return e.VM().ToValue(e.VM().NewArrayBuffer(next.chunk))
+				return e.Runtime().ToValue(e.Runtime().NewArrayBuffer(next.chunk))
 			}
 			return e.ToJS(next.head)
 		}, coded(next.err)

@@ -21,7 +21,7 @@ import (
 )
 
 // client gives a function that calls testdata/client.js, and the engine it runs in.
-func client(t *testing.T) (func(address string, env ...any) string, *engine.Engine) {
+func client(t *testing.T) (func(address string, env ...any) string, *engine.VM) {
 	e, err := engine.New(engine.Options{Libraries: builtin.Libraries()})
 	if err != nil {
 		t.Fatal(err)
@@ -74,7 +74,7 @@ func TestFetchChecksCertificates(t *testing.T) {
 }
 
 func TestAnUnreadBodyDoesNotHoldItsConnection(t *testing.T) {
-	for name, release := range map[string]func(*engine.Engine){"collected": func(*engine.Engine) { runtime.GC() }, "closed": (*engine.Engine).Close} {
+	for name, release := range map[string]func(*engine.VM){"collected": func(*engine.VM) { runtime.GC() }, "closed": (*engine.VM).Close} {
 		t.Run(name, func(t *testing.T) {
 			gone, leave := context.WithCancel(t.Context())
 			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -17,7 +17,7 @@ import (
 const maxMessageSize = 128 << 20
 
 // socketModule is "native:web/socket".
-func socketModule(e *engine.Engine) any {
+func socketModule(e engine.Host) any {
 	return map[string]any{"connect": func(address string, protocols []string, headers [][]string) any {
 		options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: transportOf(e)}, Subprotocols: protocols, HTTPHeader: http.Header{}}
 		for _, pair := range headers {
@@ -27,15 +27,15 @@ func socketModule(e *engine.Engine) any {
 	}}
 }
 
-func connect(e *engine.Engine, address string, options *websocket.DialOptions) any {
+func connect(e engine.Host, address string, options *websocket.DialOptions) any {
 	ctx, cancel := context.WithCancel(e.Context())
 	var conn *websocket.Conn // JavaScript uses it only once opened is fulfilled
 	later := func(work func() (api.Value, error)) goja.Value {
-		return e.Promise(func(context.Context) (func() goja.Value, error) {
+		return engine.Promise(e, func(context.Context) (func() goja.Value, error) {
 			result, err := work()
 			return func() goja.Value {
 				if data, ok := result.([]byte); ok {
-					return e.VM().ToValue(e.VM().NewArrayBuffer(data))
+					return e.Runtime().ToValue(e.Runtime().NewArrayBuffer(data))
 				}
 				return e.ToJS(result)
 			}, coded(err)

@@ -17,9 +17,9 @@ import (
 )
 
 // textModule is "native:web/text". Its functions give null for input that they refuse.
-func textModule(e *engine.Engine) any {
+func textModule(e engine.Host) any {
 	return map[string]any{
-		"encode":     func(text string) goja.ArrayBuffer { return e.VM().NewArrayBuffer([]byte(text)) },
+		"encode":     func(text string) goja.ArrayBuffer { return e.Runtime().NewArrayBuffer([]byte(text)) },
 		"encodeInto": encodeInto,
 		"encodingOf": encodingOf,
 		"decoder": func(name string, fatal, keepBOM bool) any {

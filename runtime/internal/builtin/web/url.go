@@ -15,7 +15,7 @@ import (
 )
 
 // urlModule is "native:web/url".
-func urlModule(e *engine.Engine) any {
+func urlModule(e engine.Host) any {
 	parser := whatwg.NewParser(whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('^')))
 	parts := func(u *whatwg.Url, err error) any {
 		if err != nil {

@@ -6,19 +6,20 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // Target is a runtime's side of an [Object].
 type Target interface {
 	// Call runs a member that the profile supports.
-	Call(m *api.Member, args []api.Value) (api.Value, error)
+	Call(m *surface.Member, args []api.Value) (api.Value, error)
 	// Inert hears that a stub was used.
-	Inert(m *api.Member)
+	Inert(m *surface.Member)
 }
 
 // Contract is a dialect under one profile.
 type Contract struct {
-	Dialect *api.Dialect
+	Dialect *surface.Dialect
 	Profile *api.Profile
 	// HideOwn leaves out the members that upstream lacks.
 	HideOwn bool
@@ -27,7 +28,7 @@ type Contract struct {
 // Object is one owner's members, as an engine.Surface.
 type Object struct {
 	contract *Contract
-	members  []*api.Member
+	members  []*surface.Member
 	target   Target
 }
 
@@ -39,10 +40,10 @@ func (c *Contract) Object(owner string, target Target) *Object {
 // LiveValue implements [api.Live].
 func (*Object) LiveValue() {}
 
-func (o *Object) exists(m *api.Member) bool { return !m.Own || !o.contract.HideOwn }
+func (o *Object) exists(m *surface.Member) bool { return !m.Own || !o.contract.HideOwn }
 
 func (o *Object) find(name string) int {
-	return slices.IndexFunc(o.members, func(m *api.Member) bool { return m.Name == name && o.exists(m) })
+	return slices.IndexFunc(o.members, func(m *surface.Member) bool { return m.Name == name && o.exists(m) })
 }
 
 // Has reports whether there is a member of that name.
@@ -72,7 +73,7 @@ func (o *Object) Get(name string) (value api.Value, constant bool, err error) {
 	}
 }
 
-func (o *Object) use(m *api.Member, args []api.Value) (api.Value, error) {
+func (o *Object) use(m *surface.Member, args []api.Value) (api.Value, error) {
 	if !o.contract.Profile.Members[m.ID].Inert() {
 		return o.target.Call(m, args)
 	}

@@ -2,7 +2,7 @@
 // knows no dialect.
 //
 // Methods marked "loop only" may be called only from a task or from a function
-// that JavaScript called. Slow work follows one pattern: take a [Engine.Resumer]
+// that JavaScript called. Slow work follows one pattern: take a [VM.Resumer]
 // on the loop, work on another goroutine, and settle through the resumer.
 package engine
 
@@ -27,7 +27,7 @@ const closeLimit = 10 * time.Second
 // ErrClosed is the cause of everything that ends because the engine did.
 var ErrClosed = api.Errorf(api.Closed, "the engine is closed")
 
-// Options configure an [Engine].
+// Options configure an [VM].
 type Options struct {
 	Libraries []*Library
 	// Output receives what extensions print. Nil discards it.
@@ -40,8 +40,8 @@ type Options struct {
 	StallLimit time.Duration
 }
 
-// Engine is a VM and its loop.
-type Engine struct {
+// VM is a VM and its loop.
+type VM struct {
 	options  Options
 	ctx      context.Context
 	stop     context.CancelCauseFunc
@@ -77,11 +77,11 @@ var preludeSource string
 var prelude = sync.OnceValue(func() *goja.Program { return goja.MustCompile("pikit:engine/prelude.js", preludeSource, true) })
 
 // New starts an engine. Close it to end its goroutines.
-func New(options Options) (*Engine, error) {
+func New(options Options) (*VM, error) {
 	if options.Output == nil {
 		options.Output = io.Discard
 	}
-	e := &Engine{
+	e := &VM{
 		options: options, vm: goja.New(), wake: make(chan struct{}, 1),
 		modules: map[string]goja.Value{}, locals: map[any]any{},
 	}
@@ -109,8 +109,8 @@ func New(options Options) (*Engine, error) {
 }
 
 // Close interrupts running JavaScript, drops timers and waits for the loop and
-// all that [Engine.Go] started, unless they hang. It must not be called on the loop.
-func (e *Engine) Close() {
+// all that [VM.Go] started, unless they hang. It must not be called on the loop.
+func (e *VM) Close() {
 	e.runFarewells()
 	e.stop(ErrClosed)
 	e.vm.Interrupt(ErrClosed)
@@ -127,13 +127,13 @@ func (e *Engine) Close() {
 
 // OnClose runs a task, in the running scope, just before Close stops the engine.
 // An engine that has failed, or whose loop stays busy, skips it. Loop only.
-func (e *Engine) OnClose(run func()) {
+func (e *VM) OnClose(run func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.farewells = append(e.farewells, task{e.frame, run})
 }
 
-func (e *Engine) runFarewells() {
+func (e *VM) runFarewells() {
 	e.mu.Lock()
 	farewells := e.farewells
 	e.farewells = nil
@@ -151,25 +151,13 @@ func (e *Engine) runFarewells() {
 
 // Context ends when the engine is closed or has failed. Its cause is then
 // [ErrClosed] or a *[Fault].
-func (e *Engine) Context() context.Context { return e.ctx }
+func (e *VM) Context() context.Context { return e.ctx }
 
 // Go runs work on a goroutine that Close waits for. Loop only.
-func (e *Engine) Go(work func(ctx context.Context)) { e.workers.Go(func() { work(e.ctx) }) }
+func (e *VM) Go(work func(ctx context.Context)) { e.workers.Go(func() { work(e.ctx) }) }
 
-// VM returns the runtime. Loop only.
-func (e *Engine) VM() *goja.Runtime { return e.vm }
+// Runtime returns goja's runtime. Loop only.
+func (e *VM) Runtime() *goja.Runtime { return e.vm }
 
 // Output is where extensions' console and standard streams go.
-func (e *Engine) Output() io.Writer { return e.options.Output }
-
-// Local returns the engine's one value of type T, made on first use, for state
-// that several native modules share. Loop only.
-func Local[T any](e *Engine, create func(*Engine) *T) *T {
-	key := (*T)(nil)
-	value, ok := e.locals[key].(*T)
-	if !ok {
-		value = create(e)
-		e.locals[key] = value
-	}
-	return value
-}
+func (e *VM) Output() io.Writer { return e.options.Output }

@@ -8,12 +8,13 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // All of this file is loop only.
 
 // Check throws err into JavaScript, unless it is nil.
-func (e *Engine) Check(err error) {
+func (e *VM) Check(err error) {
 	switch err.(type) { //nolint:errorlint // goja tells its own errors by their exact type
 	case nil:
 	case *goja.Exception, *goja.InterruptedError, *goja.StackOverflowError:
@@ -24,19 +25,14 @@ func (e *Engine) Check(err error) {
 }
 
 // Call calls a JavaScript function, and lets what it throws go on as a throw.
-func (e *Engine) Call(function goja.Value, args ...goja.Value) goja.Value {
-	return e.apply(function, goja.Undefined(), args)
+func (e *VM) Call(function goja.Value, args ...goja.Value) goja.Value {
+	return apply(e, function, goja.Undefined(), args)
 }
 
-// CallMethod is [Engine.Call] for a method of target.
-func (e *Engine) CallMethod(target *goja.Object, name string, args ...goja.Value) goja.Value {
-	return e.apply(target.Get(name), target, args)
-}
-
-func (e *Engine) apply(function, this goja.Value, args []goja.Value) goja.Value {
+func apply(e Host, function, this goja.Value, args []goja.Value) goja.Value {
 	call, ok := goja.AssertFunction(function)
 	if !ok {
-		panic(e.vm.NewTypeError("%s is not a function", api.KindOf(e.FromJS(function))))
+		panic(e.Runtime().NewTypeError("%s is not a function", api.KindOf(e.FromJS(function))))
 	}
 	result, err := call(this, args...)
 	e.Check(err)
@@ -44,7 +40,7 @@ func (e *Engine) apply(function, this goja.Value, args []goja.Value) goja.Value 
 }
 
 // try turns a JavaScript exception into an error. What JavaScript cannot catch passes through.
-func (e *Engine) try(run func()) error {
+func (e *VM) try(run func()) error {
 	if thrown := e.vm.Try(run); thrown != nil {
 		return e.GoError(thrown.Value())
 	}
@@ -52,11 +48,11 @@ func (e *Engine) try(run func()) error {
 }
 
 // NewError makes the JavaScript error for err. An [api.Error] keeps its name and code.
-func (e *Engine) NewError(err error) *goja.Object {
+func (e *VM) NewError(err error) *goja.Object {
 	name, code := "", api.Code("")
 	if known, ok := errors.AsType[*api.Error](err); ok {
 		name, code = known.Name, known.Code
-	} else if _, ok := errors.AsType[*api.ArgumentError](err); ok {
+	} else if _, ok := errors.AsType[*surface.ArgumentError](err); ok {
 		name = "TypeError"
 	}
 	made, err := e.helpers.makeError(nil, e.vm.ToValue(name), e.vm.ToValue(err.Error()), e.vm.ToValue(string(code)))
@@ -68,7 +64,7 @@ func (e *Engine) NewError(err error) *goja.Object {
 var stackNoise = regexp.MustCompile(`(?m)\(\d+\)(\)?)$|\n\tat .*(?:pikit:engine/|\(native\)|at native).*|\n$`)
 
 // GoError describes a thrown value.
-func (e *Engine) GoError(thrown goja.Value) error {
+func (e *VM) GoError(thrown goja.Value) error {
 	described := &api.Error{}
 	object, isObject := thrown.(*goja.Object)
 	text := func(key string) string {

@@ -47,7 +47,7 @@ func newFault(scope *Scope, what, stack string) *Fault {
 }
 
 // fail ends the engine for an error that JavaScript could not catch. Loop only.
-func (e *Engine) fail(err error) {
+func (e *VM) fail(err error) {
 	if _, overflow := errors.AsType[*goja.StackOverflowError](err); overflow {
 		e.stop(newFault(e.watchdog.scope.Load(), "exceeded the maximum call stack size", stackOf(err)))
 	} else if stalled, ok := errors.AsType[*Fault](err); ok {
@@ -74,7 +74,7 @@ func stackOf(err error) string {
 
 // Blocking runs work that makes the loop wait for the outside world, such as a
 // child process. That time does not count towards the stall limit. Loop only.
-func (e *Engine) Blocking(work func()) {
+func (e *VM) Blocking(work func()) {
 	defer e.watchdog.blocked.Store(e.watchdog.blocked.Swap(true))
 	work()
 }
@@ -82,7 +82,7 @@ func (e *Engine) Blocking(work func()) {
 // watchdog ends an engine whose JavaScript does not yield. It counts ticks and
 // reads no clock, so that a suspended machine wakes to no fault.
 type watchdog struct {
-	engine  *Engine
+	engine  *VM
 	timer   *time.Timer
 	armed   atomic.Bool
 	turn    atomic.Uint64 // odd while a task runs
@@ -94,7 +94,7 @@ type watchdog struct {
 	busy, disobeying time.Duration
 }
 
-func (w *watchdog) start(e *Engine) {
+func (w *watchdog) start(e *VM) {
 	w.engine = e
 	w.timer = time.AfterFunc(time.Hour, w.check)
 	w.timer.Stop()
@@ -147,7 +147,7 @@ func (w *watchdog) check() {
 
 // interrupt ends the engine, also when the loop is in native code that ignores
 // interrupts. Only the end of the process frees such a loop's goroutine.
-func (e *Engine) interrupt(fault *Fault) {
+func (e *VM) interrupt(fault *Fault) {
 	e.vm.Interrupt(fault)
 	e.post(task{run: func() { e.stop(fault) }}) // in case the turn has ended by itself
 	select {

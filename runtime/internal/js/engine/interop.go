@@ -10,20 +10,20 @@ import (
 
 // interop joins ES modules, which run as CommonJS, to each other and to real CommonJS.
 type interop struct {
-	engine *Engine
+	engine *VM
 	// mark is the key under which a namespace lists the namespaces that export * from it.
 	mark *goja.Symbol
 	// helpers holds the prototype of a bridge for each way to read a default export.
 	helpers map[bool]*goja.Object
 }
 
-func (e *Engine) interop() *interop {
-	return Local(e, func(e *Engine) *interop { return &interop{e, goja.NewSymbol("namespace"), map[bool]*goja.Object{}} })
+func (e *VM) interop() *interop {
+	return Local(e, func(Host) *interop { return &interop{e, goja.NewSymbol("namespace"), map[bool]*goja.Object{}} })
 }
 
 // NewBridge starts the object that lower.Bridge describes, with its helpers.
-// For asNode, see [Engine.Namespace].
-func (e *Engine) NewBridge(asNode bool) *goja.Object {
+// For asNode, see [VM.Namespace].
+func (e *VM) NewBridge(asNode bool) *goja.Object {
 	x := e.interop()
 	if x.helpers[asNode] == nil {
 		x.helpers[asNode] = e.vm.NewObject()
@@ -42,7 +42,7 @@ func (e *Engine) NewBridge(asNode bool) *goja.Object {
 }
 
 // MarkNamespace makes object count as the namespace of an ES module.
-func (e *Engine) MarkNamespace(object *goja.Object) *goja.Object {
+func (e *VM) MarkNamespace(object *goja.Object) *goja.Object {
 	const no = goja.FLAG_FALSE
 	if !e.IsNamespace(object) {
 		e.Check(object.DefineDataPropertySymbol(e.interop().mark, e.vm.NewArray(), no, no, no))
@@ -53,7 +53,7 @@ func (e *Engine) MarkNamespace(object *goja.Object) *goja.Object {
 }
 
 // IsNamespace reports whether object is the namespace of an ES module.
-func (e *Engine) IsNamespace(object *goja.Object) bool {
+func (e *VM) IsNamespace(object *goja.Object) bool {
 	return object.GetSymbol(e.interop().mark) != nil
 }
 
@@ -61,7 +61,7 @@ func (e *Engine) IsNamespace(object *goja.Object) bool {
 // of CommonJS is the exports themselves. Unless asNode is set, pi's additions
 // hold: a function that was a default export before it was compiled to CommonJS
 // still is, and a module with no default export is its own.
-func (e *Engine) Namespace(exports goja.Value, asNode bool) *goja.Object {
+func (e *VM) Namespace(exports goja.Value, asNode bool) *goja.Object {
 	object, isObject := exports.(*goja.Object)
 	if isObject && e.IsNamespace(object) {
 		if !asNode && !slices.Contains(object.GetOwnPropertyNames(), "default") {
@@ -126,7 +126,7 @@ func (x *interop) reExport(call goja.FunctionCall) goja.Value {
 	if from, ok := call.Argument(1).(*goja.Object); ok {
 		x.spread(to, from, from.Keys())
 		if e.IsNamespace(from) {
-			e.CallMethod(from.GetSymbol(x.mark).ToObject(e.vm), "push", to)
+			CallMethod(e, from.GetSymbol(x.mark).ToObject(e.vm), "push", to)
 		}
 	}
 	return goja.Undefined()

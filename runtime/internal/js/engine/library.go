@@ -3,7 +3,9 @@ package engine
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,6 +13,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // Library is a set of built-in modules and globals, written in TypeScript over
@@ -24,11 +27,14 @@ type Library struct {
 	// Modules maps an import specifier to a file. The module is the file's
 	// default export if it has one, and otherwise an object of its exports.
 	Modules map[string]string
+	// Sources names, for the file of a module, further exports by the file or module that they
+	// are loaded from at their first use.
+	Sources map[string]map[string][]string
 	// Complete, if set, may add to a module before anything else sees it.
-	Complete func(e *Engine, file string, module *goja.Object)
+	Complete func(e Host, file string, module *goja.Object)
 	// Natives make the values of "native:NAME", which goja's ToValue converts.
 	// A map[string]any becomes a plain object.
-	Natives map[string]func(*Engine) any
+	Natives map[string]func(Host) any
 	// Globals maps a global's name to "FILE#EXPORT". A name such as
 	// "Array.fromAsync" defines a property of an existing global.
 	Globals map[string]string
@@ -36,7 +42,7 @@ type Library struct {
 
 // ModulesIn maps each declared module that has a file in files, and its
 // aliases, to that file. A module NAME or node:NAME lives in js/NAME.ts.
-func ModulesIn(files fs.FS, declared map[string]api.Module) map[string]string {
+func ModulesIn(files fs.FS, declared map[string]surface.Module) map[string]string {
 	modules := map[string]string{}
 	for name, module := range declared {
 		file := "js/" + strings.TrimPrefix(name, "node:") + ".ts"
@@ -49,22 +55,22 @@ func ModulesIn(files fs.FS, declared map[string]api.Module) map[string]string {
 	return modules
 }
 
-// GlobalsIn makes [Library.Globals] from the globals that each js/FILE.ts
+// GlobalsIn makes [Library.Globals] from the globals that each file
 // exports. A name such as "Array.fromAsync" is exported by its last part.
 func GlobalsIn(byFile map[string][]string) map[string]string {
 	globals := map[string]string{}
 	for file, names := range byFile {
 		for _, name := range names {
-			globals[name] = "js/" + file + ".ts#" + name[strings.LastIndex(name, ".")+1:]
+			globals[name] = file + "#" + name[strings.LastIndex(name, ".")+1:]
 		}
 	}
 	return globals
 }
 
 // Provides reports whether specifier names a built-in module.
-func (e *Engine) Provides(specifier string) bool { return e.libraryOf(specifier) != nil }
+func (e *VM) Provides(specifier string) bool { return e.libraryOf(specifier) != nil }
 
-func (e *Engine) libraryOf(specifier string) *Library {
+func (e *VM) libraryOf(specifier string) *Library {
 	for _, library := range e.options.Libraries {
 		if library.Modules[specifier] != "" {
 			return library
@@ -74,7 +80,7 @@ func (e *Engine) libraryOf(specifier string) *Library {
 }
 
 // Require returns a built-in module, or throws. Loop only.
-func (e *Engine) Require(specifier string) goja.Value {
+func (e *VM) Require(specifier string) goja.Value {
 	library := e.libraryOf(specifier)
 	if library == nil {
 		panic(e.NewError(api.Errorf("MODULE_NOT_FOUND", "Cannot find module '%s'", specifier)))
@@ -98,6 +104,16 @@ func (e *Engine) Require(specifier string) goja.Value {
 			e.Check(module.Set(name, exports.Get(name)))
 		}
 	}
+	for _, source := range slices.Sorted(maps.Keys(library.Sources[file])) {
+		for _, name := range library.Sources[file][source] {
+			DefineLazy(e, module, name, true, func() goja.Value {
+				if e.Provides(source) {
+					return e.Require(source).(*goja.Object).Get(name)
+				}
+				return e.evaluate(library, source).Get(name)
+			})
+		}
+	}
 	if library.Complete != nil {
 		library.Complete(e, file, module)
 	}
@@ -106,18 +122,18 @@ func (e *Engine) Require(specifier string) goja.Value {
 }
 
 // Export returns one export of a built-in module. Loop only.
-func (e *Engine) Export(specifier, name string) api.Value {
+func (e *VM) Export(specifier, name string) api.Value {
 	return e.FromJS(e.Require(specifier).(*goja.Object).Get(name))
 }
 
-func (e *Engine) native(name string) goja.Value {
+func (e *VM) native(name string) goja.Value {
 	key := "native:" + name
 	if module, ok := e.modules[key]; ok {
 		return module
 	}
-	var create func(*Engine) any
+	var create func(Host) any
 	if name == "loop" {
-		create = loopModule
+		create = func(Host) any { return loopModule(e) }
 	}
 	for _, library := range e.options.Libraries {
 		if library.Natives[name] != nil {
@@ -140,7 +156,7 @@ func (e *Engine) native(name string) goja.Value {
 }
 
 // evaluate runs a library's file once, and returns its exports.
-func (e *Engine) evaluate(library *Library, file string) *goja.Object {
+func (e *VM) evaluate(library *Library, file string) *goja.Object {
 	id := library.Name + "/" + file
 	module, started := e.modules[id].(*goja.Object)
 	if !started {
@@ -190,7 +206,7 @@ func compile(files fs.FS, file, id string) (*lower.Unit, error) {
 	return unit, err
 }
 
-func (e *Engine) installLibraries() error {
+func (e *VM) installLibraries() error {
 	e.Check(e.vm.Set("global", e.vm.GlobalObject()))
 	for _, library := range e.options.Libraries {
 		for name, source := range library.Globals {
@@ -199,22 +215,14 @@ func (e *Engine) installLibraries() error {
 			for _, step := range names[:len(names)-1] {
 				holder = holder.Get(step).(*goja.Object)
 			}
-			e.DefineLazy(holder, names[len(names)-1], false, func() goja.Value { return e.evaluate(library, file).Get(export) })
+			DefineLazy(e, holder, names[len(names)-1], false, func() goja.Value {
+				exports := e.evaluate(library, file)
+				if value := exports.Get(export); value != nil {
+					return value
+				}
+				return exports.Get("default")
+			})
 		}
 	}
 	return nil
-}
-
-// DefineLazy defines a writable property whose value is made at its first read. Loop only.
-func (e *Engine) DefineLazy(holder *goja.Object, name string, enumerable bool, create func() goja.Value) {
-	settle := func(target *goja.Object, value goja.Value) goja.Value {
-		if value == nil {
-			return goja.Undefined() // read while its own file is still loading
-		}
-		_ = target.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.ToFlag(enumerable)) // a frozen object stays lazy
-		return value
-	}
-	get := func(goja.FunctionCall) goja.Value { return settle(holder, create()) }
-	set := func(call goja.FunctionCall) goja.Value { return settle(call.This.ToObject(e.vm), call.Argument(0)) }
-	e.Check(holder.DefineAccessorProperty(name, e.vm.ToValue(get), e.vm.ToValue(set), goja.FLAG_TRUE, goja.ToFlag(enumerable)))
 }

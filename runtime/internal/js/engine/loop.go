@@ -20,7 +20,7 @@ type task struct {
 	run   func()
 }
 
-func (e *Engine) post(t task) {
+func (e *VM) post(t task) {
 	e.mu.Lock()
 	if e.ctx.Err() == nil {
 		e.queue = append(e.queue, t)
@@ -33,7 +33,7 @@ func (e *Engine) post(t task) {
 }
 
 // Do runs work on the loop, in no scope, and waits for it.
-func (e *Engine) Do(ctx context.Context, work func() error) error {
+func (e *VM) Do(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)
 	e.post(task{run: func() {
 		var err error
@@ -56,31 +56,9 @@ func (e *Engine) Do(ctx context.Context, work func() error) error {
 // called from any goroutine, any number of times; each call runs a task on the
 // loop in that scope. A JavaScript exception in the task is reported as
 // uncaught. Loop only.
-func (e *Engine) Resumer() func(run func()) {
+func (e *VM) Resumer() func(run func()) {
 	captured := e.frame
 	return func(run func()) { e.post(task{captured, run}) }
-}
-
-// Promise runs work on its own goroutine and then, on the loop, the function
-// that work returned. The promise takes what that function returns or throws,
-// or work's error. Loop only.
-func (e *Engine) Promise(work func(ctx context.Context) (finish func() goja.Value, err error)) goja.Value {
-	promise, resolve, reject := e.vm.NewPromise()
-	resume := e.Resumer()
-	e.Go(func(ctx context.Context) {
-		finish, err := guarded(ctx, work)
-		resume(func() {
-			var result goja.Value
-			if err != nil {
-				e.Check(reject(e.NewError(err)))
-			} else if thrown := e.vm.Try(func() { result = finish() }); thrown != nil {
-				e.Check(reject(thrown.Value()))
-			} else {
-				e.Check(resolve(result))
-			}
-		})
-	})
-	return e.vm.ToValue(promise)
 }
 
 // guarded keeps a panic in a binding's goroutine from ending the process.
@@ -93,7 +71,7 @@ func guarded[T any](ctx context.Context, work func(context.Context) (T, error)) 
 	return work(ctx)
 }
 
-func (e *Engine) loop() {
+func (e *VM) loop() {
 	defer e.timers.stopAll()
 	var batch []task
 	for {
@@ -114,7 +92,7 @@ func (e *Engine) loop() {
 }
 
 // runTask runs t, then its ticks and promise jobs, in Node's order.
-func (e *Engine) runTask(t task) {
+func (e *VM) runTask(t task) {
 	if e.ctx.Err() != nil {
 		return
 	}
@@ -140,12 +118,12 @@ func (e *Engine) runTask(t task) {
 	}
 }
 
-func (e *Engine) setFrame(f frame) {
+func (e *VM) setFrame(f frame) {
 	e.frame = f
 	e.watchdog.note(f.scope)
 }
 
-func (e *Engine) enter(t task) {
+func (e *VM) enter(t task) {
 	e.setFrame(t.frame)
 	e.running = t.run
 	if _, err := e.helpers.enter(nil, e.enterTask); err != nil {
@@ -154,7 +132,7 @@ func (e *Engine) enter(t task) {
 	e.frame, e.running = frame{}, nil
 }
 
-func (e *Engine) runWithTicks(goja.FunctionCall) goja.Value {
+func (e *VM) runWithTicks(goja.FunctionCall) goja.Value {
 	e.reportUncaught(e.frame.scope, e.try(e.running))
 	for len(e.ticks) > 0 {
 		tick := e.ticks[0]
@@ -165,7 +143,7 @@ func (e *Engine) runWithTicks(goja.FunctionCall) goja.Value {
 	return nil
 }
 
-func (e *Engine) reportUncaught(scope *Scope, err error) {
+func (e *VM) reportUncaught(scope *Scope, err error) {
 	if err != nil && e.options.Uncaught != nil {
 		e.options.Uncaught(scope, err)
 	}
@@ -176,7 +154,7 @@ type rejection struct {
 	scope   *Scope
 }
 
-func (e *Engine) trackRejection(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
+func (e *VM) trackRejection(promise *goja.Promise, operation goja.PromiseRejectionOperation) {
 	if operation == goja.PromiseRejectionReject {
 		e.rejections = append(e.rejections, rejection{promise, e.frame.scope})
 		return
@@ -189,7 +167,7 @@ func (e *Engine) trackRejection(promise *goja.Promise, operation goja.PromiseRej
 	}
 }
 
-func (e *Engine) reportRejections() {
+func (e *VM) reportRejections() {
 	unhandled := e.rejections
 	e.rejections = nil
 	for _, r := range unhandled {
@@ -198,7 +176,7 @@ func (e *Engine) reportRejections() {
 }
 
 // tracker carries the frame across awaits.
-type tracker Engine
+type tracker VM
 
 func (t *tracker) Grab() any {
 	if t.frame.store == nil {
@@ -210,9 +188,9 @@ func (t *tracker) Grab() any {
 func (t *tracker) Resumed(grabbed any) {
 	switch grabbed := grabbed.(type) {
 	case *Scope:
-		(*Engine)(t).setFrame(frame{scope: grabbed})
+		(*VM)(t).setFrame(frame{scope: grabbed})
 	case frame:
-		(*Engine)(t).setFrame(grabbed)
+		(*VM)(t).setFrame(grabbed)
 	}
 }
 

@@ -9,14 +9,14 @@ import (
 )
 
 type ref struct {
-	engine *Engine
+	engine *VM
 	object *goja.Object
 }
 
 func (*ref) LiveValue() {}
 
 // in gives undefined for an object of another VM, which goja could not use.
-func (r *ref) in(e *Engine) goja.Value {
+func (r *ref) in(e *VM) goja.Value {
 	if r.engine != e {
 		return goja.Undefined()
 	}
@@ -63,7 +63,7 @@ func (f *function) Call(args ...api.Value) (result api.Value, err error) {
 		for i, argument := range args {
 			converted[i] = e.ToJS(argument)
 		}
-		result = e.FromJS(e.apply(f.object, this, converted))
+		result = e.FromJS(apply(e, f.object, this, converted))
 	})
 	return result, err
 }
@@ -80,7 +80,7 @@ type Surface interface {
 
 // surfaceObject lets JavaScript add, replace and delete properties, as on any object.
 type surfaceObject struct {
-	engine  *Engine
+	engine  *VM
 	surface Surface
 	own     map[string]goja.Value // nil for a deleted property
 	added   []string

@@ -37,7 +37,7 @@ type Scope struct {
 	// Excused, if set, is a clock of the time that does not count against the budget.
 	Excused func() time.Duration
 
-	engine     *Engine
+	engine     *VM
 	ctx        context.Context
 	cancel     context.CancelCauseFunc
 	controller atomic.Pointer[goja.Object]
@@ -46,14 +46,14 @@ type Scope struct {
 }
 
 // NewScope makes a scope that retires when ctx ends, if it has not before.
-func (e *Engine) NewScope(ctx context.Context, owner Owner) *Scope {
+func (e *VM) NewScope(ctx context.Context, owner Owner) *Scope {
 	s := &Scope{Owner: owner, engine: e}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
 	return s
 }
 
 // Scope returns the running scope, or nil. Loop only.
-func (e *Engine) Scope() *Scope { return e.frame.scope }
+func (e *VM) Scope() *Scope { return e.frame.scope }
 
 // Context ends when the scope retires. Its cause says why.
 func (s *Scope) Context() context.Context { return s.ctx }
@@ -97,7 +97,7 @@ func (s *Scope) aborts() bool { return s.ctx.Err() != nil && (!s.Lingers || s.In
 
 func (s *Scope) abort(controller *goja.Object) {
 	reason := &api.Error{Name: "AbortError", Message: context.Cause(s.ctx).Error()}
-	s.engine.CallMethod(controller, "abort", s.engine.NewError(reason))
+	CallMethod(s.engine, controller, "abort", s.engine.NewError(reason))
 }
 
 // Signal returns the scope's AbortSignal. Loop only.
@@ -168,7 +168,7 @@ func (s *Scope) Run(start func() (api.Value, error), finish func(api.Value, erro
 	return result.value, result.err
 }
 
-func (e *Engine) await(start func() (api.Value, error), settle func(api.Value, error)) {
+func (e *VM) await(start func() (api.Value, error), settle func(api.Value, error)) {
 	var value api.Value
 	var err error
 	if thrown := e.try(func() { value, err = start() }); thrown != nil {
@@ -197,26 +197,4 @@ func fulfilled(value goja.Value) (result goja.Value, done bool) {
 	}
 	promise := value.Export().(*goja.Promise)
 	return promise.Result(), promise.State() == goja.PromiseStateFulfilled
-}
-
-// WithSignal returns a context that also ends when signal, which may be nil,
-// aborts. Loop only, but release may be called from anywhere.
-func (e *Engine) WithSignal(parent context.Context, signal api.Ref) (ctx context.Context, release func()) {
-	ctx, cancel := context.WithCancelCause(parent)
-	target, isObject := e.ToJS(signal).(*goja.Object)
-	if !isObject {
-		return ctx, func() { cancel(nil) }
-	}
-	aborted := &api.Error{Code: api.Aborted, Name: "AbortError", Message: "the operation was aborted"}
-	if api.Truthy(e.FromJS(target.Get("aborted"))) {
-		cancel(aborted)
-	}
-	event := e.vm.ToValue("abort")
-	listener := e.vm.ToValue(func(goja.FunctionCall) goja.Value { cancel(aborted); return nil })
-	e.CallMethod(target, "addEventListener", event, listener)
-	resume := e.Resumer()
-	return ctx, func() {
-		cancel(nil)
-		resume(func() { e.CallMethod(target, "removeEventListener", event, listener) })
-	}
 }

@@ -52,7 +52,7 @@ func (h *timers) stopAll() {
 }
 
 // After runs a task in the running scope once delay has passed. Loop only, as is stop.
-func (e *Engine) After(delay time.Duration, run func()) (stop func()) {
+func (e *VM) After(delay time.Duration, run func()) (stop func()) {
 	e.timers.started++
 	t := &timer{task: task{e.frame, run}, due: time.Now().Add(delay), order: e.timers.started}
 	heap.Push(&e.timers, t)
@@ -63,7 +63,7 @@ func (e *Engine) After(delay time.Duration, run func()) (stop func()) {
 	}
 }
 
-func (e *Engine) runTimers() {
+func (e *VM) runTimers() {
 	h := &e.timers
 	if h.Len() == 0 {
 		return
@@ -82,7 +82,7 @@ func (e *Engine) runTimers() {
 }
 
 // loopModule is "native:loop", on which timers, nextTick and AsyncLocalStorage are built.
-func loopModule(e *Engine) any {
+func loopModule(e *VM) any {
 	return map[string]any{
 		"after": func(milliseconds float64, callback goja.Value) func() {
 			return e.After(time.Duration(milliseconds*float64(time.Millisecond)), func() { e.Call(callback) })

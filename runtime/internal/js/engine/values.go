@@ -6,14 +6,15 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // All of this file is loop only.
 
 // ToJS builds a fresh JavaScript copy of data, and unwraps what is live.
-func (e *Engine) ToJS(v api.Value) goja.Value { return e.toJS(v, 0) }
+func (e *VM) ToJS(v api.Value) goja.Value { return e.toJS(v, 0) }
 
-func (e *Engine) toJS(v api.Value, depth int) goja.Value {
+func (e *VM) toJS(v api.Value, depth int) goja.Value {
 	if depth > api.MaxDepth {
 		e.Check(api.ErrTooDeep)
 	}
@@ -50,7 +51,7 @@ func (e *Engine) toJS(v api.Value, depth int) goja.Value {
 	return e.toJS(encoded, depth+1)
 }
 
-func (e *Engine) liveToJS(v api.Live) goja.Value {
+func (e *VM) liveToJS(v api.Live) goja.Value {
 	switch v := v.(type) {
 	case *ref:
 		return v.in(e)
@@ -72,11 +73,11 @@ func (e *Engine) liveToJS(v api.Live) goja.Value {
 			return e.ToJS(result)
 		})
 	case api.Task[api.Value]:
-		return e.Promise(func(ctx context.Context) (func() goja.Value, error) {
+		return Promise(e, func(ctx context.Context) (func() goja.Value, error) {
 			result, err := v(ctx)
 			return func() goja.Value { return e.ToJS(result) }, err
 		})
-	case api.Stream:
+	case surface.Stream:
 		stream, err := e.helpers.emptyStream(nil, e.ToJS(v.Result))
 		e.Check(err)
 		return stream
@@ -85,9 +86,9 @@ func (e *Engine) liveToJS(v api.Live) goja.Value {
 }
 
 // FromJS converts a primitive, and wraps an object as an [api.Ref] without copying it.
-func (e *Engine) FromJS(v goja.Value) api.Value { return e.fromJS(v, nil) }
+func (e *VM) FromJS(v goja.Value) api.Value { return e.fromJS(v, nil) }
 
-func (e *Engine) fromJS(v goja.Value, holder *goja.Object) api.Value {
+func (e *VM) fromJS(v goja.Value, holder *goja.Object) api.Value {
 	switch v := v.(type) {
 	case nil, *goja.Symbol:
 		return nil
@@ -113,18 +114,18 @@ func (e *Engine) fromJS(v goja.Value, holder *goja.Object) api.Value {
 }
 
 // Share copies data into JavaScript and returns a reference to the copy.
-func (e *Engine) Share(v api.Value) api.Value { return e.FromJS(e.ToJS(v)) }
+func (e *VM) Share(v api.Value) api.Value { return e.FromJS(e.ToJS(v)) }
 
 // Copy detaches a value from JavaScript. As in JSON, only own enumerable
 // properties count and toJSON is honoured; undefined and functions are kept.
-func (e *Engine) Copy(v goja.Value) (copied api.Value, err error) {
+func (e *VM) Copy(v goja.Value) (copied api.Value, err error) {
 	c := copier{engine: e}
 	err = e.try(func() { copied = c.copy(v, nil, 0) })
 	return copied, err
 }
 
 type copier struct {
-	engine *Engine
+	engine *VM
 	nodes  int64
 }
 
@@ -151,7 +152,7 @@ func (c *copier) copy(v goja.Value, holder *goja.Object, depth int) api.Value {
 		return list
 	}
 	if _, custom := goja.AssertFunction(object.Get("toJSON")); custom {
-		if replacement := c.engine.CallMethod(object, "toJSON"); replacement != v {
+		if replacement := CallMethod(c.engine, object, "toJSON"); replacement != v {
 			return c.copy(replacement, nil, depth+1)
 		}
 	}

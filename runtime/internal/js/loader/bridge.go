@@ -12,6 +12,7 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
 // bridge makes the object that lower.Bridge describes.
@@ -24,10 +25,10 @@ func (g *graph) bridge(m *module, t target, link goja.Value) *goja.Object {
 	e.Check(bridge.Set("import", func(call goja.FunctionCall) goja.Value {
 		return g.importLater(call.Argument(0).String(), t.path, asNode)
 	}))
-	e.DefineLazy(bridge, "meta", false, func() goja.Value { return g.meta(t) })
-	e.DefineLazy(bridge, "require", false, func() goja.Value { return g.requireFor(t.path) })
-	e.DefineLazy(m.object, "require", false, func() goja.Value { return bridge.Get("require") })
-	e.DefineLazy(m.object, "paths", false, func() goja.Value { return e.ToJS(searchPaths(filepath.Dir(t.path))) })
+	engine.DefineLazy(e, bridge, "meta", false, func() goja.Value { return g.meta(t) })
+	engine.DefineLazy(e, bridge, "require", false, func() goja.Value { return g.requireFor(t.path) })
+	engine.DefineLazy(e, m.object, "require", false, func() goja.Value { return bridge.Get("require") })
+	engine.DefineLazy(e, m.object, "paths", false, func() goja.Value { return e.ToJS(searchPaths(filepath.Dir(t.path))) })
 	// A file that has no parent takes itself for the main program.
 	e.Check(m.object.DefineDataProperty("parent", e.ToJS(api.ObjectOf("id", ".")), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
 	return bridge
@@ -36,7 +37,7 @@ func (g *graph) bridge(m *module, t target, link goja.Value) *goja.Object {
 // importLater serves import().
 func (g *graph) importLater(specifier, importer string, asNode bool) goja.Value {
 	e := g.engine
-	return e.Promise(func(context.Context) (func() goja.Value, error) {
+	return engine.Promise(e, func(context.Context) (func() goja.Value, error) {
 		t, err := g.resolve(specifier, importer, byImport)
 		if err != nil {
 			return nil, err
@@ -73,7 +74,7 @@ func (g *graph) meta(t target) goja.Value {
 
 // requireFor makes the require of a file, which need not exist.
 func (g *graph) requireFor(file string) goja.Value {
-	e, vm := g.engine, g.engine.VM()
+	e, vm := g.engine, g.engine.Runtime()
 	require := vm.ToValue(func(call goja.FunctionCall) goja.Value {
 		t, err := g.resolve(g.specifierOf(call), file, byRequire)
 		e.Check(err)

@@ -36,24 +36,24 @@ func isOptionalBuiltin(specifier string) bool {
 }
 
 // withhold reports, against the running extension, that member is not there, and gives the error for it.
-func withhold(e *engine.Engine, code api.Code, member, message string) error {
+func withhold(e *engine.VM, code api.Code, member, message string) error {
 	if scope := e.Scope(); scope != nil && scope.Owner != nil {
 		scope.Owner.Report(api.Diagnostic{Kind: unsupportedKind, Member: member, Message: message})
 	}
 	return failure(code, "%s", message)
 }
 
-func refuseAddon(e *engine.Engine, file, importer string) error {
+func refuseAddon(e *engine.VM, file, importer string) error {
 	return withhold(e, "ERR_DLOPEN_FAILED", file, fmt.Sprintf("the native addon %s, imported from %s, cannot run without Node", file, importer))
 }
 
-func refuseBuiltin(e *engine.Engine, specifier, importer string) error {
+func refuseBuiltin(e *engine.VM, specifier, importer string) error {
 	name := "node:" + strings.TrimPrefix(specifier, "node:")
 	return withhold(e, unknownBuiltin, name, fmt.Sprintf("the built-in module %s, imported from %s, is not available", name, importer))
 }
 
 // builtin gives a module of the host, or throws.
-func builtin(e *engine.Engine, specifier, importer string) goja.Value {
+func builtin(e *engine.VM, specifier, importer string) goja.Value {
 	if !e.Provides(specifier) {
 		e.Check(refuseBuiltin(e, specifier, importer))
 	}
@@ -62,16 +62,16 @@ func builtin(e *engine.Engine, specifier, importer string) goja.Value {
 
 // builtinOrStandIn lets a file load that names an absent module at its top, as
 // many do for a feature that is never used. Using it throws.
-func builtinOrStandIn(e *engine.Engine, specifier, importer string) goja.Value {
+func builtinOrStandIn(e *engine.VM, specifier, importer string) goja.Value {
 	if e.Provides(specifier) {
 		return e.Require(specifier)
 	}
-	return standIn(e, e.MarkNamespace(e.VM().NewObject()), refuseBuiltin(e, specifier, importer))
+	return standIn(e, e.MarkNamespace(e.Runtime().NewObject()), refuseBuiltin(e, specifier, importer))
 }
 
 // standIn has every member, each of which can be extended, and throws refusal when it is called.
-func standIn(e *engine.Engine, base *goja.Object, refusal error) goja.Value {
-	vm := e.VM()
+func standIn(e *engine.VM, base *goja.Object, refusal error) goja.Value {
+	vm := e.Runtime()
 	return vm.ToValue(vm.NewProxy(base, &goja.ProxyTrapConfig{
 		Get: func(base *goja.Object, name string, _ goja.Value) goja.Value {
 			if own := base.Get(name); own != nil || name == "then" {

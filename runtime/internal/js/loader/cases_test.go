@@ -76,7 +76,7 @@ func files(t *testing.T, archive string) string { return unpack(t, txtar.Parse([
 
 type host struct {
 	t      *testing.T
-	engine *engine.Engine
+	engine *engine.VM
 	logged strings.Builder
 
 	mu          sync.Mutex
@@ -91,8 +91,8 @@ func newHost(t *testing.T) *host {
 	t.Cleanup(e.Close)
 	h := &host{t: t, engine: e}
 	must(t, e.Do(t.Context(), func() error {
-		return e.VM().Set("log", func(values ...goja.Value) {
-			line := e.CallMethod(e.VM().Get("JSON").(*goja.Object), "stringify", e.VM().ToValue(values))
+		return e.Runtime().Set("log", func(values ...goja.Value) {
+			line := engine.CallMethod(e, e.Runtime().Get("JSON").(*goja.Object), "stringify", e.Runtime().ToValue(values))
 			fmt.Fprintln(&h.logged, line)
 		})
 	}))

@@ -15,7 +15,7 @@ import (
 // graph is one instance of an extension's modules, its packages included.
 type graph struct {
 	sources
-	engine  *engine.Engine
+	engine  *engine.VM
 	modules map[string]*module
 	// awaiting holds the modules that await at their top level, or import one that does.
 	awaiting map[string]bool
@@ -37,7 +37,7 @@ func (m *module) exports() goja.Value {
 	return goja.Undefined()
 }
 
-func newGraph(e *engine.Engine) *graph {
+func newGraph(e *engine.VM) *graph {
 	g := &graph{engine: e, modules: map[string]*module{}, awaiting: map[string]bool{}}
 	g.provides = e.Provides
 	return g
@@ -86,11 +86,11 @@ func (g *graph) parseJSON(file string) goja.Value {
 	if err := jsonFault(file, data, json.Unmarshal(data, new(json.RawMessage))); err != nil {
 		e.Check(&api.Error{Name: "SyntaxError", Message: err.Error()})
 	}
-	return e.CallMethod(e.VM().Get("JSON").ToObject(e.VM()), "parse", e.VM().ToValue(string(data)))
+	return engine.CallMethod(e, e.Runtime().Get("JSON").ToObject(e.Runtime()), "parse", e.Runtime().ToValue(string(data)))
 }
 
 func (g *graph) run(m *module, t target) {
-	e, vm := g.engine, g.engine.VM()
+	e, vm := g.engine, g.engine.Runtime()
 	compiled := g.get(t)
 	e.Check(compiled.err)
 	wrapper, err := vm.RunProgram(compiled.unit.Program)
@@ -113,8 +113,8 @@ func (g *graph) run(m *module, t target) {
 }
 
 func (g *graph) then(promise goja.Value, next func() goja.Value) *goja.Object {
-	vm := g.engine.VM()
-	return g.engine.CallMethod(promise.ToObject(vm), "then", vm.ToValue(func(goja.FunctionCall) goja.Value { return next() })).ToObject(vm)
+	vm := g.engine.Runtime()
+	return engine.CallMethod(g.engine, promise.ToObject(vm), "then", vm.ToValue(func(goja.FunctionCall) goja.Value { return next() })).ToObject(vm)
 }
 
 // link serves an import statement.
@@ -137,7 +137,7 @@ func (g *graph) link(from *source, specifier, importer string) goja.Value {
 
 // promised stands for a module that, in an import cycle, waits for its importer.
 func (g *graph) promised(id string) goja.Value {
-	e, vm := g.engine, g.engine.VM()
+	e, vm := g.engine, g.engine.Runtime()
 	return vm.ToValue(vm.NewProxy(e.MarkNamespace(vm.NewObject()), &goja.ProxyTrapConfig{
 		Get: func(empty *goja.Object, name string, _ goja.Value) goja.Value {
 			if m := g.modules[id]; m != nil && name != "__esModule" {

@@ -12,15 +12,15 @@ import (
 	"github.com/dop251/goja"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 // Import evaluates the module at the absolute path in scope, and returns its
 // default export, which must be a function. Each call makes a new instance of
 // the module and of every file that it imports.
-func Import(e *engine.Engine, scope *engine.Scope, path string) (api.Func, error) {
+func Import(e *engine.VM, scope *engine.Scope, path string) (api.Func, error) {
 	g := newGraph(e)
 	g.entry = path
 	g.prefetch(target{path: path})
@@ -30,7 +30,7 @@ func Import(e *engine.Engine, scope *engine.Scope, path string) (api.Func, error
 // ImportText is [Import] for a module that is held in memory and may import
 // only the host's modules. Nothing of it is written to disk. name is the path
 // that its stacks show.
-func ImportText(e *engine.Engine, scope *engine.Scope, name, text string) (api.Func, error) {
+func ImportText(e *engine.VM, scope *engine.Scope, name, text string) (api.Func, error) {
 	g := newGraph(e)
 	g.hostOnly = true
 	compiled := g.compile(lower.File{Name: name, Text: []byte(text), Secret: true})
@@ -80,8 +80,8 @@ func defaultExport(exported api.Value) (api.Value, error) {
 // RequireInstalled gives the copy of a package that is installed for the code
 // which is running, even if the host provides that name. It gives nil if there
 // is none. Loop only.
-func RequireInstalled(e *engine.Engine, specifier string) goja.Value {
-	for _, frame := range e.VM().CaptureCallStack(0, nil) {
+func RequireInstalled(e engine.Host, specifier string) goja.Value {
+	for _, frame := range e.Runtime().CaptureCallStack(0, nil) {
 		file := frame.Position().Filename
 		if g := owners(e).byFile[file]; g != nil {
 			if t, err := g.resolveOnDisk(specifier, file, byImport); err == nil {
@@ -100,8 +100,12 @@ type ownership struct {
 	rest *graph
 }
 
-func owners(e *engine.Engine) *ownership {
-	return engine.Local(e, func(e *engine.Engine) *ownership { return &ownership{map[string]*graph{}, newGraph(e)} })
+// owners takes a host for the built-in modules that ask. The loader needs the whole VM behind it,
+// since it runs code in scopes of its own.
+func owners(host engine.Host) *ownership {
+	return engine.Local(host, func(engine.Host) *ownership {
+		return &ownership{map[string]*graph{}, newGraph(host.(*engine.VM))}
+	})
 }
 
 //go:embed js
@@ -111,7 +115,8 @@ var files embed.FS
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "loader", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),
-		Natives: map[string]func(*engine.Engine) any{"loader": func(e *engine.Engine) any {
+		Natives: map[string]func(engine.Host) any{"loader": func(host engine.Host) any {
+			e := host.(*engine.VM)
 			return map[string]any{
 				"builtinModules": e.ToJS(nodeBuiltins()),
 				"withhold": func(module, member string) {
@@ -122,7 +127,7 @@ func Library() *engine.Library {
 					if err != nil {
 						e.Check(&api.Error{Name: "SyntaxError", Message: strings.TrimPrefix(err.Error(), "SyntaxError: ")})
 					}
-					return func() (goja.Value, error) { return e.VM().RunProgram(program) }
+					return func() (goja.Value, error) { return e.Runtime().RunProgram(program) }
 				},
 				"isBuiltin":     isNodeBuiltin,
 				"createRequire": func(location string) goja.Value { return createRequire(e, location) },
@@ -131,7 +136,7 @@ func Library() *engine.Library {
 	}
 }
 
-func createRequire(e *engine.Engine, location string) goja.Value {
+func createRequire(e *engine.VM, location string) goja.Value {
 	file := location
 	if address, err := url.Parse(location); err == nil && address.Scheme == "file" {
 		file = pathOf(address)

@@ -12,7 +12,7 @@ import (
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/api/platform"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 const packagesFolder = "node_modules"

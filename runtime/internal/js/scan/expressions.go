@@ -3,8 +3,6 @@ package scan
 import (
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/token"
-
-	"github.com/pikit-dev/pikit/api"
 )
 
 // eval gives what an expression may be. Promises are seen through, and undefined and null are the empty set.
@@ -182,7 +180,7 @@ func (s *scanner) index(holders values, key ast.Expression, sc *scope, guarded b
 		if holder.kind == ownerValue {
 			s.unclear(key, s.path(holder), "a member of "+s.path(holder)+" is chosen by a computed name")
 		} else if _, isDialects := s.Dialect.Modules[holder.name]; holder.kind == moduleValue && isDialects {
-			s.record(key, api.Use{Kind: api.UseUnclear, Name: holder.name, Detail: "an export of " + holder.name + " is chosen by a computed name"})
+			s.record(key, Use{Kind: UseUnclear, Name: holder.name, Detail: "an export of " + holder.name + " is chosen by a computed name"})
 		}
 	}
 	return union(found, s.elements(holders))

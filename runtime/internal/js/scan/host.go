@@ -6,8 +6,6 @@ import (
 
 	"github.com/dop251/goja"
 	"github.com/dop251/goja/ast"
-
-	"github.com/pikit-dev/pikit/api"
 )
 
 // get reads a property, and records it if it is the host's.
@@ -43,7 +41,7 @@ func (s *scanner) get(holders values, name string, at ast.Node, guarded bool) (f
 		case globalValue:
 			found = union(found, s.getGlobal(v, name, at, guarded, certain && len(hosts) == 1))
 		case payloadValue:
-			s.record(at, api.Use{Kind: api.UseField, Name: name, Of: v.name, Guarded: guarded})
+			s.record(at, Use{Kind: UseField, Name: name, Of: v.name, Guarded: guarded})
 			fallthrough
 		default:
 			found = union(found, s.unknown)
@@ -68,7 +66,7 @@ func (s *scanner) path(owner *value) string {
 }
 
 func (s *scanner) useMember(at ast.Node, id string, absent, guarded bool) {
-	s.record(at, api.Use{Kind: api.UseMember, Name: id, Absent: absent, Guarded: guarded})
+	s.record(at, Use{Kind: UseMember, Name: id, Absent: absent, Guarded: guarded})
 }
 
 func (s *scanner) getMember(owner *value, name string, at ast.Node, guarded bool) values {
@@ -108,7 +106,7 @@ func (s *scanner) callMember(n *ast.CallExpression, id string, args arguments) {
 	events, complete := s.texts(argument(n, 0), args.at(0))
 	for _, event := range events {
 		_, known := s.Dialect.Events[event]
-		s.record(n, api.Use{Kind: api.UseEvent, Name: event, Absent: !known})
+		s.record(n, Use{Kind: UseEvent, Name: event, Absent: !known})
 		hand(args.at(1), 0, s.intern(identity{kind: payloadValue, name: event}))
 	}
 	if !complete {
@@ -122,7 +120,7 @@ func (s *scanner) getExport(module *value, name string, at ast.Node, guarded, ce
 	}
 	export := identity{kind: exportValue, name: name, of: module.name}
 	if s.phase == recording && (certain || s.exists(export)) {
-		s.record(at, api.Use{Kind: api.UseExport, Name: name, Of: module.name, Absent: !s.exists(export), Guarded: guarded || s.trying > 0})
+		s.record(at, Use{Kind: UseExport, Name: name, Of: module.name, Absent: !s.exists(export), Guarded: guarded || s.trying > 0})
 	}
 	return s.intern(export)
 }
@@ -146,7 +144,7 @@ func (s *scanner) getGlobal(holder *value, name string, at ast.Node, guarded, ce
 	}
 	global := s.global(name)
 	if certain && s.phase == recording && !s.exists(global[0].identity) {
-		s.record(at, api.Use{Kind: api.UseGlobal, Name: name, Absent: true, Guarded: guarded || s.trying > 0})
+		s.record(at, Use{Kind: UseGlobal, Name: name, Absent: true, Guarded: guarded || s.trying > 0})
 	}
 	return global
 }
@@ -158,9 +156,9 @@ func (s *scanner) exists(id identity) bool {
 	}
 	found := false
 	_ = s.Engine.Do(s.ctx, func() error { // what throws when it is read is not there
-		holder, steps := s.Engine.VM().GlobalObject(), strings.Split(id.name, ".")
+		holder, steps := s.Engine.Runtime().GlobalObject(), strings.Split(id.name, ".")
 		if id.kind == exportValue {
-			holder, steps = s.Engine.Require(id.of).ToObject(s.Engine.VM()), []string{id.name}
+			holder, steps = s.Engine.Require(id.of).ToObject(s.Engine.Runtime()), []string{id.name}
 		}
 		for _, step := range steps[:len(steps)-1] {
 			if holder, _ = holder.Get(step).(*goja.Object); holder == nil {

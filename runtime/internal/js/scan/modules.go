@@ -7,7 +7,6 @@ import (
 
 	"github.com/dop251/goja/ast"
 
-	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
 )
 
@@ -74,7 +73,7 @@ func (s *scanner) require(n *ast.CallExpression, way string, sc *scope) values {
 	case err != nil:
 	case path == "":
 		provided := s.Engine.Provides(specifier)
-		if s.record(n, api.Use{Kind: api.UseModule, Name: specifier, Absent: !provided, Guarded: guarded}); provided {
+		if s.record(n, Use{Kind: UseModule, Name: specifier, Absent: !provided, Guarded: guarded}); provided {
 			return s.intern(identity{kind: moduleValue, name: specifier})
 		}
 	case filepath.Ext(path) == ".json":
@@ -87,7 +86,7 @@ func (s *scanner) require(n *ast.CallExpression, way string, sc *scope) values {
 	}
 	if err != nil {
 		detail := strings.TrimSuffix(err.Error(), " imported from "+s.file.path)
-		s.record(n, api.Use{Kind: failureKind(lazy), Name: specifier, Guarded: guarded, Detail: detail})
+		s.record(n, Use{Kind: failureKind(lazy), Name: specifier, Guarded: guarded, Detail: detail})
 	}
 	return s.unknown
 }

@@ -17,18 +17,18 @@ import (
 
 	"github.com/dop251/goja/ast"
 
-	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // Host is what the scanned extension would be given.
 type Host struct {
 	// Engine has the host's modules and globals. Only those are run in it.
-	Engine    *engine.Engine
-	Dialect   *api.Dialect
-	Callbacks map[string][]api.Callback
+	Engine    *engine.VM
+	Dialect   *surface.Dialect
+	Callbacks map[string][]surface.Callback
 	// API is the owner that the default export receives, and Subscribe the ID of
 	// the member that takes an event and its handler.
 	API, Subscribe string
@@ -72,7 +72,7 @@ type scanner struct {
 	file  *file
 	// trying counts the try blocks around the walk, within its function.
 	trying int
-	uses   []api.Use
+	uses   []Use
 }
 
 // file is one of the extension's own files.
@@ -117,7 +117,7 @@ func (s *scanner) walk(b *body) {
 }
 
 // Extension returns the uses in the files of the extension whose entry is at path, in file order.
-func Extension(ctx context.Context, host Host, path string) ([]api.Use, error) {
+func Extension(ctx context.Context, host Host, path string) ([]Use, error) {
 	s := &scanner{
 		Host: host, ctx: ctx, survey: loader.NewSurvey(host.Engine.Provides), entry: path, phase: flowing,
 		byPath: map[string]*file{}, interned: map[identity]*value{}, objects: map[site]*value{}, scopes: map[ast.Node]*scope{},
@@ -147,7 +147,7 @@ func Extension(ctx context.Context, host Host, path string) ([]api.Use, error) {
 		s.walk(b)
 	}
 	s.conclude(entry, settled)
-	slices.SortFunc(s.uses, func(a, b api.Use) int {
+	slices.SortFunc(s.uses, func(a, b Use) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line, strings.Compare(fmt.Sprint(a), fmt.Sprint(b)))
 	})
 	return slices.Compact(s.uses), ctx.Err()
@@ -165,18 +165,18 @@ func (s *scanner) factories(entry *file) values {
 }
 
 func (s *scanner) conclude(entry *file, settled bool) {
-	note := func(kind api.UseKind, detail string) {
-		s.uses = append(s.uses, api.Use{File: entry.path, Line: 1, Kind: kind, Name: "default", Detail: detail})
+	note := func(kind UseKind, detail string) {
+		s.uses = append(s.uses, Use{File: entry.path, Line: 1, Kind: kind, Name: "default", Detail: detail})
 	}
 	switch exported := s.factories(entry); {
 	case entry.err != nil:
 	case !settled:
-		note(api.UseUnclear, "the extension passes values on too often for all of them to be followed")
+		note(UseUnclear, "the extension passes values on too often for all of them to be followed")
 	case slices.ContainsFunc(exported, func(v *value) bool { return v.function != nil }):
 	case s.opaque(entry.module) || slices.ContainsFunc(exported, s.opaque):
-		note(api.UseUnclear, "the default export does not lead to a function in the extension's own files, so its use of the API is not known")
+		note(UseUnclear, "the default export does not lead to a function in the extension's own files, so its use of the API is not known")
 	default:
-		note(api.UseBroken, "the module's default export is not a function")
+		note(UseBroken, "the module's default export is not a function")
 	}
 	for _, f := range s.files {
 		if f.err == nil {
@@ -185,7 +185,7 @@ func (s *scanner) conclude(entry *file, settled bool) {
 		// A syntax error has a line for each mistake, which starts with its place.
 		placed := regexp.MustCompile(regexp.QuoteMeta(f.path) + `:(\d+)(?::\d+)?: (.*)`)
 		for text := range strings.Lines(f.err.Error()) {
-			use := api.Use{File: f.path, Line: 1, Kind: failureKind(f.lazy), Name: "syntax", Detail: strings.TrimSpace(text)}
+			use := Use{File: f.path, Line: 1, Kind: failureKind(f.lazy), Name: "syntax", Detail: strings.TrimSpace(text)}
 			if match := placed.FindStringSubmatch(text); match != nil {
 				use.Line, _ = strconv.Atoi(match[1])
 				use.Detail = match[2]
@@ -195,14 +195,14 @@ func (s *scanner) conclude(entry *file, settled bool) {
 	}
 }
 
-func failureKind(lazy bool) api.UseKind {
+func failureKind(lazy bool) UseKind {
 	if lazy {
-		return api.UseFailing
+		return UseFailing
 	}
-	return api.UseBroken
+	return UseBroken
 }
 
-func (s *scanner) record(at ast.Node, use api.Use) {
+func (s *scanner) record(at ast.Node, use Use) {
 	if s.phase == recording {
 		use.File, use.Line = s.file.path, s.file.syntax.Line(at)
 		s.uses = append(s.uses, use)
@@ -210,5 +210,5 @@ func (s *scanner) record(at ast.Node, use api.Use) {
 }
 
 func (s *scanner) unclear(at ast.Node, name, detail string) {
-	s.record(at, api.Use{Kind: api.UseUnclear, Name: name, Detail: detail})
+	s.record(at, Use{Kind: UseUnclear, Name: name, Detail: detail})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
 )
 
@@ -20,7 +21,7 @@ type ModelLender interface {
 	Models() []*api.Object
 }
 
-func aiNative(e *engine.Engine) any {
+func aiNative(e engine.Host) any {
 	lender := func() (lender ModelLender) {
 		if scope := e.Scope(); scope != nil {
 			lender, _ = scope.Owner.(ModelLender)
@@ -40,7 +41,7 @@ func aiNative(e *engine.Engine) any {
 			}
 			settings, _ := e.FromJS(options).(api.Ref)
 			task, err := lender().Complete(copyObject(e, model, "the model"), copyObject(e, conversation, "the context"), settings)
-			answer, err := api.ReplyLater(task, err, api.Reply)
+			answer, err := surface.ReplyLater(task, err, surface.Reply)
 			e.Check(err)
 			return e.ToJS(answer)
 		},
@@ -58,16 +59,16 @@ func aiNative(e *engine.Engine) any {
 	}
 }
 
-func copyValue(e *engine.Engine, v goja.Value) api.Value {
-	copied, err := e.Copy(v)
+func copyValue(e engine.Host, v goja.Value) api.Value {
+	copied, err := api.Detach(e.FromJS(v))
 	e.Check(err)
 	return copied
 }
 
-func copyObject(e *engine.Engine, v goja.Value, what string) *api.Object {
+func copyObject(e engine.Host, v goja.Value, what string) *api.Object {
 	object, isObject := copyValue(e, v).(*api.Object)
 	if !isObject {
-		panic(e.VM().NewTypeError("%s must be an object", what))
+		panic(e.Runtime().NewTypeError("%s must be an object", what))
 	}
 	return object
 }

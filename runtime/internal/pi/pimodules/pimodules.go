@@ -10,8 +10,8 @@ import (
 
 	"github.com/dop251/goja"
 
-	"github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
 //go:embed js
@@ -22,54 +22,47 @@ const inertModule = "pikit:inert"
 
 // Library returns pi's modules.
 func Library() *engine.Library {
-	declared := pi.Dialect().Modules
+	declared := stubs.Dialect().Modules
 	modules := engine.ModulesIn(files, declared)
 	modules[inertModule] = "js/inert.ts"
+	sources := map[string]map[string][]string{}
 	for name, module := range declared {
-		if modules[name] == "" { // it has nothing real, and so needs no code
+		sources["js/"+name+".ts"] = module.Sources
+		if modules[name] == "" { // its sources, if any, are all that it has
 			for _, specifier := range append([]string{name}, module.Aliases...) {
 				modules[specifier] = "js/" + name + ".ts"
 			}
 		}
 	}
 	return &engine.Library{
-		Name: "pi", Files: emptyByDefault{files}, Modules: modules, Complete: addInert,
-		Natives: map[string]func(*engine.Engine) any{
+		Name: "pi", Files: emptyByDefault{files}, Modules: modules, Sources: sources, Complete: addInert,
+		Natives: map[string]func(engine.Host) any{
 			"pi-exports": exportsNative, "pi-text": textNative, "pi-tools": toolsNative, "pi-ai": aiNative,
 		},
 	}
 }
 
-func addInert(e *engine.Engine, file string, module *goja.Object) {
+func addInert(e engine.Host, file string, module *goja.Object) {
 	specifier := strings.TrimSuffix(strings.TrimPrefix(file, "js/"), ".ts")
-	for _, name := range pi.Dialect().Modules[specifier].Inert {
-		e.DefineLazy(module, name, true, func() goja.Value {
-			return e.CallMethod(e.Require(inertModule).(*goja.Object), "standIn", e.ToJS(name), e.ToJS(specifier))
+	for _, name := range stubs.Dialect().Modules[specifier].Inert {
+		engine.DefineLazy(e, module, name, true, func() goja.Value {
+			return engine.CallMethod(e, e.Require(inertModule).(*goja.Object), "standIn", e.ToJS(name), e.ToJS(specifier))
 		})
 	}
 }
 
-func exportsNative(e *engine.Engine) any {
+func exportsNative(e engine.Host) any {
 	return map[string]any{
-		"version": pi.Dialect().Upstream,
-		"gather": func(require goja.Value, sources *goja.Object) *goja.Object {
-			module := e.VM().NewObject()
-			for _, file := range sources.Keys() {
-				for name := range strings.FieldsSeq(sources.Get(file).String()) {
-					e.DefineLazy(module, name, true, func() goja.Value { return e.Call(require, e.ToJS(file)).(*goja.Object).Get(name) })
-				}
-			}
-			return module
-		},
+		"version": stubs.Dialect().Upstream,
 		"reportInert": func(name, specifier string) {
 			if scope := e.Scope(); scope != nil && scope.Owner != nil {
-				scope.Owner.Report(pi.StubSymbol(name, name, specifier))
+				scope.Owner.Report(stubs.StubSymbol(name, name, specifier))
 			}
 		},
 	}
 }
 
-// emptyByDefault lets a module that the spec has just gained load, before anyone has written a file for it.
+// emptyByDefault stands in for the file of a module that has no code of its own.
 type emptyByDefault struct{ embed.FS }
 
 func (f emptyByDefault) ReadFile(name string) ([]byte, error) {

@@ -15,13 +15,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/parity"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/pimodules"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 func TestAgainstRealPi(t *testing.T) {
@@ -31,7 +32,7 @@ func TestAgainstRealPi(t *testing.T) {
 	parity.Run(t, pimodules.Library())
 }
 
-func newEngine(t *testing.T) *engine.Engine {
+func newEngine(t *testing.T) *engine.VM {
 	t.Helper()
 	e, err := engine.New(engine.Options{
 		Libraries: append(slices.Clone(builtin.Libraries()), pimodules.Library()),
@@ -45,10 +46,10 @@ func newEngine(t *testing.T) *engine.Engine {
 }
 
 func TestExportsAreThoseOfTheSpec(t *testing.T) {
-	declared := maps.Clone(pi.Dialect().Modules)
+	declared := maps.Clone(stubs.Dialect().Modules)
 	for name, module := range platform.Modules() {
 		if strings.Contains(name, "typebox") {
-			declared[name] = api.Module{Aliases: module.Aliases, Exports: module.Exports} // it does not list what it lacks
+			declared[name] = surface.Module{Aliases: module.Aliases, Exports: module.Exports} // it does not list what it lacks
 		}
 	}
 	e := newEngine(t)
@@ -131,7 +132,7 @@ func TestWhatPiCannotRecord(t *testing.T) {
 		{name: "lackingBuilder", want: `"Script from typebox is not built in"`, reported: "unsupported_api Script"},
 		{name: "lackingNamespace", want: `"ExtendsResult from typebox is not built in"`, reported: "unsupported_api ExtendsResult"},
 		{name: "olderCompiler", want: `[true,false,"/n","x"]`},
-		{name: "version", want: fmt.Sprintf(`[%q,%[1]q]`, pi.Dialect().Upstream)},
+		{name: "version", want: fmt.Sprintf(`[%q,%[1]q]`, stubs.Dialect().Upstream)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := &host{}

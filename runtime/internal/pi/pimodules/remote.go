@@ -16,7 +16,7 @@ import (
 // remote lets a tool, on its own goroutine, use the operations that an
 // extension gave its factory. Each is an async function of js/agent/tools.ts.
 type remote struct {
-	engine     *engine.Engine
+	engine     engine.Host
 	resume     func(func())
 	operations *goja.Object
 }
@@ -42,7 +42,7 @@ func (r remote) call(ctx context.Context, name string, sink io.Writer, args ...a
 		sink = io.Discard
 	}()
 	r.resume(func() {
-		converted := []goja.Value{e.VM().ToValue(func(data []byte) {
+		converted := []goja.Value{e.Runtime().ToValue(func(data []byte) {
 			gate.Lock()
 			defer gate.Unlock()
 			_, _ = sink.Write(data) // every sink is in memory
@@ -50,12 +50,12 @@ func (r remote) call(ctx context.Context, name string, sink io.Writer, args ...a
 		for _, argument := range args {
 			converted = append(converted, e.ToJS(argument))
 		}
-		e.CallMethod(e.CallMethod(r.operations, name, converted...).(*goja.Object), "then",
-			e.VM().ToValue(func(value goja.Value) {
-				copied, err := e.Copy(value)
+		engine.CallMethod(e, engine.CallMethod(e, r.operations, name, converted...).(*goja.Object), "then",
+			e.Runtime().ToValue(func(value goja.Value) {
+				copied, err := api.Detach(e.FromJS(value))
 				settled <- outcome{copied, err}
 			}),
-			e.VM().ToValue(func(reason goja.Value) { settled <- outcome{nil, thrown{e.GoError(reason), reason}} }))
+			e.Runtime().ToValue(func(reason goja.Value) { settled <- outcome{nil, thrown{e.GoError(reason), reason}} }))
 	})
 	select {
 	case result := <-settled:

@@ -18,7 +18,7 @@ func whole(number float64) int {
 }
 
 // textNative holds the loops over text, which JavaScript would run a hundred times slower.
-func textNative(e *engine.Engine) any {
+func textNative(e engine.Host) any {
 	truncation := func(cut func(string, int, int) coretools.Truncation) any {
 		return func(text string, lines, bytes float64) goja.Value {
 			return e.ToJS(cut(text, whole(lines), whole(bytes)))

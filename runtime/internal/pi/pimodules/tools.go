@@ -30,7 +30,7 @@ type commandRequest struct {
 	Timeout float64  `json:"timeout"`
 }
 
-func toolsNative(e *engine.Engine) any {
+func toolsNative(e engine.Host) any {
 	tools := coretools.All()
 	named := func(name string) coretools.Tool {
 		return tools[slices.IndexFunc(tools, func(t coretools.Tool) bool { return t.Name == name })]
@@ -48,7 +48,7 @@ func toolsNative(e *engine.Engine) any {
 				described.Set("outputSchema", t.Output)
 			}
 			if t.Prepare != nil {
-				described.Set("prepareArguments", e.FromJS(e.VM().ToValue(func(input goja.Value) goja.Value { return e.ToJS(t.Prepare(copyValue(e, input))) })))
+				described.Set("prepareArguments", e.FromJS(e.Runtime().ToValue(func(input goja.Value) goja.Value { return e.ToJS(t.Prepare(copyValue(e, input))) })))
 			}
 			return e.ToJS(described)
 		},
@@ -72,7 +72,7 @@ func toolsNative(e *engine.Engine) any {
 }
 
 // lifetime ends with the signal, with the engine, or when the running invocation is interrupted.
-func lifetime(e *engine.Engine, signal goja.Value) (ctx context.Context, release func()) {
+func lifetime(e engine.Host, signal goja.Value) (ctx context.Context, release func()) {
 	parent, cancel := context.WithCancel(e.Context())
 	stop := func() bool { return false }
 	if scope := e.Scope(); scope != nil {
@@ -83,11 +83,11 @@ func lifetime(e *engine.Engine, signal goja.Value) (ctx context.Context, release
 		})
 	}
 	target, _ := e.FromJS(signal).(api.Ref)
-	ctx, unlisten := e.WithSignal(parent, target)
+	ctx, unlisten := engine.WithSignal(e, parent, target)
 	return ctx, func() { stop(); unlisten(); cancel() }
 }
 
-func runTool(e *engine.Engine, tool coretools.Tool, data, signal, update goja.Value, operations *goja.Object) goja.Value {
+func runTool(e engine.Host, tool coretools.Tool, data, signal, update goja.Value, operations *goja.Object) goja.Value {
 	var request toolRequest
 	e.Check(api.Decode(e.FromJS(data), &request))
 	call, resume := coretools.Call{Dir: request.Cwd, Input: request.Input, Model: request.Model, KeepImages: request.KeepImages}, e.Resumer()
@@ -100,7 +100,7 @@ func runTool(e *engine.Engine, tool coretools.Tool, data, signal, update goja.Va
 	}
 	ctx, release := lifetime(e, signal)
 	task := tool.Start(call)
-	return e.Promise(func(context.Context) (func() goja.Value, error) {
+	return engine.Promise(e, func(context.Context) (func() goja.Value, error) {
 		defer release()
 		result, err := task(ctx)
 		if theirs, isTheirs := errors.AsType[thrown](err); isTheirs {
@@ -111,7 +111,7 @@ func runTool(e *engine.Engine, tool coretools.Tool, data, signal, update goja.Va
 }
 
 // runCommand gives an exit code, or one of the words of [endings].
-func runCommand(e *engine.Engine, data, signal, onData goja.Value) goja.Value {
+func runCommand(e engine.Host, data, signal, onData goja.Value) goja.Value {
 	var request commandRequest
 	e.Check(api.Decode(e.FromJS(data), &request))
 	ctx, release := lifetime(e, signal)
@@ -121,7 +121,7 @@ func runCommand(e *engine.Engine, data, signal, onData goja.Value) goja.Value {
 		chunk, delivered := bytes.Clone(data), make(chan struct{})
 		resume(func() {
 			defer close(delivered)
-			e.Call(onData, e.VM().ToValue(e.VM().NewArrayBuffer(chunk)))
+			e.Call(onData, e.Runtime().ToValue(e.Runtime().NewArrayBuffer(chunk)))
 		})
 		select {
 		case <-delivered:
@@ -155,11 +155,11 @@ func (f writerFunc) Write(data []byte) (int, error) {
 }
 
 // enqueue promises, once it is the caller's turn on a file, the function that ends that turn.
-func enqueue(e *engine.Engine, path string) goja.Value {
+func enqueue(e engine.Host, path string) goja.Value {
 	turn := coretools.Enqueue(path)
 	stop := context.AfterFunc(e.Context(), turn.Done) // other engines wait in the same queue
-	return e.Promise(func(ctx context.Context) (func() goja.Value, error) {
+	return engine.Promise(e, func(ctx context.Context) (func() goja.Value, error) {
 		turn.Wait(ctx)
-		return func() goja.Value { return e.VM().ToValue(func() { stop(); turn.Done() }) }, nil
+		return func() goja.Value { return e.Runtime().ToValue(func() { stop(); turn.Done() }) }, nil
 	})
 }

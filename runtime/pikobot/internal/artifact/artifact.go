@@ -14,8 +14,8 @@ import (
 	esbuild "github.com/evanw/esbuild/pkg/api"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/lower"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
 )
@@ -32,7 +32,7 @@ var artifactShape = shape.Of(func() *api.Object {
 })
 
 // Parse reads an artifact. Its id is the caller's to check.
-func Parse(v api.Value) (a contract.Artifact, err error) {
+func Parse(v api.Value) (a stubs.Artifact, err error) {
 	if err = artifactShape.Check("module", v); err == nil {
 		err = api.Decode(v, &a)
 	}
@@ -43,7 +43,7 @@ func Parse(v api.Value) (a contract.Artifact, err error) {
 }
 
 // Document is what JSON.stringify makes of an artifact.
-func Document(a contract.Artifact) string {
+func Document(a stubs.Artifact) string {
 	data, _ := api.MarshalJSON(a) // strings and a number always have a JSON form
 	// Go escapes the two Unicode line separators, and JavaScript does not.
 	return strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029").Replace(string(data))
@@ -56,13 +56,13 @@ func Hash(text string) string {
 }
 
 // Report is all that [Check] establishes.
-func Report() contract.SyntaxReport {
-	return contract.SyntaxReport{SyntaxChecked: true, ExecutionMode: "in-process", Isolation: "none"}
+func Report() stubs.SyntaxReport {
+	return stubs.SyntaxReport{SyntaxChecked: true, ExecutionMode: "in-process", Isolation: "none"}
 }
 
 // Check parses an artifact's source, which must have a default export and
 // import only the modules that provided names. It reads no file.
-func Check(ctx context.Context, a contract.Artifact, provided func(specifier string) bool) error {
+func Check(ctx context.Context, a stubs.Artifact, provided func(specifier string) bool) error {
 	checked := make(chan error, 1)
 	go func() { checked <- check(a, provided) }()
 	select {
@@ -73,7 +73,7 @@ func Check(ctx context.Context, a contract.Artifact, provided func(specifier str
 	}
 }
 
-func check(a contract.Artifact, provided func(string) bool) error {
+func check(a stubs.Artifact, provided func(string) bool) error {
 	name := a.ID + ".ts"
 	if _, err := lower.Compile(lower.File{Name: name, Text: []byte(a.Source), Secret: true}); err != nil {
 		return api.Errorf(api.InvalidArgument, "%v", err)

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pikobot"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
 func TestCheck(t *testing.T) {
@@ -20,7 +20,7 @@ func TestCheck(t *testing.T) {
 		`export default () => <b/>`:                      "made.ts:1",
 		`export const f = () => {}`:                      "no default export",
 	} {
-		err := Check(t.Context(), contract.Artifact{ID: "made", Source: source}, func(name string) bool { return name == "node:fs" })
+		err := Check(t.Context(), stubs.Artifact{ID: "made", Source: source}, func(name string) bool { return name == "node:fs" })
 		if want == "" && err != nil || want != "" && (api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
@@ -36,7 +36,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		var again contract.Artifact
+		var again stubs.Artifact
 		if err := json.Unmarshal([]byte(Document(parsed)), &again); err != nil || again != parsed {
 			t.Fatalf("%+v came back as %+v, %v", parsed, again, err)
 		}

@@ -15,8 +15,8 @@ import (
 )
 
 // bytesModule is "native:core/bytes".
-func bytesModule(e *engine.Engine) any {
-	vm := e.VM()
+func bytesModule(e engine.Host) any {
+	vm := e.Runtime()
 	return map[string]any{
 		"encode": func(text goja.Value, encoding string) goja.ArrayBuffer {
 			return vm.NewArrayBuffer(encode(text, encoding))

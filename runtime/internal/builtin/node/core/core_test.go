@@ -9,17 +9,17 @@ import (
 	"github.com/dop251/goja"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/core"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/parity"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 func TestModulesMatchNode(t *testing.T) { parity.Run(t) }
 
 // onLoop runs work on a new engine, and returns what it printed.
-func onLoop(t testing.TB, work func(e *engine.Engine) error) string {
+func onLoop(t testing.TB, work func(e *engine.VM) error) string {
 	t.Helper()
 	var output strings.Builder
 	e, err := engine.New(engine.Options{Libraries: builtin.Libraries(), Output: &output})
@@ -42,7 +42,7 @@ func TestExportsAreThoseOfTheSpec(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			var exports []string
-			onLoop(t, func(e *engine.Engine) error {
+			onLoop(t, func(e *engine.VM) error {
 				module := e.Require(name).(*goja.Object)
 				exports = slices.DeleteFunc(module.Keys(), func(key string) bool { return goja.IsUndefined(module.Get(key)) })
 				return nil
@@ -54,10 +54,10 @@ func TestExportsAreThoseOfTheSpec(t *testing.T) {
 	}
 }
 
-func run(script string) func(*engine.Engine) error {
-	return func(e *engine.Engine) error {
-		e.Check(e.VM().Set("require", e.Require))
-		_, err := e.VM().RunString(script)
+func run(script string) func(*engine.VM) error {
+	return func(e *engine.VM) error {
+		e.Check(e.Runtime().Set("require", e.Require))
+		_, err := e.Runtime().RunString(script)
 		return err
 	}
 }

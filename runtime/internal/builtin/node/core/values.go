@@ -10,7 +10,7 @@ import (
 )
 
 // valuesModule is "native:core/values".
-func valuesModule(*engine.Engine) any {
+func valuesModule(engine.Host) any {
 	states := map[goja.PromiseState]string{
 		goja.PromiseStatePending: "pending", goja.PromiseStateFulfilled: "fulfilled", goja.PromiseStateRejected: "rejected",
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // dnsModule is "native:dns".
-func dnsModule(e *engine.Engine) any {
+func dnsModule(e engine.Host) any {
 	ask := func(question func(context.Context) (any, error), describe func(error) goja.Value, callback goja.Value) (cancel func()) {
 		ctx, cancel := context.WithCancel(e.Context())
 		resume := e.Resumer()
@@ -101,7 +101,7 @@ func query(ctx context.Context, r *net.Resolver, kind, name string) (any, error)
 	return each(found, bare), err
 }
 
-func lookupError(e *engine.Engine, host string, err error) goja.Value {
+func lookupError(e engine.Host, host string, err error) goja.Value {
 	errno := osio.Errno{Code: "ENOTFOUND", Number: -3008}
 	if failed, ok := errors.AsType[*net.DNSError](err); ok && !failed.IsNotFound {
 		errno = osio.Errno{Code: "EAI_AGAIN", Number: -3001}
@@ -109,7 +109,7 @@ func lookupError(e *engine.Engine, host string, err error) goja.Value {
 	return errno.NewError(e, "getaddrinfo", fmt.Sprintf("getaddrinfo %s %s", errno.Code, host), "hostname", host)
 }
 
-func queryError(e *engine.Engine, kind, name string, err error) goja.Value {
+func queryError(e engine.Host, kind, name string, err error) goja.Value {
 	code, call := "ESERVFAIL", "query"+kind
 	if kind == "Reverse" {
 		call = "getHostByAddr"

@@ -11,7 +11,7 @@ import (
 )
 
 // httpModule is "native:http".
-func httpModule(e *engine.Engine) any {
+func httpModule(e engine.Host) any {
 	return map[string]any{
 		"statusText": http.StatusText,
 		"resumer": func() func(goja.Value) {

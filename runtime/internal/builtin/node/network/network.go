@@ -7,9 +7,9 @@ package network
 import (
 	"embed"
 
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/osio"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 //go:embed js
@@ -19,7 +19,7 @@ var files embed.FS
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "network", Files: osio.WithShared(files), Modules: engine.ModulesIn(files, platform.Modules()),
-		Natives: map[string]func(*engine.Engine) any{
+		Natives: map[string]func(engine.Host) any{
 			"net":  netModule,
 			"dns":  dnsModule,
 			"tls":  tlsModule,

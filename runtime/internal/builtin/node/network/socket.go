@@ -28,7 +28,7 @@ type endpoint struct {
 }
 
 // netModule is "native:net".
-func netModule(e *engine.Engine) any {
+func netModule(e engine.Host) any {
 	return map[string]any{
 		"connect": func(to endpoint, callback goja.Value) func() { return connect(e, to, callback) },
 		"listen":  func(at endpoint, onConnection goja.Value) goja.Value { return listen(e, at, onConnection) },
@@ -63,7 +63,7 @@ func withFamily(network string, family int) string {
 }
 
 // locate gives the endpoint in Go's terms. Loop only.
-func (p endpoint) locate(e *engine.Engine) (network, address string) {
+func (p endpoint) locate(e engine.Host) (network, address string) {
 	switch {
 	case p.Path == "":
 		return withFamily("tcp", p.Family), net.JoinHostPort(p.Host, strconv.Itoa(p.Port))
@@ -74,7 +74,7 @@ func (p endpoint) locate(e *engine.Engine) (network, address string) {
 }
 
 // failure describes err from call, which is "connect" or "listen". Loop only.
-func (p endpoint) failure(e *engine.Engine, call string, err error) goja.Value {
+func (p endpoint) failure(e engine.Host, call string, err error) goja.Value {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return lookupError(e, p.Host, err)
 	}
@@ -117,7 +117,7 @@ func describe(address net.Addr) any {
 }
 
 // newSocket makes the SocketHandle of js/native.d.ts. Loop only.
-func newSocket(e *engine.Engine, conn net.Conn) goja.Value {
+func newSocket(e engine.Host, conn net.Conn) goja.Value {
 	tcp, ok := conn.(*net.TCPConn)
 	if !ok {
 		return osio.NewHandle(e, conn)
@@ -131,7 +131,7 @@ func newSocket(e *engine.Engine, conn net.Conn) goja.Value {
 		})
 }
 
-func connect(e *engine.Engine, to endpoint, callback goja.Value) (cancel func()) {
+func connect(e engine.Host, to endpoint, callback goja.Value) (cancel func()) {
 	network, address := to.locate(e)
 	dialer := net.Dialer{KeepAlive: -1}
 	if to.LocalAddress != "" || to.LocalPort != 0 {
@@ -152,7 +152,7 @@ func connect(e *engine.Engine, to endpoint, callback goja.Value) (cancel func())
 	return cancel
 }
 
-func listen(e *engine.Engine, at endpoint, onConnection goja.Value) goja.Value {
+func listen(e engine.Host, at endpoint, onConnection goja.Value) goja.Value {
 	network, address := at.locate(e)
 	var listener net.Listener
 	var err error

@@ -32,7 +32,7 @@ type handshake struct {
 }
 
 // tlsModule is "native:tls".
-func tlsModule(e *engine.Engine) any {
+func tlsModule(e engine.Host) any {
 	return map[string]any{
 		"credentials": func(certificate, key, authorities string, addToSystem bool) *credentials {
 			made, err := newCredentials(certificate, key, authorities, addToSystem)
@@ -95,7 +95,7 @@ func (c clearSide) CloseWrite() error {
 func (c clearSide) Close() error { return c.transport.Close() }
 
 // secure starts a session in memory. JavaScript carries its records, so it runs over any stream.
-func secure(e *engine.Engine, c *credentials, h handshake, callback goja.Value) goja.Value {
+func secure(e engine.Host, c *credentials, h handshake, callback goja.Value) goja.Value {
 	config := &tls.Config{
 		Certificates: c.own, ServerName: h.ServerName, NextProtos: h.Protocols, MinVersion: h.MinVersion, MaxVersion: h.MaxVersion,
 		SessionTicketsDisabled: true,

@@ -86,7 +86,7 @@ func wording(code string, number syscall.Errno) string {
 }
 
 // NewError makes the JavaScript error. fields alternate names and values. Loop only.
-func (n Errno) NewError(e *engine.Engine, call, message string, fields ...any) *goja.Object {
+func (n Errno) NewError(e engine.Host, call, message string, fields ...any) *goja.Object {
 	made := e.NewError(errors.New(message))
 	fields = append([]any{"errno", n.Number, "code", n.Code, "syscall", call}, fields...)
 	for i := 0; i < len(fields); i += 2 {
@@ -96,7 +96,7 @@ func (n Errno) NewError(e *engine.Engine, call, message string, fields ...any) *
 }
 
 // Failure is the error of a call that names no file, such as "write EPIPE", or null. Loop only.
-func Failure(e *engine.Engine, call string, err error) goja.Value {
+func Failure(e engine.Host, call string, err error) goja.Value {
 	if err == nil {
 		return goja.Null()
 	}

@@ -15,8 +15,8 @@ type Resources struct {
 }
 
 // ResourcesOf returns the engine's resources. Loop only.
-func ResourcesOf(e *engine.Engine) *Resources {
-	return engine.Local(e, func(e *engine.Engine) *Resources {
+func ResourcesOf(e engine.Host) *Resources {
+	return engine.Local(e, func(e engine.Host) *Resources {
 		r := &Resources{open: map[io.Closer]struct{}{}}
 		e.Go(func(ctx context.Context) {
 			<-ctx.Done()

@@ -18,7 +18,7 @@ const chunkSize = 64 << 10
 // stream lends a pipe or socket to JavaScript, which has at most one read and
 // one write under way. Nothing is read until it asks, so a slow reader holds up the writer.
 type stream struct {
-	engine *engine.Engine
+	engine engine.Host
 	conn   io.ReadWriteCloser
 	buffer func() []byte
 	// deliver runs a task in the scope that owns the stream.
@@ -26,7 +26,7 @@ type stream struct {
 }
 
 // NewHandle makes the Handle of js/stream.ts for conn, which must be among the engine's [Resources]. Loop only.
-func NewHandle(e *engine.Engine, conn io.ReadWriteCloser, extra ...any) goja.Value {
+func NewHandle(e engine.Host, conn io.ReadWriteCloser, extra ...any) goja.Value {
 	s := &stream{engine: e, conn: conn, buffer: sync.OnceValue(func() []byte { return make([]byte, chunkSize) })}
 	s.adopt()
 	return ToJS(e, append(Fields{"read", s.read, "write", s.write, "shutdown", s.shutdown, "close", s.close, "adopt", s.adopt}, extra...))

@@ -15,8 +15,8 @@ import (
 type Fields []any
 
 // ToJS builds plain JavaScript data. Bytes become an ArrayBuffer, which takes them over. Loop only.
-func ToJS(e *engine.Engine, value any) goja.Value {
-	vm := e.VM()
+func ToJS(e engine.Host, value any) goja.Value {
+	vm := e.Runtime()
 	switch value := value.(type) {
 	case nil:
 		return goja.Undefined()
@@ -46,21 +46,21 @@ func ToJS(e *engine.Engine, value any) goja.Value {
 	return vm.ToValue(value)
 }
 
-func array[T any](e *engine.Engine, items []T) goja.Value {
+func array[T any](e engine.Host, items []T) goja.Value {
 	converted := make([]any, len(items))
 	for i, item := range items {
 		converted[i] = ToJS(e, item)
 	}
-	return e.VM().NewArray(converted...)
+	return e.Runtime().NewArray(converted...)
 }
 
 // Bytes copies a string, as UTF-8, or the contents of a typed array. Loop only.
-func Bytes(e *engine.Engine, value goja.Value) []byte {
+func Bytes(e engine.Host, value goja.Value) []byte {
 	if text, ok := value.(goja.String); ok {
 		return []byte(text.String())
 	}
 	var shared []byte
-	e.Check(e.VM().ExportTo(value, &shared))
+	e.Check(e.Runtime().ExportTo(value, &shared))
 	return slices.Clone(shared)
 }
 

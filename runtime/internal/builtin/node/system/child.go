@@ -44,7 +44,7 @@ type child struct {
 }
 
 // childModule is "native:child".
-func childModule(e *engine.Engine) any {
+func childModule(e engine.Host) any {
 	return map[string]any{
 		"spawnSync": func(l launch, limits limits, input goja.Value) goja.Value { return spawnSync(e, l, limits, input) },
 		"spawn": func(l launch, onExit goja.Value) goja.Value {
@@ -69,14 +69,14 @@ func childModule(e *engine.Engine) any {
 	}
 }
 
-func spawnError(e *engine.Engine, call string, l launch, err error) *goja.Object {
+func spawnError(e engine.Host, call string, l launch, err error) *goja.Object {
 	errno := osio.Describe(err)
 	call += " " + l.File
 	return errno.NewError(e, call, call+" "+errno.Code, "path", l.File, "spawnargs", osio.ToJS(e, l.Args[1:]))
 }
 
 // start starts a child that does not outlive the engine. Loop only.
-func start(e *engine.Engine, l launch) (*child, error) {
+func start(e engine.Host, l launch) (*child, error) {
 	directory := cmp.Or(Resolve(Cwd(e), l.Cwd), Cwd(e))
 	path, err := lookPath(l.File, searchPath(e, l.Env), directory)
 	if err != nil {
@@ -110,7 +110,7 @@ func start(e *engine.Engine, l launch) (*child, error) {
 	return c, nil
 }
 
-func searchPath(e *engine.Engine, env []string) string {
+func searchPath(e engine.Host, env []string) string {
 	for _, entry := range env {
 		if name, value, _ := strings.Cut(entry, "="); foldName(name) == "PATH" {
 			return value

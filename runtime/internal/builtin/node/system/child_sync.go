@@ -31,7 +31,7 @@ type collector struct {
 	exceeded error
 }
 
-func spawnSync(e *engine.Engine, l launch, limits limits, input goja.Value) goja.Value {
+func spawnSync(e engine.Host, l launch, limits limits, input goja.Value) goja.Value {
 	data := osio.Bytes(e, input)
 	c, err := start(e, l)
 	if err != nil {

@@ -55,7 +55,7 @@ func (c *callError) Error() string {
 	return message
 }
 
-func (c *callError) toJS(e *engine.Engine) *goja.Object {
+func (c *callError) toJS(e engine.Host) *goja.Object {
 	var fields []any
 	for i, path := range c.paths {
 		fields = append(fields, []string{"path", "dest"}[i], path)
@@ -99,7 +99,7 @@ func fileMode(bits int) fs.FileMode {
 	return mode
 }
 
-func newCall(e *engine.Engine, args []goja.Value) *call {
+func newCall(e engine.Host, args []goja.Value) *call {
 	c := &call{args: make([]any, len(args)), cwd: Cwd(e), umask: stateOf(e).umask, descriptors: descriptorsOf(e)}
 	for i, argument := range args {
 		if _, isObject := argument.(*goja.Object); isObject {
@@ -143,7 +143,7 @@ func (c *call) perform(ctx, caller context.Context, work operation) (any, error)
 }
 
 // settle gives a finished call's error, or null, and its result. Loop only.
-func (c *call) settle(e *engine.Engine, result any, err error) (failure, value goja.Value) {
+func (c *call) settle(e engine.Host, result any, err error) (failure, value goja.Value) {
 	if known, ok := errors.AsType[*callError](err); ok {
 		return known.toJS(e), goja.Undefined()
 	} else if err != nil {
@@ -156,7 +156,7 @@ func (c *call) settle(e *engine.Engine, result any, err error) (failure, value g
 }
 
 // fsModule is "native:fs".
-func fsModule(e *engine.Engine) any {
+func fsModule(e engine.Host) any {
 	operations := pathOperations()
 	addFileOperations(operations)
 	return map[string]any{

@@ -34,8 +34,8 @@ type descriptors struct {
 	last      int
 }
 
-func descriptorsOf(e *engine.Engine) *descriptors {
-	return engine.Local(e, func(e *engine.Engine) *descriptors {
+func descriptorsOf(e engine.Host) *descriptors {
+	return engine.Local(e, func(e engine.Host) *descriptors {
 		return &descriptors{resources: osio.ResourcesOf(e), open: map[int]*file{}, last: 2}
 	})
 }

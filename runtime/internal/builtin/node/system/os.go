@@ -16,7 +16,7 @@ import (
 )
 
 // osModule is "native:os".
-func osModule(e *engine.Engine) any {
+func osModule(e engine.Host) any {
 	facts := func(read func() osio.Fields) func() goja.Value {
 		return func() goja.Value { return osio.ToJS(e, read()) }
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // processModule is "native:process".
-func processModule(e *engine.Engine) any {
+func processModule(e engine.Host) any {
 	started := time.Now()
 	return map[string]any{
 		"platform": nodeName(runtime.GOOS), "arch": nodeName(runtime.GOARCH),
@@ -30,7 +30,7 @@ func processModule(e *engine.Engine) any {
 			}
 			return osio.ToJS(e, ids)
 		},
-		"env":         e.VM().NewDynamicObject(environmentOf(e)),
+		"env":         e.Runtime().NewDynamicObject(environmentOf(e)),
 		"cwd":         func() string { return Cwd(e) },
 		"chdir":       func(path string) { chdir(e, path) },
 		"hostUmask":   hostUmask,
@@ -73,7 +73,7 @@ func nodeName(name string) string {
 	return name
 }
 
-func chdir(e *engine.Engine, path string) {
+func chdir(e engine.Host, path string) {
 	from := Cwd(e)
 	to, err := filepath.EvalSymlinks(Resolve(from, path))
 	if err == nil {

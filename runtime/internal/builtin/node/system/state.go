@@ -28,8 +28,8 @@ type state struct {
 	umask int
 }
 
-func stateOf(e *engine.Engine) *state {
-	return engine.Local(e, func(*engine.Engine) *state {
+func stateOf(e engine.Host) *state {
+	return engine.Local(e, func(engine.Host) *state {
 		home, _ := os.Getwd() // with none, relative paths fail as they do for the host
 		if resolved, err := filepath.EvalSymlinks(home); err == nil {
 			home = resolved
@@ -38,7 +38,7 @@ func stateOf(e *engine.Engine) *state {
 	})
 }
 
-func startingDirectory(e *engine.Engine) string {
+func startingDirectory(e engine.Host) string {
 	if scope := e.Scope(); scope != nil {
 		if place, ok := scope.Owner.(Workplace); ok && place.WorkingDirectory() != "" {
 			return place.WorkingDirectory()
@@ -49,7 +49,7 @@ func startingDirectory(e *engine.Engine) string {
 
 // callerOf ends if the running invocation is stopped from now on. Every session
 // of the engine waits for a synchronous call, so that call must then give up.
-func callerOf(e *engine.Engine) context.Context {
+func callerOf(e engine.Host) context.Context {
 	if scope := e.Scope(); scope != nil && scope.Context().Err() == nil {
 		return scope.Context()
 	}
@@ -57,7 +57,7 @@ func callerOf(e *engine.Engine) context.Context {
 }
 
 // Cwd is what process.cwd() returns. Loop only.
-func Cwd(e *engine.Engine) string {
+func Cwd(e engine.Host) string {
 	start := startingDirectory(e)
 	if moved, ok := stateOf(e).moved[start]; ok {
 		return moved
@@ -88,9 +88,9 @@ type environment struct {
 	values map[string]string // by foldName
 }
 
-func environmentOf(e *engine.Engine) *environment {
-	return engine.Local(e, func(e *engine.Engine) *environment {
-		env := &environment{vm: e.VM(), values: map[string]string{}}
+func environmentOf(e engine.Host) *environment {
+	return engine.Local(e, func(e engine.Host) *environment {
+		env := &environment{vm: e.Runtime(), values: map[string]string{}}
 		for _, entry := range os.Environ() {
 			name, value, _ := strings.Cut(entry, "=")
 			env.set(name, value)
@@ -100,7 +100,7 @@ func environmentOf(e *engine.Engine) *environment {
 }
 
 // Environ is process.env in the form of [os.Environ]. Loop only.
-func Environ(e *engine.Engine) []string {
+func Environ(e engine.Host) []string {
 	env := environmentOf(e)
 	entries := make([]string, len(env.names))
 	for i, name := range env.names {
@@ -110,7 +110,7 @@ func Environ(e *engine.Engine) []string {
 }
 
 // Getenv reads process.env. Loop only.
-func Getenv(e *engine.Engine, name string) string { return environmentOf(e).values[foldName(name)] }
+func Getenv(e engine.Host, name string) string { return environmentOf(e).values[foldName(name)] }
 
 func foldName(name string) string {
 	if onWindows {

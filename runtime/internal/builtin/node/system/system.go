@@ -8,9 +8,9 @@ package system
 import (
 	"embed"
 
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/osio"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 //go:embed js
@@ -20,8 +20,8 @@ var files embed.FS
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "system", Files: osio.WithShared(files), Modules: engine.ModulesIn(files, platform.Modules()),
-		Globals: map[string]string{"process": "js/process.ts#default"},
-		Natives: map[string]func(*engine.Engine) any{
+		Globals: engine.GlobalsIn(platform.Globals("system")),
+		Natives: map[string]func(engine.Host) any{
 			"process": processModule,
 			"os":      osModule,
 			"fs":      fsModule,

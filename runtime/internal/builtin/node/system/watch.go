@@ -23,7 +23,7 @@ type watcher struct {
 }
 
 // watchModule is "native:watch".
-func watchModule(e *engine.Engine) any {
+func watchModule(e engine.Host) any {
 	return map[string]any{"watch": func(path string, recursive bool, listener goja.Value) func() {
 		resume, resources := e.Resumer(), osio.ResourcesOf(e)
 		w := &watcher{root: Resolve(Cwd(e), path), recursive: recursive, emit: func(err error, kind, name string) {

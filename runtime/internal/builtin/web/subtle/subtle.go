@@ -23,10 +23,10 @@ import (
 )
 
 // Module is "native:web/subtle". JavaScript has checked each algorithm's name.
-func Module(e *engine.Engine) any {
+func Module(e engine.Host) any {
 	result := func(data []byte, err error) goja.ArrayBuffer {
 		e.Check(err)
-		return e.VM().NewArrayBuffer(data)
+		return e.Runtime().NewArrayBuffer(data)
 	}
 	return map[string]any{
 		"digest": func(hash string, data []byte) goja.ArrayBuffer { return result(digest(hashOf(hash), data), nil) },

@@ -1,8 +1,6 @@
 declare module "native:pi-exports" {
   /** The release of pi that the spec describes. */
   export const version: string;
-  /** Makes a module of the exports of other files, each loaded at its first use. Names are separated by spaces. */
-  export function gather(load: (file: string) => unknown, namesByFile: Record<string, string>): object;
   /** Gives the running extension a diagnostic. */
   export function reportInert(name: string, module: string): void;
 }

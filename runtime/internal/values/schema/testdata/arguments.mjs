@@ -1,7 +1,7 @@
 import { validateToolArguments } from "@earendil-works/pi-ai/compat";
 import { Type } from "typebox";
-import { chooser, EFFORT } from "../../parity/js/random.mjs";
-import { build, recipes } from "../../typebox/testdata/lib/recipes.mjs";
+import { chooser, EFFORT } from "../../../builtin/parity/js/random.mjs";
+import { build, recipes } from "../../../builtin/typebox/testdata/lib/recipes.mjs";
 
 /** The arguments that a tool would get, or "refused". */
 function outcome(property, value) {

@@ -17,7 +17,7 @@ import (
 )
 
 // Module is "native:core/zlib", which js/zlib/native.d.ts describes.
-func Module(e *engine.Engine) any {
+func Module(e engine.Host) any {
 	return map[string]any{
 		"crc32": func(sum uint32, data []byte) uint32 { return crc32.Update(sum, crc32.IEEETable, data) },
 		"newEncoder": func(format string, level int, dictionary []byte) map[string]any {
@@ -48,14 +48,14 @@ func newCompressor(to io.Writer, format string, level int, dictionary []byte) (c
 	return flate.NewWriterDict(to, level, dictionary)
 }
 
-func newEncoder(e *engine.Engine, format string, level int, dictionary []byte) map[string]any {
+func newEncoder(e engine.Host, format string, level int, dictionary []byte) map[string]any {
 	var output bytes.Buffer
 	writer, err := newCompressor(&output, format, level, dictionary)
 	e.Check(err)
 	drain := func(err error) goja.ArrayBuffer {
 		e.Check(err)
 		defer output.Reset()
-		return e.VM().NewArrayBuffer(append([]byte{}, output.Bytes()...))
+		return e.Runtime().NewArrayBuffer(append([]byte{}, output.Bytes()...))
 	}
 	return map[string]any{
 		"write": func(data []byte) goja.ArrayBuffer {

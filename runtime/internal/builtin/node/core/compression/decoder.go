@@ -114,7 +114,7 @@ func (d *decoder) Read(into []byte) (int, error) {
 	return count, nil
 }
 
-func newDecoder(e *engine.Engine, format string, dictionary []byte) map[string]any {
+func newDecoder(e engine.Host, format string, dictionary []byte) map[string]any {
 	ctx, cancel := context.WithCancel(e.Context())
 	d := &decoder{ctx: ctx, inputs: make(chan []byte, 1), steps: make(chan step)}
 	e.Go(func(context.Context) {
@@ -149,7 +149,7 @@ func newDecoder(e *engine.Engine, format string, dictionary []byte) map[string]a
 			} else if last.hungry || last.done {
 				return nil
 			}
-			return e.VM().NewArrayBuffer(last.output)
+			return e.Runtime().NewArrayBuffer(last.output)
 		},
 	}
 }

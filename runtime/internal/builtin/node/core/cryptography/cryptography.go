@@ -14,10 +14,10 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
 
-type module struct{ *engine.Engine }
+type module struct{ engine.Host }
 
 // Module is "native:core/crypto", which js/crypto/native.d.ts describes.
-func Module(e *engine.Engine) any {
+func Module(e engine.Host) any {
 	m := module{e}
 	return map[string]any{
 		"fillRandom": func(data []byte) { _, _ = rand.Read(data) }, // it never fails
@@ -50,7 +50,7 @@ func Module(e *engine.Engine) any {
 
 func (m module) bytes(data []byte, err error) goja.Value {
 	m.Check(err)
-	return m.VM().ToValue(m.VM().NewArrayBuffer(data))
+	return m.Runtime().ToValue(m.Runtime().NewArrayBuffer(data))
 }
 
 func (m module) key(value any, err error) *key {
@@ -63,7 +63,7 @@ func job[T any](m module, work func() (T, error), convert func(T, error) goja.Va
 	return map[string]any{
 		"now": func() goja.Value { return convert(work()) },
 		"later": func() goja.Value {
-			return m.Promise(func(ctx context.Context) (func() goja.Value, error) {
+			return engine.Promise(m.Host, func(ctx context.Context) (func() goja.Value, error) {
 				// The work cannot be interrupted, so a closing engine leaves it behind.
 				done := make(chan func() goja.Value, 1)
 				go func() {

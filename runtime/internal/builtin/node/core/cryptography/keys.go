@@ -146,5 +146,5 @@ func (m module) generateKey(kind string, bits int, curveName string) map[string]
 	default:
 		m.Check(&api.Error{Name: "TypeError", Code: "ERR_INVALID_ARG_VALUE", Message: "The key type must be rsa, ec, ed25519 or x25519, not " + kind})
 	}
-	return job(m, generate, func(value any, err error) goja.Value { return m.VM().ToValue(m.key(value, err)) })
+	return job(m, generate, func(value any, err error) goja.Value { return m.Runtime().ToValue(m.key(value, err)) })
 }

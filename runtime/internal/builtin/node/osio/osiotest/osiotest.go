@@ -16,15 +16,15 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/api/platform"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+	"github.com/pikit-dev/pikit/runtime/internal/surface/platform"
 )
 
 // Host is an engine, with all that it has printed and reported. Read those after a call or after Close.
 type Host struct {
-	*engine.Engine
+	*engine.VM
 	Printed strings.Builder
 	// Reports holds "OWNER KIND MEMBER" for a diagnostic, and "OWNER uncaught MESSAGE" for an error.
 	Reports []string
@@ -59,7 +59,7 @@ func Start(t testing.TB, script string) *Host {
 	check(t, err)
 	h.Dir, err = filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
-	h.Engine, err = engine.New(engine.Options{Libraries: builtin.Libraries(), Output: &h.Printed, Uncaught: func(scope *engine.Scope, err error) {
+	h.VM, err = engine.New(engine.Options{Libraries: builtin.Libraries(), Output: &h.Printed, Uncaught: func(scope *engine.Scope, err error) {
 		name := "nobody"
 		if scope != nil {
 			name = scope.Owner.(owner).name
@@ -72,7 +72,7 @@ func Start(t testing.TB, script string) *Host {
 		// regexp2 has one clock for the process, which stops by itself.
 		goleak.VerifyNone(t, before, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 	})
-	h.script, err = loader.Import(h.Engine, h.Scope("loader"), script)
+	h.script, err = loader.Import(h.VM, h.Scope("loader"), script)
 	check(t, err)
 	return h
 }

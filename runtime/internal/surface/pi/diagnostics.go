@@ -4,91 +4,69 @@ package pi
 
 import (
 	"fmt"
-	"github.com/pikit-dev/pikit/api"
-)
 
-// KindLoadError: The module could not be imported in time, or its default export is no
-// function.
-const KindLoadError = "load_error"
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+)
 
 // LoadError makes a diagnostic of that kind.
 func LoadError(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindLoadError,
+		Kind:    contract.KindLoadError,
 		Member:  member,
 		Message: cause,
 	}
 }
-
-// KindFactoryError: The factory threw or ran out of time. What it registered is dropped.
-const KindFactoryError = "factory_error"
 
 // FactoryError makes a diagnostic of that kind.
 func FactoryError(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindFactoryError,
+		Kind:    contract.KindFactoryError,
 		Member:  member,
 		Message: cause,
 	}
 }
 
-// KindUnsupportedAPI: An inert member was used, or an event that never fires was subscribed
-// to.
-const KindUnsupportedAPI = "unsupported_api"
-
 // UnsupportedAPI makes a diagnostic of that kind.
 func UnsupportedAPI(member, status, profile string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindUnsupportedAPI,
+		Kind:    contract.KindUnsupportedAPI,
 		Member:  member,
 		Message: fmt.Sprintf("%s is %s in the %s profile and has no effect", member, status, profile),
 	}
 }
 
-// KindStubSymbol: An inert export of a module was called or constructed.
-const KindStubSymbol = "stub_symbol"
-
 // StubSymbol makes a diagnostic of that kind.
 func StubSymbol(member, symbol, module string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindStubSymbol,
+		Kind:    contract.KindStubSymbol,
 		Member:  member,
 		Message: fmt.Sprintf("%s from %s is an inert stand-in here", symbol, module),
 	}
 }
 
-// KindRejectedRegistration: A tool, command or agent is invalid, or its name is taken.
-const KindRejectedRegistration = "rejected_registration"
-
 // RejectedRegistration makes a diagnostic of that kind.
 func RejectedRegistration(member, what, reason string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindRejectedRegistration,
+		Kind:    contract.KindRejectedRegistration,
 		Member:  member,
 		Message: fmt.Sprintf("%s was not registered: %s", what, reason),
 	}
 }
 
-// KindHandlerError: A handler, command or timer threw, a promise was left rejected, or a
-// call to the host failed.
-const KindHandlerError = "handler_error"
-
 // HandlerError makes a diagnostic of that kind.
 func HandlerError(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindHandlerError,
+		Kind:    contract.KindHandlerError,
 		Member:  member,
 		Message: cause,
 	}
 }
 
-// KindHandlerTimeout: An event handler ran out of time.
-const KindHandlerTimeout = "handler_timeout"
-
 // HandlerTimeout makes a diagnostic of that kind.
 func HandlerTimeout(member, event, budget string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindHandlerTimeout,
+		Kind:    contract.KindHandlerTimeout,
 		Member:  member,
 		Message: fmt.Sprintf("a %s handler did not finish within %s", event, budget),
 	}

@@ -4,67 +4,51 @@ package pikobot
 
 import (
 	"fmt"
-	"github.com/pikit-dev/pikit/api"
-)
 
-// KindLoadError: The module could not be imported, or its factory or start hook failed.
-const KindLoadError = "load_error"
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pikobot"
+)
 
 // LoadError makes a diagnostic of that kind.
 func LoadError(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindLoadError,
+		Kind:    contract.KindLoadError,
 		Member:  member,
 		Message: cause,
 	}
 }
-
-// KindHookError: A hook or a channel's callback threw, ran out of time or returned
-// something invalid.
-const KindHookError = "hook_error"
 
 // HookError makes a diagnostic of that kind.
 func HookError(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindHookError,
+		Kind:    contract.KindHookError,
 		Member:  member,
 		Message: cause,
 	}
 }
-
-// KindUncaughtError: A timer or listener threw, or a promise was rejected and nothing
-// handled it.
-const KindUncaughtError = "uncaught_error"
 
 // UncaughtError makes a diagnostic of that kind.
 func UncaughtError(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindUncaughtError,
+		Kind:    contract.KindUncaughtError,
 		Member:  member,
 		Message: cause,
 	}
 }
-
-// KindEngineFault: The module looped or recursed without end, so that all modules were
-// loaded again.
-const KindEngineFault = "engine_fault"
 
 // EngineFault makes a diagnostic of that kind.
 func EngineFault(member, cause string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindEngineFault,
+		Kind:    contract.KindEngineFault,
 		Member:  member,
 		Message: cause,
 	}
 }
 
-// KindUnsupportedAPI: An inert member was used.
-const KindUnsupportedAPI = "unsupported_api"
-
 // UnsupportedAPI makes a diagnostic of that kind.
 func UnsupportedAPI(member, status, profile string) api.Diagnostic {
 	return api.Diagnostic{
-		Kind:    KindUnsupportedAPI,
+		Kind:    contract.KindUnsupportedAPI,
 		Member:  member,
 		Message: fmt.Sprintf("%s is %s in the %s profile and has no effect", member, status, profile),
 	}

@@ -2,11 +2,11 @@
 
 package pi
 
-import "github.com/pikit-dev/pikit/api"
+import "github.com/pikit-dev/pikit/runtime/internal/surface"
 
 // Callbacks gives, by member ID, where members hand a ctx to an extension's function.
-func Callbacks() map[string][]api.Callback {
-	return map[string][]api.Callback{
+func Callbacks() map[string][]surface.Callback {
+	return map[string][]surface.Callback{
 		"pi.on":               {{Argument: 1, Param: 1, Owner: "Context"}},
 		"pi.registerTool":     {{Argument: 0, Fields: []string{"execute"}, Param: 4, Owner: "ToolContext"}},
 		"pi.registerCommand":  {{Argument: 1, Fields: []string{"handler"}, Param: 1, Owner: "CommandContext"}},

@@ -1,14 +1,4 @@
-package api
-
-// Callback is a place where a member hands one of the dialect's objects to an extension's function.
-type Callback struct {
-	// Argument is the member's argument that is the function, or that holds it in Fields.
-	Argument int
-	Fields   []string
-	// Param is the function's parameter that receives an object of the Owner.
-	Param int
-	Owner string
-}
+package scan
 
 // UseKind says what a [Use] is of.
 type UseKind string

@@ -4,17 +4,211 @@
 package platform
 
 import (
-	"github.com/pikit-dev/pikit/api"
 	"sync"
+
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
+// Globals returns the globals of a built-in library, by the file that exports them.
+func Globals(library string) map[string][]string {
+	switch library {
+	case "language":
+		return map[string][]string{
+			"js/atomics.ts": {
+				"Atomics",
+				"SharedArrayBuffer",
+			},
+			"js/disposal.ts": {
+				"AsyncDisposableStack",
+				"DisposableStack",
+				"SuppressedError",
+			},
+			"js/from-async.ts": {
+				"Array.fromAsync",
+			},
+			"js/stack.ts": {
+				"Error.captureStackTrace",
+				"Error.stackTraceLimit",
+			},
+			"js/weak.ts": {
+				"FinalizationRegistry",
+				"WeakRef",
+			},
+		}
+	case "intl":
+		return map[string][]string{
+			"js/intl.ts": {
+				"Intl",
+			},
+			"js/collator.ts": {
+				"String.prototype.localeCompare",
+			},
+			"js/number.ts": {
+				"Number.prototype.toLocaleString",
+				"BigInt.prototype.toLocaleString",
+			},
+			"js/date.ts": {
+				"Date.prototype.toLocaleString",
+				"Date.prototype.toLocaleDateString",
+				"Date.prototype.toLocaleTimeString",
+			},
+		}
+	case "wasm":
+		return map[string][]string{
+			"js/webassembly.ts": {
+				"WebAssembly",
+			},
+		}
+	case "web":
+		return map[string][]string{
+			"js/abort.ts": {
+				"AbortController",
+				"AbortSignal",
+			},
+			"js/blob.ts": {
+				"Blob",
+				"File",
+			},
+			"js/fetch/fetch.ts": {
+				"fetch",
+			},
+			"js/fetch/form-data.ts": {
+				"FormData",
+			},
+			"js/fetch/headers.ts": {
+				"Headers",
+			},
+			"js/fetch/request.ts": {
+				"Request",
+			},
+			"js/fetch/response.ts": {
+				"Response",
+			},
+			"js/streams/codecs.ts": {
+				"TextEncoderStream",
+				"TextDecoderStream",
+				"CompressionStream",
+				"DecompressionStream",
+			},
+			"js/streams/queue.ts": {
+				"CountQueuingStrategy",
+				"ByteLengthQueuingStrategy",
+			},
+			"js/streams/readable.ts": {
+				"ReadableStream",
+				"ReadableStreamDefaultReader",
+				"ReadableStreamBYOBReader",
+			},
+			"js/streams/source.ts": {
+				"ReadableStreamDefaultController",
+				"ReadableByteStreamController",
+			},
+			"js/streams/transform.ts": {
+				"TransformStream",
+				"TransformStreamDefaultController",
+			},
+			"js/streams/writable.ts": {
+				"WritableStream",
+				"WritableStreamDefaultController",
+				"WritableStreamDefaultWriter",
+			},
+			"js/channel.ts": {
+				"MessageChannel",
+				"MessagePort",
+				"MessageEvent",
+				"BroadcastChannel",
+			},
+			"js/navigator.ts": {
+				"navigator",
+			},
+			"js/subtle/key.ts": {
+				"CryptoKey",
+			},
+			"js/subtle/subtle.ts": {
+				"SubtleCrypto",
+			},
+			"js/websocket.ts": {
+				"WebSocket",
+				"CloseEvent",
+			},
+			"js/clone.ts": {
+				"structuredClone",
+			},
+			"js/crypto.ts": {
+				"crypto",
+				"Crypto",
+			},
+			"js/encoding.ts": {
+				"TextEncoder",
+				"TextDecoder",
+				"atob",
+				"btoa",
+			},
+			"js/event.ts": {
+				"Event",
+				"CustomEvent",
+			},
+			"js/exception.ts": {
+				"DOMException",
+			},
+			"js/microtask.ts": {
+				"queueMicrotask",
+			},
+			"js/performance.ts": {
+				"performance",
+				"Performance",
+			},
+			"js/search-params.ts": {
+				"URLSearchParams",
+			},
+			"js/target.ts": {
+				"EventTarget",
+			},
+			"js/timeline.ts": {
+				"PerformanceEntry",
+				"PerformanceMark",
+				"PerformanceMeasure",
+				"PerformanceObserver",
+				"PerformanceObserverEntryList",
+			},
+			"js/whatwg-url.ts": {
+				"URL",
+			},
+		}
+	case "node":
+		return map[string][]string{
+			"js/buffer/buffer.ts": {
+				"Buffer",
+			},
+			"js/console.ts": {
+				"console",
+			},
+			"js/timers.ts": {
+				"setTimeout",
+				"setInterval",
+				"setImmediate",
+				"clearTimeout",
+				"clearInterval",
+				"clearImmediate",
+			},
+		}
+	case "system":
+		return map[string][]string{
+			"js/process.ts": {
+				"process",
+			},
+		}
+	}
+	return nil
+}
+
 // Modules returns the modules by name. They are shared: do not change them.
-func Modules() map[string]api.Module {
+func Modules() map[string]surface.Module {
 	return modules()
 }
 
-var modules = sync.OnceValue(func() map[string]api.Module {
-	return map[string]api.Module{
+var modules = sync.OnceValue(func() map[string]surface.Module {
+	return map[string]surface.Module{
 		"node:async_hooks": {
 			Aliases: []string{
 				"async_hooks",

@@ -1,0 +1,69 @@
+package api
+
+import (
+	"maps"
+	"time"
+)
+
+// Class says how much of a member a host provides.
+type Class string
+
+// The support classes. Deferred and Unsupported members are inert: they exist,
+// do nothing, give their neutral value and are diagnosed.
+const (
+	Supported   Class = "supported"
+	OnContext   Class = "context"
+	Deferred    Class = "deferred"
+	Unsupported Class = "unsupported"
+)
+
+// Inert reports whether members of the class are stubs.
+func (c Class) Inert() bool { return c != Supported && c != OnContext }
+
+// Capability says what a host does with an event's handlers.
+type Capability string
+
+// The event capabilities.
+const (
+	Result        Capability = "result"       // what handlers return is folded and used
+	Mutation      Capability = "mutation"     // handlers edit the payload
+	Notification  Capability = "notification" // handlers only observe
+	DeferredEvent Capability = "deferred"     // subscribing is diagnosed, and the event never fires
+)
+
+// EventRule is a profile's treatment of one event.
+type EventRule struct {
+	Capability Capability `json:"capability"`
+	Fold       string     `json:"fold,omitzero"`
+}
+
+// Setting is one value of a policy. The dialect packages name them all.
+type Setting struct{ Policy, Value string }
+
+// Profile is one host's reading of a dialect, with nothing left to inherit.
+type Profile struct {
+	Name     string               `json:"name"`
+	Dialect  string               `json:"dialect"`
+	Members  map[string]Class     `json:"members"`
+	Events   map[string]EventRule `json:"events"`
+	Policies map[string]string    `json:"policies"`
+	// Budgets are in milliseconds. Zero means no limit.
+	Budgets map[string]int `json:"budgets"`
+}
+
+// Has reports whether the profile chose the setting.
+func (p *Profile) Has(s Setting) bool { return p.Policies[s.Policy] == s.Value }
+
+// Budget returns the named time limit, or zero when there is none.
+func (p *Profile) Budget(name string) time.Duration {
+	return time.Duration(p.Budgets[name]) * time.Millisecond
+}
+
+// WithBudgets returns a copy of the profile with some budgets replaced.
+func (p *Profile) WithBudgets(milliseconds map[string]int) *Profile {
+	changed := *p
+	changed.Budgets = map[string]int{}
+	maps.Copy(changed.Budgets, p.Budgets)
+	maps.Copy(changed.Budgets, milliseconds)
+	return &changed
+}
