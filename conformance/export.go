@@ -9,6 +9,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/conformance/internal/driver"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // Export writes the selected cases to dir, which must be new or empty, for a
@@ -48,5 +49,5 @@ func writeJSON(file string, v any) error {
 	} else if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(file, indented.Bytes(), 0o644)
+	return files.Write(file, indented.Bytes(), 0o644)
 }

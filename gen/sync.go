@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/natefinch/atomic"
+	disk "github.com/pikit-dev/pikit/runtime/files"
 )
 
 // Drift lists how a project differs from what would be generated for it.
@@ -67,10 +67,7 @@ func (files Files) Write(root string) (Drift, error) {
 		if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 			return drift, err
 		}
-		if err := atomic.WriteFile(target, bytes.NewReader(files[path])); err != nil {
-			return drift, err
-		}
-		if err := os.Chmod(target, 0o644); err != nil {
+		if err := disk.Write(target, files[path], 0o644); err != nil {
 			return drift, err
 		}
 	}

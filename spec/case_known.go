@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"os"
 	"regexp"
 	"strings"
 
@@ -19,7 +18,7 @@ type knownFailures struct {
 // of the cases that it lists. In an entry, * stands for any text. An entry that
 // matches none of the cases is an error.
 func ReadKnownFailures(file string, cases []string) (map[string]string, error) {
-	data, err := os.ReadFile(file)
+	data, err := strict.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

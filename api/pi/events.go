@@ -4,7 +4,6 @@ package pi
 
 import (
 	"context"
-
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/internal/typed"
 )

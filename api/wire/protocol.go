@@ -5,7 +5,6 @@ package wire
 
 import (
 	"context"
-
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/internal/typed"
 )

@@ -8,14 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/conformance"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // Format is a way to write reports.
@@ -86,13 +83,12 @@ func Read(files ...string) ([]*conformance.Report, error) {
 	return reports, nil
 }
 
+// maxReportBytes is hundreds of times the size of a report on the whole kit.
+const maxReportBytes = 256 << 20
+
 func readFile(file string) (*conformance.Report, error) {
-	data, err := os.ReadFile(file)
+	data, err := files.ReadText(file, maxReportBytes) // PowerShell's redirection saves UTF-16
 	if err != nil {
-		return nil, err
-	}
-	// PowerShell's redirection saves UTF-16.
-	if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
 		return nil, err
 	}
 	r := &conformance.Report{}

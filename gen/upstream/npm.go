@@ -11,9 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/spec"
 )
 
@@ -24,13 +22,10 @@ type manifest struct {
 	Overrides    map[string]any    `json:"overrides,omitzero"`
 }
 
-func readText(file string) ([]byte, error) {
-	data, err := os.ReadFile(file)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	}
-	return data, err
-}
+// maxFileBytes is many times the size of pi's largest manifest or lockfile.
+const maxFileBytes = 64 << 20
+
+func readText(file string) ([]byte, error) { return files.ReadText(file, maxFileBytes) }
 
 func readManifest(file string) (m manifest, err error) {
 	data, err := readText(file)

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // tree holds a project's files by their slash-separated paths.
@@ -63,13 +63,7 @@ func place(root, file string, data []byte, write func(target string) error) erro
 }
 
 func put(root, file string, data []byte) error {
-	return place(root, file, data, func(target string) error {
-		existed := exists(target)
-		if err := atomic.WriteFile(target, bytes.NewReader(data)); err != nil || existed {
-			return err
-		}
-		return os.Chmod(target, 0o644)
-	})
+	return place(root, file, data, func(target string) error { return files.Write(target, data, 0o644) })
 }
 
 func (st *stage) edit(file string, change func([]byte) ([]byte, error)) error {

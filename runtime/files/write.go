@@ -3,6 +3,7 @@
 package files
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -20,7 +21,7 @@ import (
 func Write(path string, data []byte, perm fs.FileMode) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replace(endOfLinks(path), data, perm, nil)
+		return replace(endOfLinks(path), data, draft{perm: perm})
 	}
 	if err != nil {
 		return err
@@ -37,13 +38,34 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	if isReplaceable(path, info) {
-		err := replace(endOfLinks(path), data, 0o600, info)
+		err := replace(endOfLinks(path), data, draft{perm: 0o600, like: info})
 		// These mean a folder or an owner that is not ours, or a file that is mounted by itself.
 		if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EBUSY) && !errors.Is(err, syscall.EROFS) {
 			return err
 		}
 	}
 	return overwrite(path, data)
+}
+
+// SecretDraftSuffix ends the name of the file that a kill during [WriteSecret] can leave behind.
+const SecretDraftSuffix = ".draft"
+
+// WriteSecret is [Write] for a file that only its owner may read, and that has one writer at a time.
+// Its draft always has the same name, so that copies of old secrets cannot pile up.
+func WriteSecret(path string, data []byte) error {
+	_ = os.Remove(path + SecretDraftSuffix) // if one stays, creating it fails
+	if err := replace(path, data, draft{path: path + SecretDraftSuffix, perm: 0o600}); err != nil {
+		return err
+	}
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
+	}
+	return nil
+}
+
+// WriteCache is [Write] for a private file whose reader can tell if it is damaged. It does not wait for the disk.
+func WriteCache(path string, data []byte) error {
+	return replace(path, data, draft{perm: 0o600, unsynced: true})
 }
 
 // endOfLinks follows symbolic links, also to a file that does not exist yet.
@@ -66,22 +88,33 @@ func endOfLinks(path string) string {
 	return path
 }
 
-func replace(path string, data []byte, perm fs.FileMode, old fs.FileInfo) error {
-	draft := filepath.Join(filepath.Dir(path), ".pikit-"+rand.Text()[:12])
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+// draft describes the new file that is renamed into place.
+type draft struct {
+	path     string // empty for a random name
+	perm     fs.FileMode
+	like     fs.FileInfo // the file whose owner and mode it takes, if any
+	unsynced bool
+}
+
+func replace(path string, data []byte, d draft) error {
+	name := cmp.Or(d.path, filepath.Join(filepath.Dir(path), ".pikit-"+rand.Text()[:12]))
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, d.perm)
 	if err != nil {
 		return about(path, err)
 	}
 	_, err = file.Write(data)
-	if err == nil && old != nil {
-		err = errors.Join(keepOwner(file, old), file.Chmod(old.Mode()))
+	if err == nil && d.like != nil {
+		err = errors.Join(keepOwner(file, d.like), file.Chmod(d.like.Mode()))
 	}
-	err = errors.Join(err, file.Sync(), file.Close())
+	if err == nil && !d.unsynced {
+		err = file.Sync()
+	}
+	err = errors.Join(err, file.Close())
 	if err == nil {
-		err = os.Rename(draft, path)
+		err = os.Rename(name, path)
 	}
 	if err != nil {
-		_ = os.Remove(draft) // the first error is the one to tell
+		_ = os.Remove(name) // the first error is the one to tell
 	}
 	return about(path, err)
 }

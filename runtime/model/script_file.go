@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,10 +15,9 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/goccy/go-yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 const (
@@ -85,16 +82,9 @@ func keepSpellings(tokens token.Tokens, isJSON bool) {
 // LoadScript reads a script from a YAML or JSON file. It holds `version: 1`
 // and `replies`, a list of [Step] whose field names begin in lower case.
 func LoadScript(path string) (*Script, error) {
-	file, err := os.Open(path)
+	data, err := files.ReadText(path, maxScriptBytes)
 	if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxScriptBytes+1))
-	if err != nil {
-		return nil, err
-	} else if len(data) > maxScriptBytes {
-		return nil, fmt.Errorf("%s: a script may have at most %d MiB", path, maxScriptBytes>>20)
 	}
 	steps, err := parseScript(string(data))
 	if problem, ok := errors.AsType[yaml.Error](err); ok && problem.GetToken() != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 )
 
 // caller is who uses a member: an extension through its pi, or one of its
@@ -106,11 +107,11 @@ func (c caller) admit(m *surface.Member) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case c.generation.phase >= draining:
-		return errStale
+	case c.generation.Phase() >= lifecycle.Draining:
+		return lifecycle.ErrStale
 	case c.failure != nil:
 		return &api.Error{Name: "AbortError", Message: "the extension failed to load, so its pi no longer works"}
-	case m.Acts && c.generation.phase == loading && s.profile.Has(stubs.CallsDuringLoadThrow):
+	case m.Acts && c.generation.Phase() == lifecycle.Loading && s.profile.Has(stubs.CallsDuringLoadThrow):
 		hint := stubs.Dialect().SettingHint("it works", stubs.CallsDuringLoadThrow)
 		return api.Errorf("", "%s cannot be called while extensions load, but only from session_start on%s", m.ID, hint)
 	}

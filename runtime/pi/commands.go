@@ -55,13 +55,13 @@ func (s *Session) dropShadowedCommands() (shadowed []*command) {
 	if !s.profile.Has(stubs.CommandCollisionsReject) {
 		return nil
 	}
-	for _, x := range s.current.extensions {
+	for _, x := range s.generations.Current().extensions {
 		x.commands = slices.DeleteFunc(x.commands, func(c *command) bool {
 			if !s.state.hasCommand(c.name) {
 				return false
 			}
 			shadowed = append(shadowed, c)
-			s.schedule(s.current, publishCommands|publishReports)
+			s.schedule(s.generations.Current(), publishCommands|publishReports)
 			return true
 		})
 	}

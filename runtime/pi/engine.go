@@ -131,7 +131,7 @@ func (e *Engine) Invalidate() {
 	sessions := slices.Collect(maps.Values(e.sessions))
 	e.mu.Unlock()
 	for _, s := range sessions {
-		s.locked(func() { s.stale = true })
+		s.generations.MarkStale()
 	}
 }
 
@@ -147,7 +147,7 @@ func (e *Engine) Close(ctx context.Context) error {
 	}
 	defer context.AfterFunc(ctx, e.machine.close)()
 	for _, s := range sessions {
-		<-s.disposed
+		<-s.generations.Disposed()
 	}
 	e.machine.close()
 	return ctx.Err()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
 )
 
 // This file is ctx.sessionManager, and the members that add entries. An entry
@@ -85,19 +86,13 @@ func (m entryMembers) BuildContextEntries() ([]*api.Object, error) {
 }
 
 func (m entryMembers) BuildSessionProjection() (*api.Object, error) {
-	return m.project("buildSessionProjection")
-}
-func (m entryMembers) BuildSessionContext() (*api.Object, error) {
-	return m.project("buildSessionContext")
+	branch, err := m.GetBranch("")
+	return entries.Projection(branch), err
 }
 
-// project gives the branch to the function of that name that pi's package exports.
-func (m entryMembers) project(function string) (projection *api.Object, err error) {
-	branch, _ := m.GetBranch("")
-	built, err := m.generation.js.Export("@earendil-works/pi-coding-agent", function).(api.Func).Call(branch)
-	if err == nil {
-		err = api.Decode(built, &projection)
-	}
+func (m entryMembers) BuildSessionContext() (*api.Object, error) {
+	projection, err := m.BuildSessionProjection()
+	projection.Delete("entries")
 	return projection, err
 }
 

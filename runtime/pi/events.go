@@ -9,6 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
 
@@ -103,7 +104,7 @@ func (s *Session) Post(event string, payload *api.Object) error {
 // announce posts an event that an extension's own call gives rise to.
 func (x *extension) announce(event string, payload *api.Object) {
 	var heard bool
-	x.session.locked(func() { heard = len(x.generation.handlersOf(event)) > 0 && x.generation.phase > loading })
+	x.session.locked(func() { heard = len(x.generation.handlersOf(event)) > 0 && x.generation.Phase() > lifecycle.Loading })
 	if heard {
 		if err := x.session.Post(event, payload); err != nil {
 			x.fail(event, err)
@@ -204,7 +205,7 @@ func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
 			return reply{err: api.Errorf(api.Faulted, "the %s handler of %s was lost when the VM was replaced", d.event, h.extension.id)}
 		}
 		// A handler that a fault kept from beginning gets its turn in the next VM.
-		if r, began := d.attempt(current, payload, want); began || !current.extension.generation.faulted() {
+		if r, began := d.attempt(current, payload, want); began || !current.extension.generation.Faulted() {
 			return r
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 )
 
 const (
@@ -26,8 +27,8 @@ func (m piMembers) Exec(command string, args []string, options stubs.ExecOptions
 	var refusal error
 	s.locked(func() {
 		switch {
-		case g.phase >= draining:
-			refusal = errStale
+		case g.Phase() >= lifecycle.Draining:
+			refusal = lifecycle.ErrStale
 		case life.Err() != nil && immediate:
 			refusal = abortError(life)
 		default:

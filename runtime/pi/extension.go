@@ -10,49 +10,24 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 )
 
 // generation is one loading of a session's extensions. A reload or a fault ends it and begins another.
 type generation struct {
+	lifecycle.Life
 	ctx         context.Context // ends after session_shutdown
 	cancel      context.CancelCauseFunc
 	processes   sync.WaitGroup
 	diagnostics binding.Ledger
-	settled     chan struct{}   // closed when loading is over, however it ended
-	replaced    chan struct{}   // closed when the next generation is ready
-	ready       <-chan struct{} // the replaced of the generation before, or nil for the first
-	js          *engine.VM      // set when loading begins
-	unwatch     func() bool
-
-	phase        phase
+	js          *engine.VM // set when loading begins
+	// The session's mu guards the rest.
 	cutShort     error // why loading stopped before the last extension
 	unsent       publication
 	extensions   []*extension
 	listeners    map[string][]*listener
 	autocomplete api.Ref
 	suggester    *extension // the one whose provider is outermost
-}
-
-type phase int
-
-const (
-	reserved phase = iota - 1 // by a reload, while the old generation shuts down
-	created
-	loading
-	loaded
-	started
-	draining // session_shutdown is over, and programs are being ended
-	ended
-)
-
-func (s *Session) newGeneration() *generation {
-	s.generations++
-	g := &generation{settled: make(chan struct{}), replaced: make(chan struct{})}
-	g.ctx, g.cancel = context.WithCancelCause(s.ctx)
-	if s.current != nil {
-		g.ready = s.current.replaced
-	}
-	return g
 }
 
 // extension is one module's presence in one generation.
@@ -100,7 +75,7 @@ func (x *extension) report(d api.Diagnostic) {
 	s := x.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if x.generation.phase != ended && !x.generation.faulted() {
+	if x.generation.Phase() != lifecycle.Ended && !x.generation.Faulted() {
 		d.ExtensionID = x.id
 		x.generation.diagnostics.Add(d)
 		s.schedule(x.generation, publishDiagnostics)
@@ -169,7 +144,7 @@ func describe(what, name string) string {
 // factory that has failed or timed out meanwhile changes nothing.
 func (x *extension) register(lists publication, change func()) {
 	x.session.locked(func() {
-		if x.failure == nil && x.generation.phase < draining {
+		if x.failure == nil && x.generation.Phase() < lifecycle.Draining {
 			change()
 			x.session.schedule(x.generation, lists)
 		}

@@ -84,18 +84,18 @@ func (e *Engine) SetAside(path, reason string, earlier ...wire.Report) {
 func (s *Session) beginGuarded(ctx context.Context) (*operation, error) {
 	for {
 		op, err := s.begin(ctx)
-		if err != nil || op.generation.ready == nil || !s.profile.Has(stubs.AbsentGuardRefuses) {
+		if err != nil || op.generation.Ready() == nil || !s.profile.Has(stubs.AbsentGuardRefuses) {
 			return op, err
 		}
 		select {
-		case <-op.generation.ready:
+		case <-op.generation.Ready():
 			return op, nil
 		default:
 		}
 		op.finish()
 		select {
-		case <-op.generation.ready:
-		case <-s.disposed:
+		case <-op.generation.Ready():
+		case <-s.generations.Disposed():
 		case <-ctx.Done():
 		}
 	}

@@ -8,16 +8,8 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
-)
-
-// lifespan says what may cut an operation short.
-type lifespan int
-
-const (
-	untilAborted lifespan = iota
-	untilClosed           // loading
-	untilDone             // session_shutdown
 )
 
 // operation is one request of the host: a dispatch, tool call, command or load.
@@ -25,7 +17,7 @@ const (
 type operation struct {
 	session    *Session
 	generation *generation
-	lifespan   lifespan
+	work       lifecycle.Work
 	ctx        context.Context
 	cancel     context.CancelCauseFunc
 	running    atomic.Pointer[engine.Scope]
@@ -33,60 +25,44 @@ type operation struct {
 	sent, noticed serial.Mark
 	// detached is set for a posted event, which must not wait for its own queue.
 	detached bool
-	// resumable is set if it does not hold the session's lifecycle, and so can wait for a recovery.
+	// resumable is set if it is not part of a load or a shutdown, and so can wait for a recovery.
 	resumable bool
 }
 
 // begin starts an operation for a public method. The caller must call end.
 func (s *Session) begin(ctx context.Context) (*operation, error) {
 	for {
-		s.reloadIfDue(ctx)
-		g, err := s.settledGeneration(ctx)
+		s.generations.ReloadIfDue(ctx)
+		g, err := s.generations.Settled(ctx)
 		if err != nil {
 			return nil, err
-		} else if g.faulted() {
-			s.awaitRecovery(ctx, g)
-		} else if op, err := s.track(ctx, g, untilAborted); err == nil {
+		} else if g.Faulted() {
+			s.generations.AwaitRecovery(ctx, g)
+		} else if op, err := s.track(ctx, g, lifecycle.UntilAborted); err == nil {
 			op.resumable = true
 			return op, nil
-		} else if !errors.Is(err, errStale) {
+		} else if !errors.Is(err, lifecycle.ErrStale) {
 			return nil, err
 		}
 	}
 }
 
-// settledGeneration waits until the current generation has loaded.
-func (s *Session) settledGeneration(ctx context.Context) (*generation, error) {
-	s.mu.Lock()
-	g, closing, unstarted := s.current, s.closing, s.current.phase == created && s.generations == 1
-	s.mu.Unlock()
-	if closing {
-		return nil, errClosed
-	} else if unstarted {
-		return nil, api.Errorf(api.InvalidArgument, "the session has not been started")
+func (s *Session) track(ctx context.Context, g *generation, span lifecycle.Lifespan) (*operation, error) {
+	op := &operation{session: s, generation: g, sent: s.outbox.Mark(), noticed: s.notices.Mark()}
+	op.ctx, op.cancel = context.WithCancelCause(ctx)
+	op.work = lifecycle.Work{Lifespan: span, Stop: op.stop}
+	if err := s.generations.Enter(g, &op.work); err != nil {
+		op.cancel(err)
+		return nil, err
 	}
-	select {
-	case <-g.settled:
-		return g, context.Cause(ctx)
-	case <-s.disposed:
-		return nil, errClosed
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return op, nil
 }
 
-func (s *Session) track(ctx context.Context, g *generation, span lifespan) (*operation, error) {
-	op := &operation{session: s, generation: g, lifespan: span, sent: s.outbox.Mark(), noticed: s.notices.Mark()}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if span != untilDone && s.closing {
-		return nil, errClosed
-	} else if span != untilDone && g != s.current {
-		return nil, errStale
+func (op *operation) stop(cause error) {
+	op.cancel(cause)
+	if scope := op.running.Load(); scope != nil {
+		scope.Retire(cause)
 	}
-	op.ctx, op.cancel = context.WithCancelCause(ctx)
-	s.operations[op] = true
-	return op, nil
 }
 
 // finish lets the host hear what the operation caused before it returns.
@@ -101,16 +77,16 @@ func (op *operation) finish() {
 		s.flushBriefly(op.sent)
 	}
 	op.cancel(engine.ErrFinished)
-	s.locked(func() { delete(s.operations, op) })
+	s.generations.Leave(&op.work)
 }
 
 // end is finish for an operation from begin. It may be the turn boundary that a reload waits for.
 func (op *operation) end() {
-	if op.generation.faulted() {
-		op.session.awaitRecovery(op.ctx, op.generation) // so that the caller finds the diagnostic
+	if op.generation.Faulted() {
+		op.session.generations.AwaitRecovery(op.ctx, op.generation) // so that the caller finds the diagnostic
 	}
 	op.finish()
-	op.session.reloadIfDue(op.ctx)
+	op.session.generations.ReloadIfDue(op.ctx)
 }
 
 // interruption returns why the operation was cut short, or nil.
@@ -121,19 +97,6 @@ func (s *Session) flushBriefly(since serial.Mark) {
 	ctx, cancel := context.WithTimeout(s.ctx, 2*serial.Patience)
 	defer cancel()
 	s.outbox.Flush(ctx, since)
-}
-
-func (s *Session) stopOperations(cause error, longest lifespan) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for op := range s.operations {
-		if op.lifespan <= longest {
-			op.cancel(cause)
-			if scope := op.running.Load(); scope != nil {
-				scope.Retire(cause)
-			}
-		}
-	}
 }
 
 // invocation is one run of an extension's function. It is its scope's owner.

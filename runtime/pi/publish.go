@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 )
 
 // publication is a set of lists that the host must be sent again.
@@ -21,16 +22,16 @@ const (
 func (s *Session) Catalog() wire.Catalog {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	g := s.current.listed()
+	g := s.generations.Current().listed()
 	return wire.Catalog{
-		Reports: g.reports(), Tools: s.toolList(g), Commands: s.commandList(g), Diagnostics: s.current.diagnostics.List(),
+		Reports: g.reports(), Tools: s.toolList(g), Commands: s.commandList(g), Diagnostics: s.generations.Current().diagnostics.List(),
 		Flags: gather(g, func(x *extension) []wire.Flag { return x.flags }), Shortcuts: g.shortcutList(), Agents: g.agentList(),
 	}
 }
 
 // listed returns the generation whose registrations the host should see: an empty one once g has ended.
 func (g *generation) listed() *generation {
-	if g.phase == ended {
+	if g.Phase() == lifecycle.Ended {
 		return &generation{}
 	}
 	return g
@@ -60,7 +61,7 @@ func (g *generation) reports() []wire.Report {
 // schedule has lists published, together with any others that change before
 // the host is free. Nothing is published while factories run. The caller holds mu.
 func (s *Session) schedule(g *generation, lists publication) {
-	if lists == 0 || g.phase < loaded || g.phase == ended {
+	if lists == 0 || g.Phase() < lifecycle.Loaded || g.Phase() == lifecycle.Ended {
 		return
 	}
 	if g.unsent == 0 {

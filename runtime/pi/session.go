@@ -13,6 +13,7 @@ import (
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/prompt"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
@@ -50,25 +51,18 @@ type Session struct {
 	host      wire.Host
 	canAnswer func() bool
 
-	ctx      context.Context // ends once the session is disposed of
-	cancel   context.CancelFunc
-	disposed chan struct{}
-	outbox   serial.Queue // calls to the host
-	notices  serial.Queue // events that nobody waits for
-	prompts  prompt.Broker
-	// lifecycle is held to load, start, reload or dispose, so that they take turns.
-	lifecycle sync.Mutex
+	ctx         context.Context // ends once the session is disposed of
+	cancel      context.CancelFunc
+	outbox      serial.Queue // calls to the host
+	notices     serial.Queue // events that nobody waits for
+	prompts     prompt.Broker
+	generations *lifecycle.Machine[*generation]
 
 	// mu guards the rest, and everything in generations and extensions. It is
 	// never held while JavaScript or the host runs.
-	mu          sync.Mutex
-	paths       []string
-	state       state
-	current     *generation
-	generations int
-	operations  map[*operation]bool
-	stale       bool // a reload waits for the turn boundary
-	closing     bool
+	mu    sync.Mutex
+	paths []string
+	state state
 }
 
 // NewSession makes a session, which runs nothing before [Session.Start].
@@ -83,8 +77,7 @@ func (e *Engine) NewSession(options SessionOptions) (*Session, error) {
 		// Going through Serve turns a part that the host lacks into an UNSUPPORTED error.
 		host:      wire.RemoteHost(options.Host.Serve),
 		canAnswer: options.CanAnswer,
-		disposed:  make(chan struct{}), operations: map[*operation]bool{},
-		state: newState(options.Host.UI != nil),
+		state:     newState(options.Host.UI != nil),
 	}
 	s.state.apply(options.State)
 	s.connectPrompts()
@@ -97,7 +90,10 @@ func (e *Engine) NewSession(options SessionOptions) (*Session, error) {
 		return nil, api.Errorf(api.InvalidArgument, "the session %q is open already", s.id)
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
-	s.current = s.newGeneration()
+	s.generations = lifecycle.New(steps{s}, func(err error) {
+		e.logger.Debug("a reload was interrupted", "session", s.id, "error", err)
+	})
+	s.generations.SetIdle(*s.state.Idle)
 	e.sessions[s.id] = s
 	return s, nil
 }
@@ -125,23 +121,23 @@ func read[T any](s *Session, get func(*state) T) (T, error) {
 // their zero value stay as they are. Set Idle to false for the length of a
 // turn: a reload waits for its end.
 func (s *Session) Update(ctx context.Context, change wire.State) error {
-	s.reloadIfDue(ctx)
+	s.generations.ReloadIfDue(ctx)
 	mark := s.outbox.Mark()
-	s.mu.Lock()
-	if s.closing {
-		s.mu.Unlock()
-		return errClosed
+	if s.generations.Closing() {
+		return lifecycle.ErrClosed
 	}
+	s.mu.Lock()
 	s.state.apply(change)
+	s.generations.SetIdle(*s.state.Idle)
 	shadowed := s.dropShadowedCommands()
 	if change.Tools != nil || change.ActiveTools != nil || change.ChosenTools != nil || change.Mode != "" || change.AllowedTools != nil || change.DeferTools != nil {
-		s.schedule(s.current, publishTools)
+		s.schedule(s.generations.Current(), publishTools)
 	}
 	s.mu.Unlock()
 	for _, c := range shadowed {
 		c.extension.rejectTaken("command", c.name, "the host", stubs.CommandCollisionsReject)
 	}
 	s.outbox.Flush(ctx, mark)
-	s.reloadIfDue(ctx)
+	s.generations.ReloadIfDue(ctx)
 	return nil
 }

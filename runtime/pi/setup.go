@@ -5,7 +5,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
-	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
 )
 
 // appenders are the methods by which newSession's setup adds an entry. Each

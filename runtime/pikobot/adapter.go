@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
+
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
@@ -57,7 +59,7 @@ func (a adapter) Call(member *surface.Member, args []api.Value) (api.Value, erro
 func (a adapter) use(member *surface.Member) (api.Value, error) {
 	switch {
 	case member.Property:
-	case !a.is(stateLoading, stateActive, stateStopping), a.call != nil && !a.is(stateActive):
+	case !a.Is(registry.Loading, registry.Active, registry.Stopping), a.call != nil && !a.Is(registry.Active):
 		return nil, a.errGone()
 	case a.call != nil && a.call.ctx.Err() != nil:
 		return nil, api.Errorf(api.Closed, "%s has expired, because the tool or route that got this context has ended", member.Label)

@@ -63,7 +63,7 @@ func (b builds) Stage(buildID string, given *api.Object) (api.Task[*stubs.Staged
 		if err != nil {
 			return nil, err
 		}
-		outcome, err := in.activate(ctx, a.ID, func() error { return in.store.StageBuild(r.record.ID, buildID, stored, r.parents()) })
+		outcome, err := in.modules.activate(ctx, a.ID, func() error { return in.store.StageBuild(r.record.ID, buildID, stored, r.parents()) })
 		if err != nil {
 			return nil, err
 		}

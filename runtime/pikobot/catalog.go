@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
+
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/model"
@@ -40,7 +42,7 @@ func (r *Run) load(names ...string) {
 }
 
 func (r *Run) usableTools() []*tool {
-	return slices.DeleteFunc(r.in.activeTools(), func(t *tool) bool { return !r.mayUse(t) })
+	return slices.DeleteFunc(r.in.tools.Active(), func(t *tool) bool { return !r.mayUse(t) })
 }
 
 type catalogGroup struct {
@@ -89,7 +91,7 @@ func loadTools(c *invocation, input *api.Object) (any, error) {
 // instructions, the tools that are loaded by now, and the conversation up to the
 // run's own message. The caller appends the turns that have followed it.
 func (r *Run) Next(ctx context.Context) (request model.Request, err error) {
-	if err := r.in.restore(ctx); err != nil {
+	if err := r.in.modules.restore(ctx); err != nil {
 		return request, err
 	}
 	done, err := r.spend(cost{turns: 1})
@@ -130,7 +132,7 @@ func (r *Run) instructions(ctx context.Context, visible []*tool) (string, error)
 		return "", err
 	}
 	parts := []string{decoded[string](guidance.Result)}
-	if r.record.Trusted && cmp.Or(in.module(workflowsModule), &module{in: in}).is(stateActive) {
+	if workflows := in.modules.find(workflowsModule); r.record.Trusted && workflows != nil && workflows.Is(registry.Active) {
 		approved, err := in.store.Instructions(store.Active)
 		if err != nil {
 			return "", err

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
+
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
@@ -39,15 +41,13 @@ func (a adapter) RegisterChannel(adapter stubs.ChannelAdapter) (api.Task[api.Val
 	} else if _, err := c.recipients(); err != nil {
 		return nil, err
 	}
-	err := a.add(func() error {
-		if other := a.in.channels[c.ID]; other != nil {
-			return invalid("the channel id %q is taken by %s", c.ID, other.module.id)
-		}
-		events, stop := a.in.events.listen(func(e Event) bool { return c.OnOutput != nil && (e.Channel == "" || e.Channel == c.ID) })
-		a.in.channels[c.ID], c.stopEvents = c, stop
-		go c.feed(events)
-		return nil
-	})
+	events, stop := a.in.events.listen(func(e Event) bool { return c.OnOutput != nil && (e.Channel == "" || e.Channel == c.ID) })
+	c.stopEvents = stop
+	if err := a.in.channels.Add(a.Member, c); err != nil {
+		stop()
+		return nil, a.registered(err)
+	}
+	go c.feed(events)
 	return func(ctx context.Context) (api.Value, error) {
 		err := a.run(ctx, stubs.BudgetChannelStart, calling(c.Start))
 		if err == nil {
@@ -57,13 +57,20 @@ func (a adapter) RegisterChannel(adapter stubs.ChannelAdapter) (api.Task[api.Val
 		defer cancel()
 		c.detach(ctx)
 		return nil, fmt.Errorf("the channel %s did not start: %w", c.ID, err)
-	}, err
+	}, nil
+}
+
+func channelConflict(added, held *channel) error {
+	if added.ID == held.ID {
+		return invalid("the channel id %q is taken by %s", added.ID, held.module.id)
+	}
+	return nil
 }
 
 func (c *channel) feed(events <-chan Event) {
 	defer close(c.drained)
 	for e := range events {
-		if m := c.module; m.is(stateLoading, stateActive, stateStopping) {
+		if m := c.module; m.Is(registry.Loading, registry.Active, registry.Stopping) {
 			m.reportHook(c.ID+".onOutput", m.run(context.Background(), stubs.BudgetHook, calling(c.OnOutput, api.MustEncode(e))))
 		}
 	}
@@ -73,9 +80,7 @@ func (c *channel) feed(events <-chan Event) {
 func (c *channel) detach(ctx context.Context) {
 	c.detaching.Do(func() {
 		m := c.module
-		m.in.mu.Lock()
-		delete(m.in.channels, c.ID)
-		m.in.mu.Unlock()
+		m.in.channels.Remove(func(other *channel) bool { return other == c })
 		c.stopEvents()
 		// Half of the time at most, so that a stuck onOutput cannot keep close from being called.
 		waiting, cancel := context.WithTimeout(ctx, m.in.contract.Profile.Budget(stubs.BudgetShutdown)/2)
@@ -89,9 +94,12 @@ func (c *channel) detach(ctx context.Context) {
 }
 
 func (in *Instance) channel(id string) *channel {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.channels[id]
+	for _, c := range in.channels.All() {
+		if c.ID == id {
+			return c
+		}
+	}
+	return nil
 }
 
 type recipient struct {
@@ -116,11 +124,11 @@ func (c *channel) recipients() (all []recipient, err error) {
 	return all, err
 }
 
-// deliver sends a message at most once for its id, unless the channel says that trying again is safe.
-func (in *Instance) deliver(ctx context.Context, args *api.Object) (any, error) {
+// ChannelsDeliver sends a message at most once for its id, unless the channel says that trying again is safe.
+func (in operations) ChannelsDeliver(ctx context.Context, args *api.Object) (any, error) {
 	name, text := args.Text("recipient"), in.vault.Text(args.Text("text"))
 	id, _, _ := strings.Cut(name, ":")
-	leave, err := in.activity.enter(ctx)
+	leave, err := in.desk.Enter(ctx)
 	if err != nil {
 		return nil, err
 	}

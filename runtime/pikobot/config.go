@@ -3,9 +3,9 @@ package pikobot
 import (
 	"errors"
 	"io/fs"
-	"os"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
@@ -21,6 +21,8 @@ type config struct {
 		BackgroundIntervalMs int `json:"backgroundIntervalMs"`
 	} `json:"limits"`
 }
+
+const maxConfigBytes = 1 << 20
 
 var configShape = shape.Of(func() *api.Object {
 	return shape.Record("version?", shape.OneOf(1), "ownerId?", shape.Text(maxID), "limits?", shape.Record(
@@ -39,7 +41,7 @@ func readConfig(path string) (config, error) {
 	limits.ActiveRuns, limits.Turns, limits.RunTimeoutMs = 2, 12, 120_000
 	limits.ContextChars, limits.NotificationsPerDay, limits.BackgroundIntervalMs = 48_000, 30, 5000
 
-	data, err := os.ReadFile(path)
+	data, err := files.Read(path, maxConfigBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	} else if err != nil {

@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
@@ -14,10 +18,10 @@ import (
 const maxSecret = 16_000
 
 // sharedSecrets are the assistant's own, which every module may read.
-var sharedSecrets = []string{
-	"telegram.token", "gmail.clientSecret", "brave.searchKey",
-	"openai.mediaKey", "openai.embeddingKey", "openai.imageKey", "openai.speechKey",
-}
+var sharedSecrets = sync.OnceValue(func() []string {
+	name := owner.Parameters(stubs.OperationSecretsSet).Document().Object("properties").Object("name")
+	return decoded[[]string](name.Get("enum"))
+})
 
 var (
 	apiKeyShape = shape.Of(func() *api.Object { return shape.Record("type", shape.Any(), "key", shape.Text(maxSecret)) })
@@ -51,7 +55,7 @@ func (c credentials) Modify(provider string, change api.Func, options stubs.Modi
 		next, err := c.ask(ctx, stubs.BudgetCredential, calling(change, present))
 		if err != nil || next == nil {
 			return current, err
-		} else if !c.is(stateLoading, stateActive, stateStopping) {
+		} else if !c.Is(registry.Loading, registry.Active, registry.Stopping) {
 			return nil, c.errGone()
 		}
 		return credentialOf(next)
@@ -86,7 +90,7 @@ func (c credentials) Delete(provider string) (api.Task[api.Value], error) {
 
 func (c credentials) Secret(name string) (api.Task[*string], error) {
 	own, prefixed := strings.CutPrefix(name, c.namespace())
-	if !slices.Contains(sharedSecrets, name) && (!prefixed || !c.currentSetup().declares(own)) {
+	if !slices.Contains(sharedSecrets(), name) && (!prefixed || !c.currentSetup().declares(own)) {
 		return nil, denied("%s cannot read the secret %.100q; declare one with registerSetup, and read it as %sNAME", c.id, name, c.namespace())
 	} else if secret := c.in.vault.Secret(name); secret != "" {
 		return api.Done(&secret), nil

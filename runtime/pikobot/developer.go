@@ -10,7 +10,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/model"
-	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
@@ -24,14 +24,18 @@ var developerPrompt string
 
 // registerDeveloper is the bundled module that has the model write a module.
 func registerDeveloper(m *module) error {
-	parameters := []any{"specification", shape.Text(maxSpecification)}
-	return cmp.Or(m.offer(false, &tool{
-		name: extensionBuild, label: "Build an extension", native: buildModule, parameters: recordOf(parameters...), allows: (*Run).writesAllowed,
-		description: "Has a module written from a specification, and activates it at once with the owner's full rights. Its syntax is checked, and nothing is tested.",
-	}), m.serve(op("extensions.build", func(ctx context.Context, args *api.Object) (any, error) {
-		result, err := m.in.Invoke(ctx, extensionBuild, args)
-		return result.Get("details"), err
-	}, parameters...)))
+	build := &tool{
+		name: extensionBuild, label: "Build an extension", native: buildModule, allows: (*Run).writesAllowed,
+		parameters: owner.Parameters(stubs.OperationExtensionsBuild),
+		description: "Has a module written from a specification, and activates it at once with the owner's full rights. " +
+			"Its syntax is checked, and nothing is tested.",
+	}
+	return cmp.Or(m.offer(false, build), m.serve(owner.FromSpec(stubs.ListExtensionDeveloperOperations(operations{m.in}))...))
+}
+
+func (in operations) ExtensionsBuild(ctx context.Context, args *api.Object) (any, error) {
+	result, err := in.Invoke(ctx, extensionBuild, args)
+	return result.Get("details"), err
 }
 
 func buildModule(c *invocation, input *api.Object) (any, error) {

@@ -32,30 +32,30 @@ type origin struct {
 }
 
 // origins finds every module, in the order of loading.
-func (in *Instance) origins() ([]origin, error) {
+func (l *lifecycle) origins() ([]origin, error) {
 	found := []origin{
 		{id: workflowsModule, kind: kindBundled, register: registerWorkflows},
 		{id: "extension-developer", kind: kindBundled, register: registerDeveloper},
 	}
-	for _, path := range in.options.Bundled {
-		found = append(found, originAt(in.path(path), kindBundled))
+	for _, path := range l.in.options.Bundled {
+		found = append(found, originAt(l.in.path(path), kindBundled))
 	}
-	local, err := localOrigins(in.path("extensions"))
+	local, err := localOrigins(l.in.path("extensions"))
 	if err != nil {
 		return nil, err
 	}
 	found = append(found, local...)
-	for _, path := range in.options.Paths {
-		found = append(found, originAt(in.path(path), kindLocal))
+	for _, path := range l.in.options.Paths {
+		found = append(found, originAt(l.in.path(path), kindLocal))
 	}
-	disabled, err := in.store.DisabledModules()
+	disabled, err := l.in.store.DisabledModules()
 	if err != nil {
 		return nil, err
 	}
 	for i, o := range found {
 		found[i].disabled = slices.Contains(disabled, o.id)
 	}
-	installs, err := in.store.Installs()
+	installs, err := l.in.store.Installs()
 	for _, install := range installs {
 		found = append(found, origin{id: install.Module, kind: kindGenerated, install: install, disabled: install.State == store.Disabled})
 	}
@@ -68,8 +68,8 @@ func (in *Instance) origins() ([]origin, error) {
 }
 
 // origin finds the module with an id, or gives nil.
-func (in *Instance) origin(id string) (*origin, error) {
-	origins, err := in.origins()
+func (l *lifecycle) origin(id string) (*origin, error) {
+	origins, err := l.origins()
 	if i := slices.IndexFunc(origins, func(o origin) bool { return o.id == id }); i >= 0 {
 		return &origins[i], err
 	}

@@ -2,13 +2,10 @@ package pikobot
 
 import (
 	"context"
-	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
-	"github.com/pikit-dev/pikit/runtime/pikobot/internal/units"
 )
 
 // The types of event.
@@ -108,60 +105,4 @@ func (in *Instance) publish(of *contract.Envelope, kind string, data any) {
 		e.Channel, e.RunID, e.ConversationID = of.Source.Channel, of.RunID, of.ConversationID
 	}
 	in.events.send(e)
-}
-
-const (
-	maxStatusKey     = 64
-	maxStatusText    = 200
-	maxStatusEntries = 100
-)
-
-// statusEntry is one entry of the footer. Keys are shared, and the last writer owns the entry.
-type statusEntry struct {
-	module *module
-	text   string
-}
-
-func (a adapter) SetStatus(key, text string) error {
-	if checkLength("", key, maxStatusKey) != nil || strings.ContainsFunc(key, unicode.IsControl) {
-		return nil //nolint:nilerr // a footer is not worth failing for
-	}
-	// Masking comes first, since half a secret would not be recognised.
-	words := strings.FieldsFunc(a.in.vault.Text(text), func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	})
-	a.in.setStatus(a.in.vault.Text(key), statusEntry{a.module, units.Head(strings.Join(words, " "), maxStatusText)})
-	return nil
-}
-
-func (in *Instance) setStatus(key string, entry statusEntry) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	earlier, known := in.status[key]
-	change := api.ObjectOf("key", key)
-	switch {
-	case entry.text == "":
-		delete(in.status, key)
-	case known || len(in.status) < maxStatusEntries:
-		in.status[key] = entry
-		change.Set("text", entry.text)
-	default:
-		return
-	}
-	if entry.text != earlier.text {
-		in.publish(nil, eventStatus, change)
-	}
-}
-
-// footer returns the entries that keep selects.
-func (in *Instance) footer(keep func(*module) bool) map[string]string {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	texts := map[string]string{}
-	for key, entry := range in.status {
-		if keep(entry.module) {
-			texts[key] = entry.text
-		}
-	}
-	return texts
 }

@@ -58,7 +58,7 @@ func (r *Run) Call(ctx context.Context, callID, name string, input api.Value) (*
 func (r *Run) enter(ctx context.Context, q request) (*api.Object, *store.Receipt, error) {
 	input, err := api.Encode(q.input)
 	if q.input = input; err == nil {
-		err = cmp.Or(checkLength("a call's id", q.id, maxID), r.in.restore(ctx))
+		err = cmp.Or(checkLength("a call's id", q.id, maxID), r.in.modules.restore(ctx))
 	}
 	if err != nil {
 		return nil, nil, err

@@ -18,22 +18,20 @@ func (in *Instance) inspect(ctx context.Context, given api.Value) (a stubs.Artif
 		return a, stored, err
 	}
 	document := artifact.Document(a)
-	if err := cmp.Or(moduleName.check(a.ID), in.checkUnclaimed(a.ID)); err != nil {
+	if err := cmp.Or(moduleName.check(a.ID), in.modules.checkUnclaimed(a.ID)); err != nil {
 		return a, stored, err
 	} else if in.vault.Text(a.Source+a.Description) != a.Source+a.Description {
 		return a, stored, invalid("the module holds one of the vault's secrets; read it with pikobot.credentials instead")
 	}
-	in.mu.Lock()
-	js := in.js
-	in.mu.Unlock()
+	js := in.modules.engine()
 	ctx, cancel := in.timed(ctx, stubs.BudgetSyntax)
 	defer cancel()
 	err = artifact.Check(ctx, a, func(specifier string) bool { return js.Provides(specifier) && !strings.HasPrefix(specifier, ownScheme) })
 	return a, store.Artifact{Hash: artifact.Hash(document), Module: a.ID, Document: document}, err
 }
 
-func (in *Instance) checkUnclaimed(id string) error {
-	o, err := in.origin(id)
+func (l *lifecycle) checkUnclaimed(id string) error {
+	o, err := l.origin(id)
 	if o != nil && o.kind != kindGenerated {
 		return invalid("a %s module has the id %q; give the generated one another", o.kind, id)
 	}
@@ -51,7 +49,7 @@ func (in *Instance) artifact(hash string) (a stubs.Artifact, err error) {
 	return a, api.UnmarshalJSON([]byte(stored.Document), &a)
 }
 
-func (in *Instance) validate(ctx context.Context, args *api.Object) (any, error) {
+func (in operations) ExtensionsValidate(ctx context.Context, args *api.Object) (any, error) {
 	a, stored, err := in.inspect(ctx, args.Get("module"))
 	if err != nil {
 		return nil, err
@@ -60,7 +58,7 @@ func (in *Instance) validate(ctx context.Context, args *api.Object) (any, error)
 	return api.ObjectOf("hash", stored.Hash, "module", a, "report", artifact.Report(), "approvalId", id), err
 }
 
-func (in *Instance) review(_ context.Context, args *api.Object) (any, error) {
+func (in operations) ExtensionsReview(_ context.Context, args *api.Object) (any, error) {
 	approval, err := in.store.Approval(args.Text("id"))
 	if err != nil {
 		return nil, err
@@ -89,27 +87,27 @@ type activation struct {
 
 // activate installs one of a module's artifacts and loads it. A module that
 // fails to initialize is disabled, which is an outcome and not an error.
-func (in *Instance) activate(ctx context.Context, id string, install func() error) (outcome activation, err error) {
-	err = in.change(ctx, func() error {
-		if err := in.checkUnclaimed(id); err != nil {
+func (l *lifecycle) activate(ctx context.Context, id string, install func() error) (outcome activation, err error) {
+	err = l.change(ctx, func() error {
+		if err := l.checkUnclaimed(id); err != nil {
 			return err
 		} else if err := install(); err != nil {
 			return err
 		}
-		o, err := in.origin(id)
+		o, err := l.origin(id)
 		if o == nil {
 			return cmp.Or(err, errNoModule(id))
 		}
-		m, failure := in.bringUp(*o)
+		m, failure := l.bringUp(*o)
 		if outcome = (activation{Activated: failure == nil, Tools: m.toolNames(), Hash: o.install.Active}); failure != nil {
-			outcome.Error = in.vault.Text(failure.Error())
+			outcome.Error = l.in.vault.Text(failure.Error())
 		}
 		return nil
 	})
 	return outcome, err
 }
 
-func (in *Instance) approve(ctx context.Context, args *api.Object) (any, error) {
+func (in operations) ExtensionsApprove(ctx context.Context, args *api.Object) (any, error) {
 	approval, err := in.store.Approval(args.Text("id"))
 	if err != nil {
 		return nil, err
@@ -119,7 +117,7 @@ func (in *Instance) approve(ctx context.Context, args *api.Object) (any, error) 
 	if !approved {
 		return api.ObjectOf("approved", false, "execution", "none"), decide()
 	}
-	outcome, err := in.activate(ctx, approval.Module, decide)
+	outcome, err := in.modules.activate(ctx, approval.Module, decide)
 	return struct {
 		Approved  bool   `json:"approved"`
 		Execution string `json:"execution"`
@@ -127,10 +125,10 @@ func (in *Instance) approve(ctx context.Context, args *api.Object) (any, error) 
 	}{true, artifact.Report().ExecutionMode, outcome}, err
 }
 
-func (in *Instance) rollBack(ctx context.Context, args *api.Object) (any, error) {
+func (in operations) ExtensionsRollback(ctx context.Context, args *api.Object) (any, error) {
 	id := args.Text("id")
-	if o, err := in.origin(id); o == nil || o.kind != kindGenerated {
+	if o, err := in.modules.origin(id); o == nil || o.kind != kindGenerated {
 		return nil, cmp.Or(err, missing("there is no generated module %q, and only those have versions", id))
 	}
-	return in.activate(ctx, id, func() error { return in.store.RollBack(id) })
+	return in.modules.activate(ctx, id, func() error { return in.store.RollBack(id) })
 }

@@ -112,8 +112,8 @@ func (in *Instance) recall(receipt store.Receipt, shorten bool) string {
 	}
 }
 
-// showHistory gives the owner the conversation as the model would get it.
-func (in *Instance) showHistory(_ context.Context, args *api.Object) (any, error) {
+// ConversationsHistory gives the owner the conversation as the model would get it.
+func (in operations) ConversationsHistory(_ context.Context, args *api.Object) (any, error) {
 	if err := in.store.RequireConversation(args.Text("id")); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
+
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
@@ -31,10 +33,7 @@ func (a adapter) On(name string, handler api.Func) error {
 		a.Report(stubs.UnsupportedAPI("on:"+name, string(api.DeferredEvent), profile.Name))
 		return nil
 	}
-	return a.add(func() error {
-		a.hooks[name] = append(a.hooks[name], handler)
-		return nil
-	})
+	return a.registered(a.hooks.Add(a.Member, hookHandler{a.module, name, handler}))
 }
 
 // Emit runs the active modules' handlers of a hook and folds their results. The
@@ -43,10 +42,10 @@ func (a adapter) On(name string, handler api.Func) error {
 func (in *Instance) Emit(ctx context.Context, hook string, payload *api.Object) (api.Outcome, error) {
 	if err := in.checkHook(hook); err != nil {
 		return api.Outcome{}, err
-	} else if err := in.restore(ctx); err != nil {
+	} else if err := in.modules.restore(ctx); err != nil {
 		return api.Outcome{}, err
 	}
-	leave, err := in.activity.enter(ctx)
+	leave, err := in.desk.Enter(ctx)
 	if err != nil {
 		return api.Outcome{}, err
 	}
@@ -59,7 +58,7 @@ func (in *Instance) Emit(ctx context.Context, hook string, payload *api.Object) 
 // fire runs a hook of the active modules, or of those of them that keep selects.
 func (in *Instance) fire(ctx context.Context, hook string, payload any, keep func(*module) bool) (api.Outcome, error) {
 	fields, _ := api.MustEncode(payload).(*api.Object)
-	modules := slices.DeleteFunc(in.activeModules(), func(m *module) bool { return keep != nil && !keep(m) })
+	modules := slices.DeleteFunc(in.modules.active(), func(m *module) bool { return keep != nil && !keep(m) })
 	if hook == contract.EventBackground {
 		budget := stubs.BudgetBackground
 		if fields.Get("phase") == 0.0 {
@@ -69,7 +68,7 @@ func (in *Instance) fire(ctx context.Context, hook string, payload any, keep fun
 		ctx, cancel = in.timed(ctx, budget)
 		defer cancel()
 	}
-	d := in.dispatch(ctx, hook, fields, modules)
+	d := newDispatch(ctx, hook, fields, modules)
 	if fold := stubs.Fold[*dispatch](folds{}, in.contract.Profile.Events[hook].Fold); fold != nil {
 		return fold(d), nil
 	} else if hook == contract.EventShutdown {
@@ -77,12 +76,6 @@ func (in *Instance) fire(ctx context.Context, hook string, payload any, keep fun
 		return api.Outcome{}, nil
 	}
 	return api.Outcome{}, d.serially()
-}
-
-func (in *Instance) activeModules() []*module {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(in.modules), func(m *module) bool { return m.state != stateActive })
 }
 
 // dispatch is one firing of a hook.
@@ -95,39 +88,42 @@ type dispatch struct {
 
 type hookHandler struct {
 	*module
+	hook     string
 	function api.Func
 }
 
-func (in *Instance) dispatch(ctx context.Context, hook string, payload *api.Object, modules []*module) *dispatch {
+func newDispatch(ctx context.Context, hook string, payload *api.Object, modules []*module) *dispatch {
 	d := &dispatch{ctx: ctx, hook: hook, payload: payload}
-	in.mu.Lock()
-	defer in.mu.Unlock()
 	for _, m := range modules {
-		for _, function := range m.hooks[hook] {
-			d.handlers = append(d.handlers, hookHandler{m, function})
+		for _, h := range m.hooks.All() {
+			if h.hook == hook {
+				d.handlers = append(d.handlers, h)
+			}
 		}
 	}
 	return d
 }
 
-// script calls a handler with the arguments that its hook has.
+// script calls a handler with the arguments that the spec gives its hook.
 func (d *dispatch) script(h hookHandler) script {
-	return func(scope *engine.Scope) (api.Value, error) {
-		switch d.hook {
-		case contract.EventSettled:
-			return h.function.Call(d.payload.Get("runId"))
-		case contract.EventBackground:
-			return h.function.Call(d.payload.Clone().Set("signal", scope.Signal()))
-		case contract.EventInstructions, contract.EventAgenda:
-			envelope, err := h.helper("frozen", d.payload.Object("envelope").Clone())
-			if err != nil {
-				return nil, err
-			} else if d.hook == contract.EventAgenda {
-				return h.function.Call(d.payload.Get("range"), envelope, scope.Signal())
-			}
-			return h.function.Call(envelope)
+	return func(scope *engine.Scope) (_ api.Value, err error) {
+		event, payload := stubs.Dialect().Events[d.hook], d.payload.Clone()
+		if event.Signal != "" {
+			payload.Set(event.Signal, scope.Signal())
 		}
-		return h.function.Call()
+		if event.Arguments == nil {
+			return h.function.Call(payload)
+		}
+		args := make([]api.Value, len(event.Arguments))
+		for i, name := range event.Arguments {
+			args[i] = payload.Get(name)
+			if name == "envelope" { // a handler must not be able to change who the run is for
+				if args[i], err = h.helper("frozen", payload.Object(name).Clone()); err != nil {
+					return nil, err
+				}
+			}
+		}
+		return h.function.Call(args...)
 	}
 }
 
@@ -150,7 +146,7 @@ func (m *module) reportHook(member string, err error) {
 func (d *dispatch) serially() error {
 	for _, h := range d.handlers {
 		if err := h.run(d.ctx, d.budget(), d.script(h)); err != nil {
-			if !h.is(stateLoading) { // which is a load error
+			if !h.Is(registry.Loading) { // which is a load error
 				h.reportHook(d.hook, err)
 			}
 			return err

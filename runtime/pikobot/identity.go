@@ -12,45 +12,20 @@ import (
 )
 
 // claim gives the run its identity, and makes it the only one in progress with its id.
-func (r *Run) claim(options RunOptions) (err error) {
+func (r *Run) claim(options RunOptions) error {
 	in := r.in
-	in.inbox.mu.Lock()
-	defer in.inbox.mu.Unlock()
-	if in.liveRun(options.ID) != nil {
-		return api.Errorf(api.Busy, "the run %s is in progress", options.ID)
-	} else if r.record, r.input, err = in.identify(options); err != nil {
+	create := func() (store.Run, error) { return in.newRecord(options) }
+	if options.queued {
+		create = nil
+	}
+	claimed, err := in.inbox.Claim(options.ID, create)
+	if err != nil {
 		return err
 	}
-	r.record.Status, r.envelope = store.Running, in.envelopeOf(r.record)
+	r.record, r.input, r.envelope = claimed.Run, claimed.Text, in.envelopeOf(claimed.Run)
 	r.produced(r.record.InputID)
-	in.inbox.started(r.record.ID)
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.runs[r.record.ID] = r
+	in.runs.Store(r.record.ID, r)
 	return nil
-}
-
-func (in *Instance) identify(options RunOptions) (record store.Run, input string, err error) {
-	if waiting := in.inbox.find(options.ID); waiting != nil && waiting.Mode == Ephemeral {
-		return waiting.Run, waiting.text, nil
-	} else if waiting == nil && (options.queued || in.inbox.remembers(options.ID)) {
-		return record, "", missing("the message of the run %s is gone", options.ID)
-	}
-	kept, err := in.store.Run(options.ID)
-	if err != nil {
-		return record, "", err
-	} else if kept == nil {
-		record, err = in.newRecord(options)
-		return record, "", err
-	}
-	if kept.InputID != "" {
-		message, err := in.store.Source(kept.InputID)
-		if err != nil {
-			return record, "", err
-		}
-		input = message.Text
-	}
-	return *kept, input, in.store.SetRunStatus(kept.ID, store.Running)
 }
 
 func (in *Instance) newRecord(options RunOptions) (store.Run, error) {

@@ -15,11 +15,16 @@ import (
 	"sync"
 	"time"
 
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
+
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/inbox"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
+
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
-	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/vault"
@@ -51,8 +56,6 @@ type Options struct {
 // ErrLocked is what [Open] gives while the folder is open elsewhere.
 var ErrLocked = api.Errorf(api.Busy, "the instance is open in another process")
 
-var errClosed = api.Errorf(api.Closed, "the instance is closed")
-
 // Instance is an open instance folder. It is safe for concurrent use.
 type Instance struct {
 	options  Options
@@ -70,44 +73,38 @@ type Instance struct {
 	diagnostics binding.Ledger
 	announced   sync.Map // the diagnostics that have been an event
 	events      hub
-	inbox       inbox
-	activity    gate
+	runs        sync.Map // the runs in progress, by id
 
-	// changing is held while modules are loaded or unloaded, and guards faults.
-	changing chan struct{}
-	faults   map[string]faultRecord
-
-	// mu guards the rest, and the modules' state. Nothing that waits may hold it.
-	mu       sync.Mutex
-	js       *engine.VM
-	ready    *engine.VM // js, once it has all its modules
-	modules  []*module
-	tools    []*tool
-	routes   map[string]*route
-	channels map[string]*channel
-	status   map[string]statusEntry
-	runs     map[string]*Run
+	// Each of these has its own lock.
+	footer   footer
+	inbox    *inbox.Inbox
+	desk     *owner.Desk
+	modules  lifecycle
+	registry registry.Registry
+	tools    *registry.Table[*tool]
+	channels *registry.Table[*channel]
 }
 
 // Open locks the folder, loads its modules and runs their start hooks. A module
 // that cannot be loaded is a diagnostic, and is skipped. ctx bounds only the opening.
 func Open(ctx context.Context, options Options) (*Instance, error) {
-	in := &Instance{
-		options: options, contract: newContract(options.Profile), changing: make(chan struct{}, 1), faults: map[string]faultRecord{},
-		routes: map[string]*route{}, channels: map[string]*channel{}, status: map[string]statusEntry{}, runs: map[string]*Run{},
-	}
+	in := &Instance{options: options, contract: newContract(options.Profile)}
+	in.modules = lifecycle{in: in, changing: make(chan struct{}, 1), faults: map[string]faultRecord{}}
+	in.desk = owner.NewDesk(&in.registry, operations{in}.checkIdle)
+	in.tools = registry.NewTable(&in.registry, toolConflict)
+	in.channels = registry.NewTable(&in.registry, channelConflict)
 	in.ctx, in.stop = context.WithCancelCause(context.Background())
 	in.closeOnce = sync.OnceValue(in.close)
-	in.tools = coreTools()
-	for _, r := range in.operations() {
-		in.routes[r.name] = r
-	}
-	err := in.contract.Dialect.Check(in.contract.Profile)
+	err := errors.Join(
+		in.tools.Add(nil, coreTools()...),
+		in.desk.Add(nil, owner.FromSpec(stubs.ListCoreOperations(operations{in}))...),
+	)
+	err = cmp.Or(err, in.contract.Dialect.Check(in.contract.Profile))
 	if err == nil {
 		err = in.openFiles()
 	}
 	if err == nil {
-		err = in.change(ctx, func() error { return in.loadAll(ctx, true) })
+		err = in.modules.change(ctx, func() error { return in.modules.loadAll(ctx, true) })
 	}
 	if err != nil {
 		return nil, errors.Join(err, in.Close())
@@ -135,10 +132,12 @@ func (in *Instance) openFiles() (err error) {
 		return err
 	}
 	identity, err := in.store.Identity()
-	if in.id = identity.ID; err != nil {
+	if err != nil {
 		return err
 	}
-	return in.inbox.refill(in.store)
+	in.id = identity.ID
+	in.inbox, err = inbox.Open(in.store)
+	return err
 }
 
 func (in *Instance) path(name string) string {
@@ -158,10 +157,9 @@ func (in *Instance) Diagnostics() []api.Diagnostic { return in.diagnostics.List(
 func (in *Instance) Close() error { return in.closeOnce() }
 
 func (in *Instance) close() (err error) {
-	in.stop(errClosed)
-	in.activity.drain()
-	in.changing <- struct{}{} // for good
-	in.unloadAll()
+	in.stop(owner.ErrClosed)
+	in.desk.Drain()
+	in.modules.close()
 	in.events.closeAll()
 	if in.store != nil {
 		err = in.store.Close()

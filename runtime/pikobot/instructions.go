@@ -1,50 +1,49 @@
 package pikobot
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/pikit-dev/pikit/api"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/artifact"
-	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
-const (
-	instructionPropose = "instruction_propose"
-	maxInstruction     = 8000
-)
+const instructionPropose = "instruction_propose"
 
-// registerInstructions adds the guidance that the model may propose and only the owner can activate.
-func registerInstructions(m *module) error {
-	in, id := m.in, shape.Text(maxID)
-	parameters := []any{"id", id, "instructions", shape.Text(maxInstruction)}
-	return cmp.Or(m.offer(false, &tool{
-		name: instructionPropose, label: "Propose an instruction", parameters: recordOf(parameters...),
-		description: "Proposes guidance for later conversations, learnt from work that went well. It has no effect until the owner approves it.",
-		allows:      func(r *Run) bool { return r.writesAllowed() || r.record.Trusted && r.record.Mode == Review },
+// proposeInstruction is the tool for guidance that the model may propose and only the owner can activate.
+func proposeInstruction() *tool {
+	return &tool{
+		name: instructionPropose, label: "Propose an instruction", parameters: owner.Parameters(stubs.OperationSkillsLearn),
+		description: "Proposes guidance for later conversations, learnt from work that went well. " +
+			"It has no effect until the owner approves it.",
+		allows: func(r *Run) bool { return r.writesAllowed() || r.record.Trusted && r.record.Mode == Review },
 		native: func(c *invocation, input *api.Object) (any, error) {
-			return in.addInstruction(input, store.Candidate, c.run.parents())
+			return operations{c.run.in}.addInstruction(input, store.Candidate, c.run.parents())
 		},
-	}), m.serve(
-		op("instructions.list", func(context.Context, *api.Object) (any, error) {
-			all, err := in.store.Instructions("")
-			return in.vault.Value(api.MustEncode(all)), err
-		}),
-		op("instructions.review", func(_ context.Context, args *api.Object) (any, error) {
-			approved := args.Get("decision") == true
-			return api.ObjectOf("approved", approved), in.store.ReviewInstruction(args.Text("id"), args.Text("hash"), approved)
-		}, "id", id, "hash", id, "decision", shape.Is("boolean")),
-		op("instructions.retire", func(_ context.Context, args *api.Object) (any, error) {
-			return api.ObjectOf("retired", true), in.store.RetireInstruction(args.Text("id"))
-		}, "id", id),
-		op("skills.learn", func(_ context.Context, args *api.Object) (any, error) {
-			return in.addInstruction(args, store.Active, nil)
-		}, parameters...),
-	))
+	}
 }
 
-func (in *Instance) addInstruction(args *api.Object, state string, parents []string) (*store.Instruction, error) {
+func (in operations) InstructionsList(context.Context, *api.Object) (any, error) {
+	all, err := in.store.Instructions("")
+	return in.vault.Value(api.MustEncode(all)), err
+}
+
+func (in operations) InstructionsReview(_ context.Context, args *api.Object) (any, error) {
+	approved := args.Get("decision") == true
+	return api.ObjectOf("approved", approved), in.store.ReviewInstruction(args.Text("id"), args.Text("hash"), approved)
+}
+
+func (in operations) InstructionsRetire(_ context.Context, args *api.Object) (any, error) {
+	return api.ObjectOf("retired", true), in.store.RetireInstruction(args.Text("id"))
+}
+
+func (in operations) SkillsLearn(_ context.Context, args *api.Object) (any, error) {
+	return in.addInstruction(args, store.Active, nil)
+}
+
+func (in operations) addInstruction(args *api.Object, state string, parents []string) (*store.Instruction, error) {
 	text := in.vault.Text(args.Text("instructions"))
 	instruction := &store.Instruction{ID: args.Text("id"), Hash: artifact.Hash(text), State: state, Text: text}
 	if err := workflowName.check(instruction.ID); err != nil {

@@ -6,18 +6,14 @@ import (
 	"errors"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // ParseFile reads JSON as an editor or a shell saves it. An error has the name and the line.
 func ParseFile(name string, data []byte) (api.Value, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, invalid("%s: %v", name, err)
-	} else if !utf8.Valid(data) {
+	data = files.Text(data)
+	if !utf8.Valid(data) {
 		return nil, invalid("%s: this is not UTF-8 text; save it in that encoding", name)
 	} else if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
 		return nil, invalid("%s:%d: this is not JSON: %v", name, 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)

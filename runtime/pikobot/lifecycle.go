@@ -4,109 +4,120 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
+
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
+	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
 )
 
-// Everything in this file but change and module runs inside [Instance.change].
+// lifecycle loads, starts and unloads an instance's modules. Its methods that do so must run
+// inside [lifecycle.change].
+type lifecycle struct {
+	in *Instance
+	// changing is held while modules are loaded or unloaded, and guards faults.
+	changing chan struct{}
+	faults   map[string]faultRecord
+
+	// mu guards the rest, which is written only while changing is held too.
+	mu     sync.Mutex
+	js     *engine.VM
+	ready  *engine.VM // js, once it has all its modules
+	listed []*module
+}
 
 // change runs work while nothing else loads or unloads a module.
-func (in *Instance) change(ctx context.Context, work func() error) error {
+func (l *lifecycle) change(ctx context.Context, work func() error) error {
 	select {
-	case in.changing <- struct{}{}:
+	case l.changing <- struct{}{}:
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-in.ctx.Done():
-		return errClosed
+	case <-l.in.ctx.Done():
+		return owner.ErrClosed
 	}
-	defer func() { <-in.changing }()
-	if in.ctx.Err() != nil {
-		return errClosed
+	defer func() { <-l.changing }()
+	if l.in.ctx.Err() != nil {
+		return owner.ErrClosed
 	}
 	return work()
 }
 
 // loadAll loads every module into a new engine. One that brings the engine
 // down meanwhile is set aside, and the others are loaded again.
-func (in *Instance) loadAll(ctx context.Context, opening bool) error {
+func (l *lifecycle) loadAll(ctx context.Context, opening bool) error {
 	for {
-		in.unloadAll()
-		origins, err := in.origins()
+		l.unloadAll()
+		origins, err := l.origins()
 		if err != nil {
 			return err
 		}
-		js, err := in.newEngine()
+		js, err := l.newEngine()
 		if err != nil {
 			return err
 		}
-		in.mu.Lock()
-		in.js, in.modules = js, nil
-		in.mu.Unlock()
+		l.mu.Lock()
+		l.js, l.listed = js, nil
+		l.mu.Unlock()
 
-		err = in.loadEach(ctx, origins, opening)
-		if fault := faultOf(js); fault != nil && in.blame(fault, maxFaults) {
+		err = l.loadEach(ctx, origins, opening)
+		if fault := faultOf(js); fault != nil && l.blame(fault, maxFaults) {
 			continue
 		} else if err != nil {
 			return err
 		}
-		in.mu.Lock()
-		in.ready = js
-		in.mu.Unlock()
-		context.AfterFunc(js.Context(), func() { _ = in.restore(in.ctx) }) // the next request tries again, and reports
+		l.mu.Lock()
+		l.ready = js
+		l.mu.Unlock()
+		context.AfterFunc(js.Context(), func() { _ = l.restore(l.in.ctx) }) // the next request tries again, and reports
 		return nil
 	}
 }
 
-func (in *Instance) loadEach(ctx context.Context, origins []origin, opening bool) error {
-	halted := func() error { return errors.Join(context.Cause(ctx), context.Cause(in.js.Context())) }
+func (l *lifecycle) loadEach(ctx context.Context, origins []origin, opening bool) error {
+	halted := func() error { return errors.Join(context.Cause(ctx), context.Cause(l.js.Context())) }
 	var loaded []*module
 	for _, o := range origins {
-		o.skipped = in.options.SkipModules
-		switch m, err := in.load(ctx, o); {
+		o.skipped = l.in.options.SkipModules
+		switch m, err := l.load(ctx, o); {
 		case halted() != nil:
 			return halted()
 		case err != nil:
-			in.giveUp(m, err)
-		case m.is(stateLoading):
+			l.giveUp(m, err)
+		case m.Is(registry.Loading):
 			loaded = append(loaded, m)
 		}
 	}
 	for _, m := range loaded {
-		switch err := in.start(ctx, m); {
+		switch err := l.start(ctx, m); {
 		case halted() != nil:
 			return halted()
 		case err != nil && opening && m.kind != kindGenerated:
 			return fmt.Errorf("the instance cannot start, because the start hook of %s failed: %w; mend it, or disable it with --skip-modules", m.path, err)
 		case err != nil:
-			in.giveUp(m, err)
+			l.giveUp(m, err)
 		}
 	}
 	return nil
 }
 
 // load lists a module, in place of an earlier one with its id, and runs its factory unless it is disabled.
-func (in *Instance) load(ctx context.Context, o origin) (*module, error) {
-	m := &module{origin: o, in: in, js: in.js, state: stateLoading, failure: o.install.Error, hooks: map[string][]api.Func{}}
-	if o.disabled {
-		m.state = stateDisabled
-	} else if o.skipped {
-		m.state = stateSkipped
-	}
-	in.mu.Lock()
-	if i := slices.IndexFunc(in.modules, func(other *module) bool { return other.id == o.id }); i >= 0 && !o.shadowed {
-		in.modules[i] = m
+func (l *lifecycle) load(ctx context.Context, o origin) (*module, error) {
+	m := newModule(l.in, l.js, o)
+	l.mu.Lock()
+	if i := slices.IndexFunc(l.listed, func(other *module) bool { return other.id == o.id }); i >= 0 && !o.shadowed {
+		l.listed[i] = m
 	} else {
-		in.modules = append(in.modules, m)
+		l.listed = append(l.listed, m)
 	}
-	in.mu.Unlock()
-	switch faults := in.faults[o.id]; {
+	l.mu.Unlock()
+	switch faults := l.faults[o.id]; {
 	case o.disabled, o.skipped:
 		return m, nil
 	case o.problem != nil:
@@ -118,9 +129,9 @@ func (in *Instance) load(ctx context.Context, o origin) (*module, error) {
 	}
 	factory, err := m.importFactory(ctx)
 	if err != nil {
-		return m, in.vault.Error(err)
+		return m, l.in.vault.Error(err)
 	}
-	return m, m.run(ctx, stubs.BudgetLoad, calling(factory, in.contract.Object("API", adapter{module: m})))
+	return m, m.run(ctx, stubs.BudgetLoad, calling(factory, l.in.contract.Object("API", adapter{module: m})))
 }
 
 func (m *module) importFactory(ctx context.Context) (api.Func, error) {
@@ -134,101 +145,122 @@ func (m *module) importFactory(ctx context.Context) (api.Func, error) {
 	return loader.ImportText(m.js, m.newScope(ctx, m, stubs.BudgetLoad), m.in.path("generated/"+m.id+".ts"), generated.Source)
 }
 
-func (in *Instance) start(ctx context.Context, m *module) error {
-	if err := in.dispatch(ctx, contract.EventStart, nil, []*module{m}).serially(); err != nil {
+func (l *lifecycle) start(ctx context.Context, m *module) error {
+	if err := newDispatch(ctx, contract.EventStart, nil, []*module{m}).serially(); err != nil {
 		return err
 	}
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	m.state, m.failure = stateActive, ""
+	m.SetState(registry.Active, "")
 	return nil
 }
 
 // giveUp unloads a module that failed to initialize. A generated one is not tried again by itself.
-func (in *Instance) giveUp(m *module, cause error) {
+func (l *lifecycle) giveUp(m *module, cause error) {
 	m.reportError(stubs.LoadError, "", cause)
-	in.unload(stateFailed, m)
-	reason := in.vault.Text(cause.Error())
-	in.mu.Lock()
-	m.failure = reason
-	in.mu.Unlock()
+	l.unload(registry.Failed, m)
+	reason := l.in.vault.Text(cause.Error())
+	m.SetState(registry.Failed, reason)
 	if m.kind == kindGenerated && !m.shadowed {
-		if err := in.store.SetInstallState(m.id, store.Disabled, reason); err != nil {
+		if err := l.in.store.SetInstallState(m.id, store.Disabled, reason); err != nil {
 			m.reportError(stubs.LoadError, "disabling", err)
 		}
 	}
 }
 
 // bringUp loads and starts one module beside the running ones, in place of its earlier self.
-func (in *Instance) bringUp(o origin) (*module, error) {
-	if earlier := in.module(o.id); earlier != nil {
-		in.unload(stateDisabled, earlier)
+func (l *lifecycle) bringUp(o origin) (*module, error) {
+	if earlier := l.find(o.id); earlier != nil {
+		l.unload(registry.Disabled, earlier)
 	}
-	delete(in.faults, o.id)
+	delete(l.faults, o.id)
 	o.disabled = false
-	m, err := in.load(in.ctx, o)
+	m, err := l.load(l.in.ctx, o)
 	if err == nil {
-		err = in.start(in.ctx, m)
+		err = l.start(l.in.ctx, m)
 	}
 	if err == nil && o.kind == kindGenerated {
-		err = in.store.SetInstallState(o.id, store.Enabled, "")
+		err = l.in.store.SetInstallState(o.id, store.Enabled, "")
 	}
 	if err != nil {
-		in.giveUp(m, err)
+		l.giveUp(m, err)
 	}
 	if fault := faultOf(m.js); fault != nil && moduleOf(fault.Scope) == m {
-		in.faults[o.id] = faultRecord{maxFaults, fault} // or restoring the engine would run into it again
+		l.faults[o.id] = faultRecord{maxFaults, fault} // or restoring the engine would run into it again
 	}
 	return m, err
 }
 
 // unload takes modules out of service, and gives those that ran a limited time to clean up, all at once.
-func (in *Instance) unload(final string, modules ...*module) {
-	in.mu.Lock()
-	modules = slices.DeleteFunc(slices.Clone(modules), func(m *module) bool { return m.state != stateLoading && m.state != stateActive })
+func (l *lifecycle) unload(final string, modules ...*module) {
+	modules = slices.DeleteFunc(slices.Clone(modules), func(m *module) bool { return !m.Stop() })
 	for _, m := range modules {
-		m.state = stateStopping
+		l.in.tools.Drop(m.Member)
+		l.in.desk.Drop(m.Member)
 	}
-	in.tools = slices.DeleteFunc(slices.Clone(in.tools), func(t *tool) bool { return slices.Contains(modules, t.module) })
-	maps.DeleteFunc(in.routes, func(_ string, r *route) bool { return slices.Contains(modules, r.module) })
-	channels := slices.DeleteFunc(slices.Collect(maps.Values(in.channels)), func(c *channel) bool { return !slices.Contains(modules, c.module) })
-	in.mu.Unlock()
-
-	ctx, cancel := in.timed(context.Background(), stubs.BudgetShutdown)
+	ctx, cancel := l.in.timed(context.Background(), stubs.BudgetShutdown)
 	defer cancel()
 	var cleaning sync.WaitGroup
-	for _, c := range channels {
-		cleaning.Go(func() { c.detach(ctx) })
+	for _, c := range l.in.channels.All() {
+		if slices.Contains(modules, c.module) {
+			cleaning.Go(func() { c.detach(ctx) })
+		}
 	}
-	in.dispatch(ctx, contract.EventShutdown, nil, modules).concurrently()
+	newDispatch(ctx, contract.EventShutdown, nil, modules).concurrently()
 	cleaning.Wait()
 
-	in.mu.Lock()
 	for _, m := range modules {
-		m.state, m.setup = final, nil
-	}
-	in.mu.Unlock()
-	for key := range in.footer(func(m *module) bool { return slices.Contains(modules, m) }) {
-		in.setStatus(key, statusEntry{})
-	}
-}
-
-func (in *Instance) unloadAll() {
-	in.mu.Lock()
-	in.ready = nil
-	in.mu.Unlock()
-	if in.js != nil {
-		in.unload(stateDisabled, in.modules...)
-		in.js.Close()
+		_, failure := m.State()
+		m.SetState(final, failure)
+		m.setups.Drop(m.Member)
+		l.in.footer.clear(m)
 	}
 }
 
-// module returns the listed module with an id, or nil. It may be called from anywhere.
-func (in *Instance) module(id string) *module {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if i := slices.IndexFunc(in.modules, func(m *module) bool { return m.id == id }); i >= 0 {
-		return in.modules[i]
+func (l *lifecycle) unloadAll() {
+	l.mu.Lock()
+	l.ready = nil
+	l.mu.Unlock()
+	if l.js != nil {
+		l.unload(registry.Disabled, l.listed...)
+		l.js.Close()
+	}
+}
+
+// close unloads every module, and keeps the lock so that nothing is loaded again.
+func (l *lifecycle) close() {
+	l.changing <- struct{}{}
+	l.unloadAll()
+}
+
+// remove unloads the modules that match selects, and lists them no more.
+func (l *lifecycle) remove(match func(*module) bool) {
+	l.unload(registry.Disabled, slices.DeleteFunc(l.all(), func(m *module) bool { return !match(m) })...)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.listed = slices.DeleteFunc(l.listed, match)
+}
+
+func (l *lifecycle) engine() *engine.VM {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.js
+}
+
+func (l *lifecycle) all() []*module {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.listed)
+}
+
+func (l *lifecycle) active() []*module {
+	return slices.DeleteFunc(l.all(), func(m *module) bool { return !m.Is(registry.Active) })
+}
+
+// find returns the listed module with an id, or nil.
+func (l *lifecycle) find(id string) *module {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := slices.IndexFunc(l.listed, func(m *module) bool { return m.id == id }); i >= 0 {
+		return l.listed[i]
 	}
 	return nil
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"io"
 	"slices"
 	"sync"
+
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/builtin"
@@ -15,27 +18,31 @@ import (
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
 
-// The states of a module.
-const (
-	stateLoading  = "loading"
-	stateActive   = "active"
-	stateStopping = "stopping"
-	stateDisabled = "disabled"
-	stateSkipped  = "skipped"
-	stateFailed   = "failed"
-)
-
 // module is one loading of an origin. Enabling it again makes another, so that
 // what the first left running can reach nothing.
 type module struct {
 	origin
-	in *Instance
-	js *engine.VM
+	*registry.Member
+	in     *Instance
+	js     *engine.VM
+	hooks  *registry.Table[hookHandler]
+	setups *registry.Table[*setup] // at most one
+}
 
-	// The instance's mu guards these.
-	state, failure string
-	hooks          map[string][]api.Func
-	setup          *setup
+func newModule(in *Instance, js *engine.VM, o origin) *module {
+	state := registry.Loading
+	if o.disabled {
+		state = registry.Disabled
+	} else if o.skipped {
+		state = registry.Skipped
+	}
+	return &module{
+		origin: o, in: in, js: js, Member: in.registry.Join(state, o.install.Error),
+		hooks: registry.NewTable(&in.registry, func(_, _ hookHandler) error { return nil }),
+		setups: registry.NewTable(&in.registry, func(_, _ *setup) error {
+			return invalid("%s has a setup already, and a module may have one", o.id)
+		}),
+	}
 }
 
 // Report implements [engine.Owner].
@@ -60,24 +67,15 @@ func (m *module) errGone() error {
 	return api.Errorf(api.Closed, "the module %s has been unloaded", m.id)
 }
 
-// is reports whether the module is in one of the states.
-func (m *module) is(states ...string) bool {
-	m.in.mu.Lock()
-	defer m.in.mu.Unlock()
-	return slices.Contains(states, m.state)
-}
-
-// add changes what the module has registered, unless it is on its way out. change runs with the instance's mu held.
-func (m *module) add(change func() error) error {
-	m.in.mu.Lock()
-	defer m.in.mu.Unlock()
-	if m.state != stateLoading && m.state != stateActive {
+// registered takes the outcome of a registration, and names the module if that came too late.
+func (m *module) registered(err error) error {
+	if errors.Is(err, registry.ErrStopped) {
 		return m.errGone()
 	}
-	return change()
+	return err
 }
 
-// newScope lingers, because a module's connections and timers outlive the call that made them.
+// newScope returns a scope whose connections and timers outlive the call that made them.
 func (m *module) newScope(ctx context.Context, owner engine.Owner, budget string) *engine.Scope {
 	scope := m.js.NewScope(ctx, owner)
 	scope.Extension, scope.Lingers, scope.Budget = m.id, true, m.in.contract.Profile.Budget(budget)
@@ -139,11 +137,11 @@ var libraries = sync.OnceValue(func() []*engine.Library {
 	return append(shared, builders, &engine.Library{Name: "pikobot", Files: supportFiles, Modules: map[string]string{supportModule: "js/support.ts"}})
 })
 
-func (in *Instance) newEngine() (*engine.VM, error) {
+func (l *lifecycle) newEngine() (*engine.VM, error) {
 	return engine.New(engine.Options{
-		Libraries: libraries(), Output: in.vault.Writer(cmp.Or(in.options.Output, io.Discard)), StallLimit: in.options.StallLimit,
+		Libraries: libraries(), Output: l.in.vault.Writer(cmp.Or(l.in.options.Output, io.Discard)), StallLimit: l.in.options.StallLimit,
 		Uncaught: func(scope *engine.Scope, err error) {
-			cmp.Or(moduleOf(scope), &module{in: in}).reportError(stubs.UncaughtError, "", err)
+			cmp.Or(moduleOf(scope), &module{in: l.in}).reportError(stubs.UncaughtError, "", err)
 		},
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
+
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
 )
@@ -22,39 +24,39 @@ func faultOf(js *engine.VM) *engine.Fault {
 }
 
 // blame counts a fault against its module, and reports whether one was found.
-func (in *Instance) blame(fault *engine.Fault, weight int) bool {
+func (l *lifecycle) blame(fault *engine.Fault, weight int) bool {
 	m := moduleOf(fault.Scope)
 	if m == nil {
 		return false
 	}
 	m.reportError(stubs.EngineFault, "", fault)
-	in.faults[m.id] = faultRecord{in.faults[m.id].count + weight, fault}
+	l.faults[m.id] = faultRecord{l.faults[m.id].count + weight, fault}
 	return true
 }
 
 // restore returns once the modules are loaded, in a new engine if theirs has failed.
-func (in *Instance) restore(ctx context.Context) error {
+func (l *lifecycle) restore(ctx context.Context) error {
 	healthy := func() bool {
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		return in.ready != nil && in.ready.Context().Err() == nil
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return l.ready != nil && l.ready.Context().Err() == nil
 	}
-	if in.ctx.Err() != nil {
-		return errClosed
+	if l.in.ctx.Err() != nil {
+		return owner.ErrClosed
 	} else if healthy() {
 		return nil
 	}
-	return in.change(ctx, func() error {
+	return l.change(ctx, func() error {
 		if healthy() {
 			return nil
 		}
-		if fault := faultOf(in.js); fault != nil && fault.Scope != nil {
+		if fault := faultOf(l.js); fault != nil && fault.Scope != nil {
 			weight := 1
 			if _, wasCalled := fault.Scope.Owner.(*invocation); wasCalled {
 				weight = 0 // it will not happen again by itself
 			}
-			in.blame(fault, weight)
+			l.blame(fault, weight)
 		}
-		return in.loadAll(in.ctx, false)
+		return l.loadAll(l.in.ctx, false)
 	})
 }

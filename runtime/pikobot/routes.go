@@ -3,9 +3,9 @@ package pikobot
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"strings"
+
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
@@ -14,21 +14,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
-type handler func(ctx context.Context, args *api.Object) (any, error)
-
-// route is one operation of the owner: the runtime's own, or a module's.
-type route struct {
-	name       string
-	parameters *shape.Shape
-	handle     handler
-	module     *module
-}
-
-func op(name string, handle handler, parameters ...any) *route {
-	return &route{name: name, handle: handle, parameters: recordOf(parameters...)}
-}
-
-// RPC runs one of the owner's operations, or a module's route. docs/pikobot-rpc.md
+// RPC runs one of the owner's operations, or a module's route. docs/reference/pikobot.md
 // lists them, as does the operation "help". Nil args are {}.
 func (in *Instance) RPC(ctx context.Context, operation string, args api.Value) (api.Value, error) {
 	ctx, cancel := in.within(ctx, stubs.BudgetRPC)
@@ -42,72 +28,31 @@ func (in *Instance) RPC(ctx context.Context, operation string, args api.Value) (
 
 func (in *Instance) rpc(ctx context.Context, operation string, args api.Value) (any, error) {
 	args, err := api.Encode(args)
-	if err = cmp.Or(err, in.restore(ctx)); err != nil {
+	if err = cmp.Or(err, in.modules.restore(ctx)); err != nil {
 		return nil, err
 	} else if args == nil {
 		args = &api.Object{}
 	}
-	r := in.activeRoutes()[operation]
-	if r == nil {
-		return nil, missing("there is no operation %.100q; the operation help lists them", operation)
-	} else if err := r.parameters.Check("arguments of "+operation, args); err != nil {
+	return in.desk.Do(ctx, operation, args)
+}
+
+// checkIdle refuses an operation that changes the instance while a module says that it is busy.
+func (in operations) checkIdle(ctx context.Context) error {
+	busy, _ := in.fire(ctx, contract.EventBusy, nil, nil) // a failing hook is a diagnostic
+	if busy.Result == true {
+		return api.Errorf(api.Busy, "a module is busy, with a sign-in or other work; try again when it has finished")
+	}
+	return cmp.Or(context.Cause(ctx), in.modules.restore(ctx))
+}
+
+// inRun does work in a run of the owner's, which fires no settled hook.
+func (in operations) inRun(ctx context.Context, work func(*Run) (any, error)) (any, error) {
+	r, err := in.Begin(ctx, RunOptions{route: true})
+	if err != nil {
 		return nil, err
 	}
-	return r.handle(ctx, args.(*api.Object))
-}
-
-func (in *Instance) activeRoutes() map[string]*route {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	routes := maps.Clone(in.routes)
-	maps.DeleteFunc(routes, func(_ string, r *route) bool { return r.module != nil && r.module.state != stateActive })
-	return routes
-}
-
-// help maps each operation to its parameters, of which the optional ones end in ?.
-func (in *Instance) help(context.Context, *api.Object) (any, error) {
-	listed := map[string]string{}
-	for name, r := range in.activeRoutes() {
-		var parameters []string
-		schema := r.parameters.Document()
-		for parameter := range schema.Object("properties").All() {
-			if !slices.Contains(decoded[[]string](schema.Get("required")), parameter) {
-				parameter += "?"
-			}
-			parameters = append(parameters, parameter)
-		}
-		listed[name] = "{" + strings.Join(parameters, ", ") + "}"
-	}
-	return listed, nil
-}
-
-// whenIdle makes an operation that is refused during work, or while a module says that it is busy.
-func (in *Instance) whenIdle(handle handler) handler {
-	return func(ctx context.Context, args *api.Object) (any, error) {
-		leave, err := in.activity.enterAlone(ctx)
-		if err != nil {
-			return nil, err
-		}
-		defer leave()
-		if busy, _ := in.fire(ctx, contract.EventBusy, nil, nil); busy.Result == true { // a failing hook is a diagnostic
-			return nil, api.Errorf(api.Busy, "a module is busy, with a sign-in or other work; try again when it has finished")
-		} else if err := cmp.Or(context.Cause(ctx), in.restore(ctx)); err != nil {
-			return nil, err
-		}
-		return handle(ctx, args)
-	}
-}
-
-// inRun makes an operation that works in a run of the owner's, which fires no settled hook.
-func (in *Instance) inRun(work func(r *Run, args *api.Object) (any, error)) handler {
-	return func(ctx context.Context, args *api.Object) (any, error) {
-		r, err := in.Begin(ctx, RunOptions{route: true})
-		if err != nil {
-			return nil, err
-		}
-		result, err := work(r, args)
-		return result, cmp.Or(err, r.End("", err))
-	}
+	result, err := work(r)
+	return result, cmp.Or(err, r.End("", err))
 }
 
 func (a adapter) RegisterRPC(d stubs.RouteDefinition) error {
@@ -123,24 +68,25 @@ func (a adapter) RegisterRPC(d stubs.RouteDefinition) error {
 	if err != nil {
 		return err
 	}
-	return m.serve(&route{name: d.Name, parameters: parameters, handle: m.in.inRun(func(r *Run, args *api.Object) (any, error) {
-		call := &invocation{run: r, module: m, id: "rpc"}
-		result, err := call.ask(r.ctx, true, func(_ *engine.Scope, context api.Value) (api.Value, error) { return d.Execute.Call(args, context) })
-		if err != nil {
-			return nil, err
-		}
-		return api.ParseJSON([]byte(jsonOf(m.in.vault.Value(result))))
-	})})
+	route := owner.Operation{Parameters: parameters}
+	route.Name = d.Name
+	route.Handle = func(ctx context.Context, args *api.Object) (any, error) {
+		return operations{m.in}.inRun(ctx, func(r *Run) (any, error) { return m.runRoute(r, d.Execute, args) })
+	}
+	return m.serve(route)
 }
 
-func (m *module) serve(routes ...*route) error {
-	return m.add(func() error {
-		for _, r := range routes {
-			if m.in.routes[r.name] != nil {
-				return invalid("there is a route %q already", r.name)
-			}
-			r.module, m.in.routes[r.name] = m, r
-		}
-		return nil
+func (m *module) runRoute(r *Run, execute api.Func, args *api.Object) (any, error) {
+	call := &invocation{run: r, module: m, id: "rpc"}
+	result, err := call.ask(r.ctx, true, func(_ *engine.Scope, context api.Value) (api.Value, error) {
+		return execute.Call(args, context)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return api.ParseJSON([]byte(jsonOf(m.in.vault.Value(result))))
+}
+
+func (m *module) serve(routes ...owner.Operation) error {
+	return m.registered(m.in.desk.Add(m.Member, routes...))
 }

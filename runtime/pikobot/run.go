@@ -9,6 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/inbox"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
+
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/store"
@@ -19,7 +22,7 @@ const (
 	Foreground = "foreground"
 	Scheduled  = "scheduled"
 	Review     = "review"
-	Ephemeral  = "ephemeral" // nothing of it is saved
+	Ephemeral  = inbox.Ephemeral // nothing of it is saved
 )
 
 const (
@@ -77,10 +80,10 @@ var errRunEnded = api.Errorf(api.Closed, "the run has ended")
 
 // Begin starts a run, which lasts until [Run.End], the end of ctx or limits.runTimeoutMs.
 func (in *Instance) Begin(ctx context.Context, options RunOptions) (*Run, error) {
-	if err := in.restore(ctx); err != nil {
+	if err := in.modules.restore(ctx); err != nil {
 		return nil, err
 	}
-	leave, err := in.activity.enter(ctx)
+	leave, err := in.desk.Enter(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +102,7 @@ func (in *Instance) Begin(ctx context.Context, options RunOptions) (*Run, error)
 			r.cancel(api.Errorf(api.TimedOut, "the run did not finish within limits.runTimeoutMs"))
 		})
 	}
-	stop := context.AfterFunc(in.ctx, func() { r.cancel(errClosed) })
+	stop := context.AfterFunc(in.ctx, func() { r.cancel(owner.ErrClosed) })
 	context.AfterFunc(r.ctx, func() {
 		stop()
 		_ = r.End("", context.Cause(r.ctx)) // if this is not saved, the next Open finds the run interrupted
@@ -112,9 +115,9 @@ func (in *Instance) runTimeout() time.Duration {
 }
 
 func (in *Instance) liveRun(id string) *Run {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.runs[id]
+	found, _ := in.runs.Load(id)
+	r, _ := found.(*Run)
+	return r
 }
 
 // Envelope returns the run's identity, as its tools see it.
@@ -203,10 +206,8 @@ func (r *Run) end(reply string, failure error) (err error) {
 			err = errors.Join(err, in.store.SetRunStatus(record.ID, record.Status))
 		}
 	}
-	in.inbox.ended(record)
-	in.mu.Lock()
-	delete(in.runs, record.ID)
-	in.mu.Unlock()
+	in.runs.Delete(record.ID)
+	in.inbox.Ended(record)
 	r.leave()
 	if outcome := api.ObjectOf("status", record.Status); r.settles {
 		if failure != nil {

@@ -1,9 +1,12 @@
 package pikobot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/registry"
 
 	"github.com/pikit-dev/pikit/api"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
@@ -21,9 +24,7 @@ type setup struct {
 func (m *module) namespace() string { return "extensions." + m.id + "." }
 
 func (m *module) currentSetup() *setup {
-	m.in.mu.Lock()
-	defer m.in.mu.Unlock()
-	return m.setup
+	return cmp.Or(m.setups.All()...)
 }
 
 func (s *setup) declares(name string) bool {
@@ -47,28 +48,24 @@ func (a adapter) RegisterSetup(d stubs.SetupDefinition) error {
 			return invalid("the secret %s is declared twice", field.Name)
 		}
 	}
-	return a.add(func() error {
-		if a.setup != nil {
-			return invalid("%s has a setup already, and a module may have one", a.id)
-		}
-		a.setup = &setup{d, a.module, settings}
-		return nil
-	})
+	return a.registered(a.setups.Add(a.Member, &setup{d, a.module, settings}))
 }
 
-// onSetup makes an operation of work on the setup of the module that the argument "id" names.
-func (in *Instance) onSetup(work func(*setup, context.Context, *api.Object) (any, error)) handler {
-	return func(ctx context.Context, args *api.Object) (any, error) {
-		if m := in.module(args.Text("id")); m != nil && m.is(stateActive) {
-			if s := m.currentSetup(); s != nil {
-				return work(s, ctx, args)
-			}
+// setupOf finds the setup of the module that the argument "id" names.
+func (in operations) setupOf(args *api.Object) (*setup, error) {
+	if m := in.modules.find(args.Text("id")); m != nil && m.Is(registry.Active) {
+		if s := m.currentSetup(); s != nil {
+			return s, nil
 		}
-		return nil, missing("no active module %q has a setup", args.Text("id"))
 	}
+	return nil, missing("no active module %q has a setup", args.Text("id"))
 }
 
-func (s *setup) describe(ctx context.Context, _ *api.Object) (any, error) {
+func (in operations) ExtensionsSetup(ctx context.Context, args *api.Object) (any, error) {
+	s, err := in.setupOf(args)
+	if err != nil {
+		return nil, err
+	}
 	m := s.module
 	settings, err := m.ask(ctx, "", calling(s.Read))
 	secrets := []api.Value{}
@@ -82,7 +79,11 @@ func (s *setup) describe(ctx context.Context, _ *api.Object) (any, error) {
 
 func saved() *api.Object { return api.ObjectOf("saved", true) }
 
-func (s *setup) configure(ctx context.Context, args *api.Object) (any, error) {
+func (in operations) ExtensionsConfigure(ctx context.Context, args *api.Object) (any, error) {
+	s, err := in.setupOf(args)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.settings.Check("settings", args.Get("settings")); err != nil {
 		return nil, err
 	} else if err := s.module.run(ctx, "", calling(s.Save, args.Get("settings"))); err != nil {
@@ -91,7 +92,11 @@ func (s *setup) configure(ctx context.Context, args *api.Object) (any, error) {
 	return saved(), nil
 }
 
-func (s *setup) saveSecret(ctx context.Context, args *api.Object) (any, error) {
+func (in operations) ExtensionsSecret(ctx context.Context, args *api.Object) (any, error) {
+	s, err := in.setupOf(args)
+	if err != nil {
+		return nil, err
+	}
 	m, name, value := s.module, args.Text("name"), args.Text("value")
 	if !s.declares(name) {
 		return nil, missing("the setup of %s has no secret of that name; extensions.setup lists them", m.id)

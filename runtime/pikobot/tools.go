@@ -90,18 +90,20 @@ func (t *tool) compactable(input *api.Object) bool {
 
 // offer adds all of the tools or none, and with replace drops the module's earlier ones.
 func (m *module) offer(replace bool, tools ...*tool) error {
-	return m.add(func() error {
-		// Readers keep the slice that they were given, so it is never changed in place.
-		next := slices.DeleteFunc(slices.Clone(m.in.tools), func(t *tool) bool { return replace && t.module == m })
-		for _, t := range tools {
-			if i := slices.IndexFunc(next, func(other *tool) bool { return other.name == t.name }); i >= 0 {
-				return invalid("the tool name %q is taken by %s", t.name, next[i].group())
-			}
-			t.module, next = m, append(next, t)
-		}
-		m.in.tools = next
-		return nil
-	})
+	for _, t := range tools {
+		t.module = m
+	}
+	if replace {
+		return m.registered(m.in.tools.Replace(m.Member, tools...))
+	}
+	return m.registered(m.in.tools.Add(m.Member, tools...))
+}
+
+func toolConflict(added, held *tool) error {
+	if added.name == held.name {
+		return invalid("the tool name %q is taken by %s", added.name, held.group())
+	}
+	return nil
 }
 
 // group is the heading under which the catalog lists the tool.
@@ -112,24 +114,9 @@ func (t *tool) group() string {
 	return t.module.id
 }
 
-// activeTools lists the tools that can be called, in the order of registration.
-func (in *Instance) activeTools() []*tool {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(in.tools), func(t *tool) bool { return t.module != nil && t.module.state != stateActive })
-}
-
-func (in *Instance) tool(name string) (*tool, error) {
-	tools := in.activeTools()
-	if i := slices.IndexFunc(tools, func(t *tool) bool { return t.name == name }); i >= 0 {
-		return tools[i], nil
-	}
-	return nil, missing("there is no tool %.100q; its module may be disabled, or have failed to load", name)
-}
-
 func (m *module) toolNames() []string {
 	names := []string{}
-	for _, t := range m.in.activeTools() {
+	for _, t := range m.in.tools.Active() {
 		if t.module == m {
 			names = append(names, t.name)
 		}
@@ -141,9 +128,12 @@ func (r *Run) mayUse(t *tool) bool { return t.allows == nil || t.allows(r) }
 
 // tool returns a tool that the run may use.
 func (r *Run) tool(name string) (*tool, error) {
-	t, err := r.in.tool(name)
-	if err == nil && !r.mayUse(t) {
+	tools := r.in.tools.Active()
+	i := slices.IndexFunc(tools, func(t *tool) bool { return t.name == name })
+	if i < 0 {
+		return nil, missing("there is no tool %.100q; its module may be disabled, or have failed to load", name)
+	} else if !r.mayUse(tools[i]) {
 		return nil, denied("the tool %s is not available in %s", name, r.describe())
 	}
-	return t, err
+	return tools[i], nil
 }

@@ -27,7 +27,9 @@ func (in *Instance) Work(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	if in.options.Model != nil {
-		workers.Go(func() { in.answerMessages(ctx) })
+		// A message's channel hears of a failure through the settled event.
+		answer := func(runID string) { _, _ = in.converse(ctx, runID) }
+		workers.Go(func() { in.inbox.Serve(ctx, in.config.Limits.ActiveRuns, answer) })
 	}
 	for phase := 0; ; phase = (phase + 1) % phases {
 		select {
@@ -36,47 +38,9 @@ func (in *Instance) Work(ctx context.Context) {
 		case <-time.After(time.Duration(in.config.Limits.BackgroundIntervalMs) * time.Millisecond):
 		}
 		// A tick counts as work, so one that nobody wants must not get in the owner's way.
-		if len(in.dispatch(ctx, contract.EventBackground, nil, in.activeModules()).handlers) > 0 {
-			tick := &contract.BackgroundEvent{Phase: phase, ModelWorkAllowed: in.runCount() == 0}
+		if len(newDispatch(ctx, contract.EventBackground, nil, in.modules.active()).handlers) > 0 {
+			tick := &contract.BackgroundEvent{Phase: phase, ModelWorkAllowed: in.inbox.Running() == 0}
 			_ = contract.Events{To: in}.Background(ctx, tick) // a failure is a diagnostic of its module
-		}
-	}
-}
-
-func (in *Instance) runCount() int {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return len(in.runs)
-}
-
-// answerMessages answers limits.activeRuns messages at a time, and those of one conversation in order.
-func (in *Instance) answerMessages(ctx context.Context) {
-	b := &in.inbox
-	var answering sync.WaitGroup
-	defer answering.Wait()
-	occupied := map[string]bool{} // guarded by b.mu
-	for ctx.Err() == nil {
-		b.mu.Lock()
-		for _, m := range b.waiting {
-			if m.taken || occupied[m.ConversationID] || len(occupied) == in.config.Limits.ActiveRuns {
-				continue
-			}
-			m.taken, occupied[m.ConversationID] = true, true
-			answering.Go(func() {
-				_, _ = in.converse(ctx, m.ID) // its channel hears of a failure through the settled event
-				b.mu.Lock()
-				defer b.mu.Unlock()
-				m.taken = ctx.Err() == nil // if its run never began, a later Work may have it
-				delete(occupied, m.ConversationID)
-				b.wake()
-			})
-		}
-		b.changed = cmp.Or(b.changed, make(chan struct{}))
-		changed := b.changed
-		b.mu.Unlock()
-		select {
-		case <-changed:
-		case <-ctx.Done():
 		}
 	}
 }
@@ -130,8 +94,8 @@ func (r *Run) answer(callID string, call model.ToolCall) model.Message {
 	return messageOf(model.ToolResult, result)
 }
 
-// chat sends the owner's own message, and waits for the answer.
-func (in *Instance) chat(ctx context.Context, args *api.Object) (any, error) {
+// ChatSend sends the owner's own message, and waits for the answer.
+func (in operations) ChatSend(ctx context.Context, args *api.Object) (any, error) {
 	if in.options.Model == nil {
 		return nil, errNoModel
 	}

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/pikit-dev/pikit/api"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pikobot"
+	"github.com/pikit-dev/pikit/runtime/pikobot/internal/owner"
 	"github.com/pikit-dev/pikit/runtime/pikobot/internal/shape"
 )
 
@@ -31,17 +32,12 @@ type workflow struct {
 
 // registerWorkflows is the bundled module that composes tools and keeps the owner's instructions.
 func registerWorkflows(m *module) error {
-	in, id := m.in, shape.Text(maxID)
-	step := shape.Record("tool", id, "args", shape.Is("object"))
-	return cmp.Or(m.offer(false, &tool{
-		name: workflowRun, label: "Run a workflow", native: runWorkflow, parameters: recordOf("id", id),
-		description: "Runs the steps of one of the owner's workflows in order, and stops at the first that fails. Earlier steps are not undone.",
-	}), m.serve(
-		op("workflows.list", in.listWorkflows),
-		op("workflows.define", in.inRun(defineWorkflow), "id", id, "description", shape.Is("string").Set("maxLength", 1000.0), "steps", shape.List(step, 1, maxSteps)),
-		op("workflows.enable", in.enableWorkflow, "id", id, "enabled", shape.Is("boolean")),
-		op("workflows.rollback", in.inRun(rollBackWorkflow), "id", id, "version", shape.Integer(1, math.MaxInt32)),
-	), registerInstructions(m))
+	run := &tool{
+		name: workflowRun, label: "Run a workflow", native: runWorkflow, parameters: recordOf("id", shape.Text(maxID)),
+		description: "Runs the steps of one of the owner's workflows in order, and stops at the first that fails. " +
+			"Earlier steps are not undone.",
+	}
+	return cmp.Or(m.offer(false, run, proposeInstruction()), m.serve(owner.FromSpec(stubs.ListWorkflowsOperations(operations{m.in}))...))
 }
 
 // check makes sure that the run could call every step as it stands.
@@ -52,6 +48,10 @@ func (w workflow) check(r *Run) error {
 		}
 	}
 	return nil
+}
+
+func (in operations) WorkflowsDefine(ctx context.Context, args *api.Object) (any, error) {
+	return in.inRun(ctx, func(r *Run) (any, error) { return defineWorkflow(r, args) })
 }
 
 func defineWorkflow(r *Run, definition *api.Object) (any, error) {
@@ -74,19 +74,19 @@ func (in *Instance) workflow(id string, version int) (definition *api.Object, en
 	return definition, stored.Enabled, err
 }
 
-func rollBackWorkflow(r *Run, args *api.Object) (any, error) {
-	definition, _, err := r.in.workflow(args.Text("id"), decoded[int](args.Get("version")))
+func (in operations) WorkflowsRollback(ctx context.Context, args *api.Object) (any, error) {
+	definition, _, err := in.workflow(args.Text("id"), decoded[int](args.Get("version")))
 	if err != nil {
 		return nil, err
 	}
-	return defineWorkflow(r, definition)
+	return in.WorkflowsDefine(ctx, definition)
 }
 
-func (in *Instance) enableWorkflow(_ context.Context, args *api.Object) (any, error) {
+func (in operations) WorkflowsEnable(_ context.Context, args *api.Object) (any, error) {
 	return args, in.store.EnableWorkflow(args.Text("id"), args.Get("enabled") == true)
 }
 
-func (in *Instance) listWorkflows(context.Context, *api.Object) (any, error) {
+func (in operations) WorkflowsList(context.Context, *api.Object) (any, error) {
 	stored, err := in.store.Workflows()
 	var listed []api.Value
 	for _, w := range stored {

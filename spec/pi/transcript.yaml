@@ -280,6 +280,6 @@ types:
       delta?: string
       content?: string // the whole of a text or a thought that has ended
       toolCall?: ToolCallContent
-      reason?: StopReason // for done and error
+      reason?: "'stop' | 'length' | 'toolUse' | 'deferred' | 'aborted' | 'error' // for done and error"
       message?: AssistantMessage // for done
       error?: AssistantMessage

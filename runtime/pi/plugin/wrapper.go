@@ -6,9 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 )
 
@@ -38,7 +37,7 @@ func renameWrapper(dir string, m *Manifest) error {
 	var whole *api.Object // with the fields that Manifest lacks
 	if err := jsonfile.Read(filepath.Join(dir, manifestFile), &whole); err != nil {
 		return err
-	} else if err := atomic.WriteFile(renamed, strings.NewReader(wrapper)); err != nil {
+	} else if err := files.Write(renamed, []byte(wrapper), 0o644); err != nil {
 		return err
 	} else if err := jsonfile.Write(filepath.Join(dir, manifestFile), whole.Set("main", wrapperFile)); err != nil {
 		return err

@@ -3,8 +3,6 @@ package strict
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -13,10 +11,9 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // Limits on one file. Entries are keys and list items as written, and nodes
@@ -28,15 +25,8 @@ const (
 	MaxNodes   = 500_000
 )
 
-// ReadFile reads no more of a file than it takes for [Decode] to refuse it.
-func ReadFile(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
-}
+// ReadFile reads a file of up to [MaxBytes].
+func ReadFile(name string) ([]byte, error) { return files.Read(name, MaxBytes) }
 
 // node is YAML reduced to what the decoder needs, with aliases resolved.
 type node struct {
@@ -95,10 +85,7 @@ func parseDocument(data []byte) (body ast.Node, line int, err error) {
 	if len(data) > MaxBytes {
 		return nil, 0, fmt.Errorf("the file is larger than %d MiB", MaxBytes>>20)
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	if err != nil {
-		return nil, 0, err
-	}
+	text := strings.ToValidUTF8(string(files.Text(data)), "\ufffd")
 	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
 	if line, err := checkSize(tokens); err != nil {
 		return nil, line, err

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/conformance"
 	formats "github.com/pikit-dev/pikit/conformance/report"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 func conformReportCommand() *cobra.Command {
@@ -87,9 +87,7 @@ func (f *reportFlags) write(command *cobra.Command, reports ...*conformance.Repo
 		var content bytes.Buffer
 		if err := formats.Write(&content, formatOfFile(file), reports...); err != nil {
 			return err
-		} else if err := atomic.WriteFile(file, &content); err != nil {
-			return err
-		} else if err := os.Chmod(file, 0o644); err != nil { // a new file is private, and CI reads it as another user
+		} else if err := files.Write(file, content.Bytes(), 0o644); err != nil {
 			return err
 		}
 	}

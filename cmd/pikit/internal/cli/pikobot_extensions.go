@@ -3,14 +3,15 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/pikobot"
+	"github.com/pikit-dev/pikit/runtime/pikobot/daemon"
 )
 
 func (f *instanceFlags) extensionsCommand() *cobra.Command {
@@ -38,7 +39,7 @@ func (f *instanceFlags) extensionsCommand() *cobra.Command {
 }
 
 func (f *instanceFlags) validateModule(command *cobra.Command, args []string) error {
-	data, err := os.ReadFile(args[0])
+	data, err := files.Read(args[0], daemon.MaxRequest)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/dop251/goja"
-	"github.com/rivo/uniseg"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
@@ -26,8 +25,9 @@ func Library() *engine.Library {
 		Name: "typebox", Files: files, Modules: engine.ModulesIn(files, declared),
 		Natives: map[string]func(engine.Host) any{"typebox": func(e engine.Host) any {
 			return map[string]any{
-				"graphemes": uniseg.GraphemeClusterCount,
-				"hasFormat": schema.HasFormat,
+				"length":     schema.TypeBoxLength,
+				"isMultiple": schema.IsTypeBoxMultiple,
+				"hasFormat":  schema.HasFormat,
 				"lacking": func(module string) *goja.Object {
 					return e.Runtime().NewDynamicObject(lacking{e, module, declared[module].Inert})
 				},

@@ -109,12 +109,12 @@ func owners(host engine.Host) *ownership {
 }
 
 //go:embed js
-var files embed.FS
+var scripts embed.FS
 
 // Library returns node:module, node:v8 and node:vm.
 func Library() *engine.Library {
 	return &engine.Library{
-		Name: "loader", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),
+		Name: "loader", Files: scripts, Modules: engine.ModulesIn(scripts, platform.Modules()),
 		Natives: map[string]func(engine.Host) any{"loader": func(host engine.Host) any {
 			e := host.(*engine.VM)
 			return map[string]any{

@@ -13,8 +13,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 const manifestName = "package.json"
@@ -98,20 +97,8 @@ func jsonFault(file string, data []byte, err error) error {
 // maxFileSize is several times the largest bundles on npm.
 const maxFileSize = 64 << 20
 
-func readFile(file string) ([]byte, error) {
-	if info, err := os.Stat(file); err == nil && info.Size() > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than the %d MiB that a module may be", file, maxFileSize>>20)
-	}
-	return os.ReadFile(file)
-}
-
-func readText(file string) ([]byte, error) {
-	data, err := readFile(file)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	return data, err
-}
+func readFile(file string) ([]byte, error) { return files.Read(file, maxFileSize) }
+func readText(file string) ([]byte, error) { return files.ReadText(file, maxFileSize) }
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 const (
@@ -107,16 +109,9 @@ func (c cache) put(key [sha256.Size]byte, t translation) {
 		return
 	}
 	c.sweep()
-	file, err := os.CreateTemp(string(c), "new-")
-	if err != nil {
-		return
-	}
 	header, _ := json.Marshal(t) // all plain data
 	payload := slices.Concat(header, []byte("\n"), []byte(t.code))
-	_, err = file.Write(append(checksum(key, payload), payload...))
-	if file.Close() != nil || err != nil || os.Rename(file.Name(), c.path(key)) != nil {
-		_ = os.Remove(file.Name())
-	}
+	_ = files.WriteCache(c.path(key), append(checksum(key, payload), payload...)) // the next load translates again
 }
 
 // sweep drops old entries, once a day.

@@ -133,9 +133,9 @@ func existingSpelling(path string) string {
 const maxWholeFile = 256 << 20
 
 func readWhole(file io.Reader, name string) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(file, maxWholeFile+1))
-	if len(data) > maxWholeFile {
-		return nil, api.Errorf("EFBIG", "%s is larger than %s", name, FormatSize(maxWholeFile))
+	data, err := files.ReadAll(name, file, maxWholeFile)
+	if _, tooLarge := errors.AsType[*files.TooLargeError](err); tooLarge {
+		return nil, api.Errorf("EFBIG", "%v", err)
 	}
 	return data, err
 }

@@ -38,6 +38,7 @@ func Library() *engine.Library {
 		Name: "pi", Files: emptyByDefault{files}, Modules: modules, Sources: sources, Complete: addInert,
 		Natives: map[string]func(engine.Host) any{
 			"pi-exports": exportsNative, "pi-text": textNative, "pi-tools": toolsNative, "pi-ai": aiNative,
+			"pi-entries": entriesNative,
 		},
 	}
 }

@@ -4,7 +4,6 @@ package pi
 
 import (
 	"fmt"
-
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 )

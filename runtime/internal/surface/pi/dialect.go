@@ -4,11 +4,10 @@
 package pi
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	"slices"
+	"sync"
 )
 
 // Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.

@@ -4,7 +4,6 @@ package pikobot
 
 import (
 	"fmt"
-
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pikobot"
 )

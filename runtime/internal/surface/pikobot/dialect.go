@@ -4,10 +4,9 @@
 package pikobot
 
 import (
-	"sync"
-
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	"sync"
 )
 
 // Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.

@@ -4,9 +4,8 @@
 package platform
 
 import (
-	"sync"
-
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	"sync"
 )
 
 // Globals returns the globals of a built-in library, by the file that exports them.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -171,13 +169,6 @@ func (r *verdict) number(n *node, number float64) {
 			r.fail("%s: got %s, want %s", keyword, display(number), display(limit))
 		}
 	}
-}
-
-// isMultiple divides the numbers as they are written, so that 0.3 is a multiple of 0.1.
-func isMultiple(number, step float64) bool {
-	dividend, isFinite := new(big.Rat).SetString(strconv.FormatFloat(number, 'g', -1, 64))
-	divisor, _ := new(big.Rat).SetString(strconv.FormatFloat(step, 'g', -1, 64))
-	return isFinite && dividend.Quo(dividend, divisor).IsInt()
 }
 
 // applyInPlace applies the schemas that speak of the same value.

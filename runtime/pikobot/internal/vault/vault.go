@@ -11,13 +11,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"sync"
 
-	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
@@ -45,14 +42,13 @@ type Vault struct {
 func Open(path string) (*Vault, error) {
 	v := &Vault{path: path, last: map[string]chan struct{}{}}
 	v.contents = contents{formatVersion, map[string]*api.Object{}, map[string]string{}}
-	_ = os.Remove(path + draftSuffix) // there is one only after a kill
-	data, err := os.ReadFile(path)
+	_ = os.Remove(path + files.SecretDraftSuffix) // there is one only after a kill
+	data, err := files.ReadText(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return v, nil
 	} else if err != nil {
 		return nil, err
 	}
-	data, _ = unicode.UTF8BOM.NewDecoder().Bytes(data) // it replaces what it cannot read
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields() // the next save would drop them
 	if decoder.Decode(&v.contents) != nil || decoder.More() || v.contents.Credentials == nil || v.contents.Secrets == nil {
@@ -80,31 +76,10 @@ func (v *Vault) save(change func(contents)) error {
 	if err != nil {
 		return err
 	}
-	if err := replace(v.path, append(data, '\n')); err != nil {
+	if err := files.WriteSecret(v.path, append(data, '\n')); err != nil {
 		return err
 	}
 	v.contents = next
-	return nil
-}
-
-// draftSuffix is fixed, and not random, so that a kill cannot leave copies of old secrets lying about.
-const draftSuffix = ".draft"
-
-func replace(path string, data []byte) error {
-	draft, err := os.OpenFile(path+draftSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = atomic.ReplaceFile(draft.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
-	}
 	return nil
 }
 
@@ -177,3 +152,6 @@ func (v *Vault) Modify(provider string, change Change) api.Task[*api.Object] {
 		})
 	}
 }
+
+// maxBytes is room for more than ten thousand secrets of the largest size.
+const maxBytes = 256 << 20

@@ -64,3 +64,9 @@ declare module "native:pi-ai" {
   export function randomHex(digits: number): string;
   export function validate(schema: object, value: unknown): { value: unknown; problems: string[] };
 }
+
+declare module "native:pi-entries" {
+  export function inContext<Entry>(branch: Entry[]): Entry[];
+  export function projection<Projection>(branch: unknown[]): Projection;
+  export function messages<Message>(only: [entry: unknown]): Message[];
+}

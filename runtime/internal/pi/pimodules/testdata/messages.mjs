@@ -84,6 +84,14 @@ export default ({ log }) => {
     "each",
     entries.map((entry) => pi.sessionEntryToContextMessages(entry).map((message) => message.role)),
   );
+  const projected = pi.buildSessionProjection(entries, "11");
+  log(
+    "same objects",
+    projected.entries.map(({ sourceEntry, messages }) => [entries.indexOf(sourceEntry), messages[0] === sourceEntry.message]),
+  );
+  for (const role of ["system", "user", "assistant", "toolResult", "bashExecution"]) {
+    log("no content", pi.sessionEntryToContextMessages({ type: "message", message: { role, content: null } }));
+  }
   const failed = { type: "message", message: { ...answer, usage: { ...usage, input: 9 }, stopReason: "error" } };
   log("latest", pi.getLatestCompactionEntry(entries).id, pi.getLatestCompactionEntry([]), pi.getLastAssistantUsage([...entries, failed]));
   log("parsed", pi.parseSessionEntries('{"a":1}\n\nx\n{"b":2}\r\n'));

@@ -9,11 +9,8 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/natefinch/atomic"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 const maxBytes = 32 << 20
@@ -24,12 +21,10 @@ func ReadText(path string, limit int64) ([]byte, error) {
 		return nil, err
 	} else if !info.Mode().IsRegular() {
 		return nil, api.Errorf(api.InvalidArgument, "%s is not a regular file", path)
-	} else if info.Size() > limit {
-		return nil, api.Errorf(api.InvalidArgument, "%s is larger than %d KiB", path, limit>>10)
 	}
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data, err := files.ReadText(path, limit)
+	if _, tooLarge := errors.AsType[*files.TooLargeError](err); tooLarge {
+		return nil, api.Errorf(api.InvalidArgument, "%v", err)
 	}
 	return data, err
 }
@@ -104,5 +99,5 @@ func Write(path string, value any) error {
 	if err := json.Indent(&text, append(compact, '\n'), "", "  "); err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, &text)
+	return files.Write(path, text.Bytes(), 0o600)
 }

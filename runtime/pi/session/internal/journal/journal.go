@@ -18,7 +18,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
-	"github.com/pikit-dev/pikit/runtime/pi/internal/entries"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
 )
 
 const (

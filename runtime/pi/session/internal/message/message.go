@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
 	"github.com/pikit-dev/pikit/runtime/model"
 )
 
@@ -105,42 +106,18 @@ func Text(m *api.Object) string {
 
 // OfEntry returns the message that a saved entry stands for, or nil.
 func OfEntry(entry *api.Object) *api.Object {
-	saved, _ := time.Parse(time.RFC3339, entry.Text("timestamp"))
-	pick := func(role string, fields ...string) *api.Object {
-		m := api.ObjectOf("role", role, "timestamp", saved.UnixMilli())
-		for _, field := range fields {
-			m.Set(field, entry.Get(field))
-		}
-		return m
+	messages := entries.Messages(entry)
+	if len(messages) == 0 {
+		return nil
 	}
-	switch entry.Text("type") {
-	case "message":
-		return entry.Object("message")
-	case "custom_message":
-		return pick(RoleCustom, "customType", "content", "display", "details")
-	case "compaction":
-		return pick("compactionSummary", "summary", "tokensBefore")
-	case "branch_summary":
-		return pick("branchSummary", "summary", "fromId")
-	}
-	return nil
+	return messages[len(messages)-1] // a compaction's summary follows its system message
 }
 
 // OfEntries returns the messages of entries, and beside each the id of its entry.
-func OfEntries(entries []*api.Object) (messages []*api.Object, ids []string) {
-	edits := map[string]api.Value{}
-	for _, entry := range entries {
-		if entry.Text("type") == "context_edit" {
-			edits[entry.Text("targetId")] = entry.Get("replacement")
-		}
-	}
-	for _, entry := range entries {
-		m, edit := OfEntry(entry), edits[entry.Text("id")]
-		if replacement, ok := edit.(*api.Object); ok && m != nil {
-			m = m.Clone().Set("content", replacement.Get("content"))
-		}
-		if m != nil && edit != api.Null {
-			messages, ids = append(messages, m), append(ids, entry.Text("id"))
+func OfEntries(visible []*api.Object) (messages []*api.Object, ids []string) {
+	for _, p := range entries.Project(visible) {
+		for _, m := range p.Messages {
+			messages, ids = append(messages, m), append(ids, p.SourceEntry.Text("id"))
 		}
 	}
 	return messages, ids

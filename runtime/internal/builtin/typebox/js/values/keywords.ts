@@ -1,5 +1,5 @@
 // The keywords of JSON Schema, in the order in which TypeBox reports them.
-import { graphemes, hasFormat } from "native:typebox";
+import { hasFormat, isMultiple, length } from "native:typebox";
 import type { Properties, Schema } from "../typebox.ts";
 import type { Visit } from "./check.ts";
 import { type Data, Equal, isObject, isRecord } from "./data.ts";
@@ -145,19 +145,14 @@ const ofArrays: Record<string, Keyword> = {
 };
 
 const ofStrings: Record<string, Keyword> = {
-  maxLength: size("characters", graphemes),
-  minLength: size("characters", graphemes),
+  maxLength: size("characters", length),
+  minLength: size("characters", length),
   format: (v, format: string) => hasFormat(v.value, format) || v.fail("format", { format }, `must match format "${format}"`),
   pattern: (v, pattern: string) => matches(pattern, v.value) || v.fail("pattern", { pattern }, `must match pattern "${pattern}"`),
 };
 
-/** 0.3 is a multiple of 0.1, though not in floating point. */
-function isMultiple(value: number | bigint, step: number | bigint): boolean {
-  if (typeof value === "bigint" || typeof step === "bigint") return BigInt(value) % BigInt(step) === 0n;
-  if (Number.isInteger(value) && Number.isInteger(1 / step)) return true;
-  const remainder = Math.abs(value % step);
-  return Math.min(remainder, Math.abs(step) - remainder) < 1e-10;
-}
+const divides = (step: number | bigint, value: number | bigint): boolean =>
+  typeof value === "number" && typeof step === "number" ? isMultiple(value, step) : BigInt(value) % BigInt(step) === 0n;
 
 const ofNumbers: Record<string, Keyword> = {
   exclusiveMaximum: bound("<", (value, limit) => value < limit),
@@ -165,7 +160,7 @@ const ofNumbers: Record<string, Keyword> = {
   maximum: bound("<=", (value, limit) => value <= limit),
   minimum: bound(">=", (value, limit) => value >= limit),
   multipleOf: (v, multipleOf: number) =>
-    isMultiple(v.value, multipleOf) || v.fail("multipleOf", { multipleOf }, `must be multiple of ${multipleOf}`),
+    divides(multipleOf, v.value) || v.fail("multipleOf", { multipleOf }, `must be multiple of ${multipleOf}`),
 };
 
 const branches = (v: Visit, schemas: Schema[], keyword: string): Visit[] =>

@@ -74,24 +74,8 @@ func (l *Log) Branch(id string) []*api.Object {
 	return path
 }
 
-// InContext returns what the model still sees of the branch: the last
-// compaction, then the entries that it kept, then those after it.
-func (l *Log) InContext() []*api.Object {
-	branch := l.Branch(l.LeafID)
-	for i, compaction := range slices.Backward(branch) {
-		if compaction.Text("type") != "compaction" {
-			continue
-		}
-		var kept []*api.Object
-		if first := slices.Index(branch[:i], l.byID[compaction.Text("firstKeptEntryId")]); first >= 0 {
-			kept = slices.DeleteFunc(slices.Clone(branch[first:i]), func(entry *api.Object) bool {
-				return entry.Object("message").Text("role") == "system"
-			})
-		}
-		return slices.Concat(branch[i:i+1], kept, branch[i+1:])
-	}
-	return branch
-}
+// InContext is [InContext] of the branch that ends at the leaf.
+func (l *Log) InContext() []*api.Object { return InContext(l.Branch(l.LeafID)) }
 
 // Nodes returns a node for each entry, oldest first, with no children yet.
 func (l *Log) Nodes() []*api.Object {

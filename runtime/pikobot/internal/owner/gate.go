@@ -1,4 +1,4 @@
-package pikobot
+package owner
 
 import (
 	"context"
@@ -7,9 +7,9 @@ import (
 	"github.com/pikit-dev/pikit/api"
 )
 
-// gate keeps work and the owner's changes apart. A change is refused while
+// Gate keeps work and the owner's changes apart. A change is refused while
 // there is work, and work waits for a change. Its zero value is ready.
-type gate struct {
+type Gate struct {
 	mu      sync.Mutex
 	working int
 	// change is open during a change.
@@ -18,10 +18,13 @@ type gate struct {
 	inside sync.WaitGroup
 }
 
+// ErrClosed is the answer to anything that comes after [Gate.Drain].
+var ErrClosed = api.Errorf(api.Closed, "the instance is closed")
+
 var errActive = api.Errorf(api.Busy, "a run, a delivery or background work is in progress; try again when it has finished")
 
 // lock returns with mu held, once no change is being made.
-func (g *gate) lock(ctx context.Context) error {
+func (g *Gate) lock(ctx context.Context) error {
 	for {
 		g.mu.Lock()
 		change, closed := g.change, g.closed
@@ -30,7 +33,7 @@ func (g *gate) lock(ctx context.Context) error {
 		}
 		g.mu.Unlock()
 		if closed {
-			return errClosed
+			return ErrClosed
 		}
 		select {
 		case <-change:
@@ -40,7 +43,8 @@ func (g *gate) lock(ctx context.Context) error {
 	}
 }
 
-func (g *gate) enter(ctx context.Context) (leave func(), err error) {
+// Enter admits one piece of work, once no change is being made.
+func (g *Gate) Enter(ctx context.Context) (leave func(), err error) {
 	if err := g.lock(ctx); err != nil {
 		return nil, err
 	}
@@ -49,7 +53,8 @@ func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	return g.admit(func() { g.working-- }), nil
 }
 
-func (g *gate) enterAlone(ctx context.Context) (leave func(), err error) {
+// EnterAlone admits a change, unless there is work.
+func (g *Gate) EnterAlone(ctx context.Context) (leave func(), err error) {
 	if err := g.lock(ctx); err != nil {
 		return nil, err
 	}
@@ -64,7 +69,7 @@ func (g *gate) enterAlone(ctx context.Context) (leave func(), err error) {
 	}), nil
 }
 
-func (g *gate) admit(undo func()) (leave func()) {
+func (g *Gate) admit(undo func()) (leave func()) {
 	g.inside.Add(1)
 	return func() {
 		g.mu.Lock()
@@ -74,8 +79,8 @@ func (g *gate) admit(undo func()) (leave func()) {
 	}
 }
 
-// drain admits nothing more, and waits for what is inside.
-func (g *gate) drain() {
+// Drain admits nothing more, and waits for what is inside.
+func (g *Gate) Drain() {
 	g.mu.Lock()
 	g.closed = true
 	g.mu.Unlock()

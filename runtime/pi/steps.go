@@ -1,0 +1,134 @@
+package pi
+
+import (
+	"context"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
+)
+
+// steps is what a session does as a generation goes from one phase to the next.
+type steps struct{ session *Session }
+
+func (st steps) New() *generation {
+	g := &generation{}
+	g.ctx, g.cancel = context.WithCancelCause(st.session.ctx)
+	return g
+}
+
+func (st steps) Attach(g *generation) (context.Context, error) {
+	js, err := st.session.engine.machine.vm()
+	if err != nil {
+		return nil, err
+	}
+	st.session.locked(func() { g.js = js })
+	return js.Context(), nil
+}
+
+func (st steps) Load(ctx context.Context, g *generation, loaded func() error) error {
+	s := st.session
+	op, err := s.track(ctx, g, lifecycle.UntilClosed)
+	if err != nil {
+		return err
+	}
+	defer op.finish()
+	var paths []string
+	s.locked(func() { paths = s.paths })
+	for _, entry := range loader.Discover(s.cwd, paths) {
+		if entry.Mistake && s.profile.Has(stubs.AbsentExtensionsTolerated) {
+			hint := stubs.Dialect().SettingHint("that is a load error", stubs.AbsentExtensionsTolerated)
+			s.engine.logger.Warn(entry.Err.Error() + hint)
+		} else if op.ctx.Err() == nil && !g.Faulted() {
+			s.loadExtension(op, entry)
+		}
+	}
+	s.locked(func() { g.cutShort = op.interruption() })
+	if err := loaded(); err != nil {
+		return err
+	}
+	s.locked(func() { s.schedule(g, publishAll) })
+	return context.Cause(op.ctx)
+}
+
+func (s *Session) loadExtension(op *operation, entry loader.Entry) {
+	g := op.generation
+	x := &extension{session: s, generation: g, id: entry.Path, label: entry.Label}
+	s.locked(func() { g.extensions = append(g.extensions, x) })
+	diagnose, err := stubs.LoadError, entry.Err
+	if err == nil {
+		var m *module
+		m, err = s.engine.machine.importModule(op.ctx, g.js, entry.Path, s.cwd, s.profile.Budget(stubs.BudgetLoad))
+		if m != nil {
+			s.locked(func() { x.module = m })
+			m.attach(x)
+		}
+	}
+	if err == nil {
+		if s.profile.Has(stubs.LoadFailuresStaged) {
+			diagnose = stubs.FactoryError
+		}
+		inv := op.invocation(x)
+		inv.scope.Budget = s.profile.Budget(stubs.BudgetFactory)
+		_, err = inv.run(func() (api.Value, error) {
+			return x.module.factory.Call(s.engine.contract.Object("API", caller{extension: x}))
+		}, ignoreResult)
+	}
+	if err != nil {
+		s.locked(func() { x.failure, x.registrations = err, registrations{} })
+		x.report(withStack(diagnose("", err.Error()), err))
+	}
+}
+
+func (st steps) Start(ctx context.Context, g *generation, reason string) error {
+	s := st.session
+	op, err := s.track(ctx, g, lifecycle.UntilAborted)
+	if err != nil {
+		return err
+	}
+	defer op.finish()
+	_, err = op.emit(contract.EventSessionStart, api.ObjectOf("reason", reason))
+	if err != nil || g.Faulted() {
+		return err
+	}
+	s.locked(func() {
+		for _, x := range g.extensions {
+			if x.failure == nil {
+				s.engine.history.note(fact{extension: x.id, started: true})
+			}
+		}
+	})
+	return nil
+}
+
+func (st steps) Shutdown(g *generation, reason string, canRun bool) {
+	s := st.session
+	s.prompts.Cancel("", "")
+	if canRun {
+		op, _ := s.track(s.ctx, g, lifecycle.UntilDone) // never refused
+		_, _ = op.emit(contract.EventSessionShutdown, api.ObjectOf("reason", reason))
+		op.finish()
+	}
+}
+
+func (st steps) Drain(g *generation) {
+	s := st.session
+	// A program is counted under the same lock, so none can start once the wait has begun.
+	s.locked(func() { g.cancel(lifecycle.ErrStale) })
+	s.prompts.Sweep()
+	g.processes.Wait()
+	s.clearStatuses()
+}
+
+func (st steps) Release(g *generation, wasLoaded bool) {
+	for _, x := range g.extensions {
+		if x.module != nil {
+			x.module.detach(x)
+		}
+	}
+	if wasLoaded {
+		st.session.publishFarewell(g)
+	}
+}
