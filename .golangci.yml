@@ -1,8 +1,10 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, errorlint, gocritic, misspell, modernize, nilerr, nolintlint, revive, unconvert, usetesting]
+  enable: [bodyclose, copyloopvar, errorlint, gocritic, lll, misspell, modernize, nilerr, nolintlint, revive, unconvert, usetesting]
   settings:
+    gocritic: { enabled-checks: [initClause] }
+    lll: { line-length: 120, tab-width: 4 }
     nolintlint: { require-explanation: true, require-specific: true }
     revive:
       rules:
@@ -16,6 +18,9 @@ linters:
   exclusions:
     generated: disable
     presets: [std-error-handling]
+    rules:
+      - { path: _test\.go, linters: [lll] } # tests quote whole JSON messages and scripts
+      - { path: ^(api/(pi|pikobot|wire)|runtime/internal/surface/\w+)/, linters: [lll] } # generated
 formatters:
   enable: [gofmt]
 issues:

@@ -93,7 +93,7 @@ func encodeMap(v reflect.Value, depth int) (Value, error) {
 			return nil, err
 		}
 		if value == nil {
-			value = Null // as in a map that encoding/json filled
+			value = Null // a nil in a map that encoding/json filled means null
 		}
 		object.Set(key.String(), value)
 	}

@@ -36,7 +36,8 @@ type jsonParser struct {
 }
 
 func (p *jsonParser) value(depth int) (Value, error) {
-	if p.nodes++; p.nodes > MaxNodes {
+	p.nodes++
+	if p.nodes > MaxNodes {
 		return nil, ErrTooLarge
 	} else if depth > MaxDepth {
 		return nil, ErrTooDeep

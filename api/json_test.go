@@ -31,7 +31,10 @@ func ExampleDecode() {
 
 // encoding/json is the reference, but for our limit on depth.
 func FuzzParseJSON(f *testing.F) {
-	for _, seed := range []string{`{"b":[1,2.5e3,-0],"a":null,"b":true}`, `"\ud83d\ude00 \ud800 <"`, `[1,]`, `{"a" 1}`, `[}`, `1 2`, ``, `1e999`, `{"__proto__":{}}`} {
+	for _, seed := range []string{
+		`{"b":[1,2.5e3,-0],"a":null,"b":true}`, `"\ud83d\ude00 \ud800 <"`, `[1,]`, `{"a" 1}`, `[}`, `1 2`, ``, `1e999`,
+		`{"__proto__":{}}`,
+	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -74,7 +77,8 @@ func TestAnObjectIsAnOrderedMap(t *testing.T) {
 		key := fmt.Sprint("key", random.IntN(32))
 		switch random.IntN(5) {
 		case 0, 1:
-			if object.Set(key, float64(step)); values[key] == nil {
+			object.Set(key, float64(step))
+			if values[key] == nil {
 				order = append(order, key)
 			}
 			values[key] = float64(step)

@@ -41,7 +41,8 @@ func ToRPC(err error) (number int, data json.RawMessage) {
 // FromRPC is the inverse of [ToRPC].
 func FromRPC(number int, message string, data json.RawMessage) *Error {
 	var details rpcData
-	switch _ = json.Unmarshal(data, &details); { // data of another shape just has no code
+	_ = json.Unmarshal(data, &details)
+	switch { // data of another shape just has no code
 	case details.Code != "":
 	case number == rpcUnknownMethod:
 		details.Code = UnknownMethod

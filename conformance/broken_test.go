@@ -31,7 +31,8 @@ func inExtensions() map[string][]broken {
 	return map[string][]broken{
 		"desktop": {
 			shim("missingMember", "members/pi.sendMessage/inert", "members/pi.getSessionName/present"),
-			shim("missingTheme", "members/ctx.ui.theme/inert", "members/ctx.ui.setEditorComponent/inert", "members/ctx.mode/present"),
+			shim("missingTheme", "members/ctx.ui.theme/inert", "members/ctx.ui.setEditorComponent/inert",
+				"members/ctx.mode/present"),
 			shim("throwingStub", "members/ctx.ui.setWidget/inert"),
 			shim("truthyStubs", "members/ctx.ui.getEditorText/inert", "members/ctx.ui.custom/inert"),
 			shim("silentNotices", "prompts/notices-and-status-lines"),
@@ -70,13 +71,17 @@ func onTheWire() map[string][]broken {
 		"desktop": {
 			fault("a missing export sinks the load", withSource(`"@earendil-works/pi-tui"`, `"./kit.ts"`),
 				"loading/host-modules", "loading/terminal-import-is-diagnosed-on-use"),
-			fault("the older package names are missing", withSource("@mariozechner/", "@nowhere/"), "loading/host-modules"),
-			fault("an inert export is diagnosed when it is read", withSource("typeof SelectList", "(new SelectList(), typeof SelectList)"),
+			fault("the older package names are missing", withSource("@mariozechner/", "@nowhere/"),
+				"loading/host-modules"),
+			fault("an inert export is diagnosed when it is read",
+				withSource("typeof SelectList", "(new SelectList(), typeof SelectList)"),
 				"loading/terminal-import-is-diagnosed-on-use"),
 			fault("systemPrompt is an array", onPayload("before_agent_start", func(payload *api.Object) {
 				payload.Set("systemPrompt", []api.Value{payload.Get("systemPrompt")})
 			}), "events/before_agent_start/delivered"),
-			fault("a payload field is absent", onPayload("tool_call", func(payload *api.Object) { payload.Delete("toolCallId") }), "events/tool_call/delivered"),
+			fault("a payload field is absent", onPayload("tool_call", func(payload *api.Object) {
+				payload.Delete("toolCallId")
+			}), "events/tool_call/delivered"),
 			fault("a stale context crashes the runtime", tampered(nil, func(message *api.Object) error {
 				if strings.Contains(message.String(), "<AbortError>") {
 					return errors.New("uncaught AbortError")
@@ -88,17 +93,24 @@ func onTheWire() map[string][]broken {
 					request.Set("text", api.Null)
 				}
 			}), "prompts/notices-and-status-lines"),
-			fault("pushed state is dropped", misreading(wire.MethodUpdateSession, func(params *api.Object) { params.Set("state", &api.Object{}) }), "session/facts"),
-			fault("extensions load in reverse", misreading(wire.MethodOpenSession, func(params *api.Object) { slices.Reverse(params.List("paths")) }),
+			fault("pushed state is dropped", misreading(wire.MethodUpdateSession, func(params *api.Object) {
+				params.Set("state", &api.Object{})
+			}), "session/facts"),
+			fault("extensions load in reverse",
+				misreading(wire.MethodOpenSession, func(params *api.Object) { slices.Reverse(params.List("paths")) }),
 				"tools/earlier-name-wins"),
-			fault("inert members are silent", withoutDiagnostics("unsupported_api"), "members/ctx.sessionManager.getEntries/inert", "events/input/deferred"),
-			fault("a shadowed command is silent", withoutDiagnostics("rejected_registration"), "commands/resolution-order", "commands/shadowed-later"),
-			fault("a throw is swallowed", withoutDiagnostics("handler_error"), "events/throw-is-counted-and-passed-over"),
+			fault("inert members are silent", withoutDiagnostics("unsupported_api"),
+				"members/ctx.sessionManager.getEntries/inert", "events/input/deferred"),
+			fault("a shadowed command is silent", withoutDiagnostics("rejected_registration"),
+				"commands/resolution-order", "commands/shadowed-later"),
+			fault("a throw is swallowed", withoutDiagnostics("handler_error"),
+				"events/throw-is-counted-and-passed-over"),
 			fault("a deferred event fires", withProfile(func(profile *api.Object) {
 				profile.Object("events").Set("input", api.ObjectOf("capability", "notification"))
 			}), "events/deferred-is-accepted"),
 			policy("failingGate", "blocks", "folds/throwing-gate-allows", "folds/stalled-gate-allows"),
-			policy("lateCalls", "session", "lifecycle/late-calls-are-rejected", "lifecycle/signal-aborts-when-the-handler-ends"),
+			policy("lateCalls", "session", "lifecycle/late-calls-are-rejected",
+				"lifecycle/signal-aborts-when-the-handler-ends"),
 			policy("toolCollisions", "override", "tools/earlier-name-wins"),
 			policy("commandCollisions", "number", "commands/resolution-order"),
 			policy("badRegistrations", "throw", "tools/invalid-is-dropped"),
@@ -114,7 +126,8 @@ func onTheWire() map[string][]broken {
 		},
 		"headless": {
 			policy("failingGate", "allows", "folds/throwing-gate-blocks", "folds/stalled-gate-blocks"),
-			policy("lateCalls", "invocation", "lifecycle/context-outlives-its-handler", "exec/program-outlives-its-handler"),
+			policy("lateCalls", "invocation", "lifecycle/context-outlives-its-handler",
+				"exec/program-outlives-its-handler"),
 			policy("unsubscribe", "none", "events/unsubscribe"),
 			policy("toolCollisions", "reject", "tools/override"),
 			policy("callsDuringLoad", "work", "loading/actions-throw-in-a-factory"),
@@ -139,9 +152,11 @@ func TestBrokenRuntimesAreCaught(t *testing.T) {
 				places <- struct{}{}
 				defer func() { <-places }()
 				t.Run(profile+"/"+f.name, func(t *testing.T) {
-					for _, c := range only(t, whole, f.caughtBy...).Run(t.Context(), f.runtime, conformance.Options{Timeout: 10 * time.Second}).Cases {
+					for _, c := range only(t, whole, f.caughtBy...).Run(t.Context(), f.runtime,
+						conformance.Options{Timeout: 10 * time.Second}).Cases {
 						// A refused handshake or a hang would be the wrapper's own mistake.
-						if c.Status != conformance.Failed || c.Failure.Cause != conformance.Mismatch && !strings.Contains(c.Failure.Message, "uncaught") {
+						if c.Status != conformance.Failed || c.Failure.Cause != conformance.Mismatch &&
+							!strings.Contains(c.Failure.Message, "uncaught") {
 							t.Errorf("%s: %s, want a mismatch\n%s", c.Name, c.Status, report.Explain(c))
 						}
 					}
@@ -159,7 +174,8 @@ func TestTheWrappersThemselvesBreakNothing(t *testing.T) {
 		for _, f := range faults {
 			names = append(names, f.caughtBy...)
 		}
-		for _, c := range only(t, load(t, "pi", profile), names...).Run(t.Context(), withFault("none"), conformance.Options{}).Cases {
+		for _, c := range only(t, load(t, "pi", profile), names...).Run(t.Context(), withFault("none"),
+			conformance.Options{}).Cases {
 			if c.Status != conformance.Passed {
 				t.Errorf("%s: %s\n%s", c.Name, c.Status, report.Explain(c))
 			}

@@ -30,10 +30,12 @@ func TestScenariosNameAllThatTheyNeed(t *testing.T) {
 			t.Run(c.Name, func(t *testing.T) {
 				t.Parallel()
 				suite := only(t, whole, c.Name)
-				if suite.Profile = contrary(dialect, whole.Profile, c); !c.Applies(suite.Profile) {
+				suite.Profile = contrary(dialect, whole.Profile, c)
+				if !c.Applies(suite.Profile) {
 					t.Fatal("the contrary profile does not select the case")
 				}
-				if got := suite.Run(t.Context(), ours, conformance.Options{}).Cases[0]; got.Status != conformance.Passed {
+				got := suite.Run(t.Context(), ours, conformance.Options{}).Cases[0]
+				if got.Status != conformance.Passed {
 					t.Errorf("its \"when\" lacks a member, event or policy that it leans on\n%s", report.Explain(got))
 				}
 			})

@@ -39,8 +39,8 @@ type Suite struct {
 	Cases []*spec.Case
 
 	helpers map[string][]byte
-	skipped map[string]string // why, by case
-	known   map[string]string // why, by case
+	skipped map[string]string // the reason, by the name of the case
+	known   map[string]string // the reason, by the name of the case
 	shard   string
 }
 

@@ -32,8 +32,11 @@ func TestWorkersKeepTheOrderAndAMismatchKeepsTheRuntime(t *testing.T) {
 	}
 	suite := only(t, load(t, "pi", "", "testdata/cases"), "wrong/answer", "echo/one", "echo/two", "echo/three")
 	heard := 0
-	got := suite.Run(t.Context(), counted, conformance.Options{Workers: 2, Progress: func(conformance.Result) { heard++ }})
-	if diff := cmp.Diff([]string{"wrong/answer failed", "echo/one passed", "echo/two passed", "echo/three passed"}, statuses(got)); diff != "" {
+	got := suite.Run(t.Context(), counted,
+		conformance.Options{Workers: 2, Progress: func(conformance.Result) { heard++ }})
+	diff := cmp.Diff([]string{"wrong/answer failed", "echo/one passed", "echo/two passed", "echo/three passed"},
+		statuses(got))
+	if diff != "" {
 		t.Error(diff)
 	}
 	if starts.Load() > 2 || heard != 4 {
@@ -52,7 +55,9 @@ func TestFilteredCasesAreSkippedNotPassed(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := suite.Run(t.Context(), ours, conformance.Options{})
-	if diff := cmp.Diff([]string{"echo/one passed", "echo/two passed", "echo/three skipped", "wrong/answer skipped"}, statuses(got)); diff != "" || !got.OK() {
+	diff := cmp.Diff([]string{"echo/one passed", "echo/two passed", "echo/three skipped", "wrong/answer skipped"},
+		statuses(got))
+	if diff != "" || !got.OK() {
 		t.Error(diff, got.OK())
 	}
 }
@@ -85,7 +90,9 @@ func TestShardsHoldEveryCaseOnceAndEvenly(t *testing.T) {
 
 func TestKnownFailures(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "known.yaml")
-	if err := os.WriteFile(file, []byte("\ufeffversion: 1\r\nfailures:\r\n  wrong/*: It is meant to.\r\n  echo/two: It used to.\r\n"), 0o644); err != nil {
+	if err := os.WriteFile(file,
+		[]byte("\ufeffversion: 1\r\nfailures:\r\n  wrong/*: It is meant to.\r\n  echo/two: It used to.\r\n"),
+		0o644); err != nil {
 		t.Fatal(err)
 	}
 	suite := load(t, "pi", "", "testdata/cases")
@@ -93,7 +100,9 @@ func TestKnownFailures(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := suite.Run(t.Context(), ours, conformance.Options{})
-	if diff := cmp.Diff([]string{"echo/one passed", "echo/two failed", "echo/three passed", "wrong/answer known"}, statuses(got)); diff != "" {
+	diff := cmp.Diff([]string{"echo/one passed", "echo/two failed", "echo/three passed", "wrong/answer known"},
+		statuses(got))
+	if diff != "" {
 		t.Fatal(diff)
 	}
 	if got.OK() || got.Cases[1].Failure.Cause != conformance.Fixed || got.Cases[3].Reason != "It is meant to." {
@@ -117,10 +126,13 @@ func TestExportedCasesReadBackTheSame(t *testing.T) {
 		}
 	}
 	// A field that the export loses is lost on both sides above, so some must also be run.
-	if got := only(t, again, "folds/stalled-gate-blocks", "prompts/signal-dismisses", "bus/failing-listener-is-passed-over").Run(t.Context(), ours, conformance.Options{}); got.Passed != 3 {
+	got := only(t, again, "folds/stalled-gate-blocks", "prompts/signal-dismisses",
+		"bus/failing-listener-is-passed-over").Run(t.Context(), ours, conformance.Options{})
+	if got.Passed != 3 {
 		t.Errorf("got %v", statuses(got))
 	}
-	if source, _ := os.ReadFile(filepath.Join(dir, "events/order/first.ts")); !strings.Contains(string(source), "first b") {
+	source, _ := os.ReadFile(filepath.Join(dir, "events/order/first.ts"))
+	if !strings.Contains(string(source), "first b") {
 		t.Errorf("a case's file holds %q", source)
 	}
 	if err := suite.Export(dir); err == nil {

@@ -63,17 +63,33 @@ func TestAMisbehavingRuntimeFailsOneCaseAndIsRestarted(t *testing.T) {
 		cause     conformance.Cause
 		says      string
 	}{
-		"silence":           {func(context.Context, io.Writer, io.Writer) error { return nil }, conformance.Hang, "within 3s"},
-		"an exit":           {func(context.Context, io.Writer, io.Writer) error { return errors.New("exit status 3") }, conformance.Crash, "exit status 3"},
-		"a panic":           {func(context.Context, io.Writer, io.Writer) error { panic("out of luck") }, conformance.Crash, "out of luck"},
-		"a log line":        {printing("Loading \x1b[1mextensions"), conformance.Junk, `is not JSON: "Loading \x1b[1mextensions"`},
-		"other JSON":        {printing(`{"level":"info"}`), conformance.Junk, "jsonrpc"},
-		"an empty answer":   {printing(`{"jsonrpc":"2.0","id":2}`), conformance.Junk, "result and error"},
-		"a second answer":   {printing(greeting), conformance.Junk, "not waiting"},
-		"endless requests":  {repeating([]byte(`{"jsonrpc":"2.0","method":"session.stop","params":{}}`+"\n"), false), conformance.Flood, "20000 lines"},
-		"endless blanks":    {repeating([]byte("\n"), false), conformance.Flood, "20000 lines"},
-		"an endless line":   {repeating(bytes.Repeat([]byte("x"), 1<<20), false), conformance.Flood, "longer than 64 MiB"},
-		"an endless stderr": {repeating(bytes.Repeat([]byte("last words\n"), 1<<16), true), conformance.Flood, "stderr"},
+		"silence": {
+			func(context.Context, io.Writer, io.Writer) error { return nil }, conformance.Hang, "within 3s",
+		},
+		"an exit": {func(context.Context, io.Writer, io.Writer) error {
+			return errors.New("exit status 3")
+		}, conformance.Crash, "exit status 3"},
+		"a panic": {
+			func(context.Context, io.Writer, io.Writer) error { panic("out of luck") }, conformance.Crash,
+			"out of luck",
+		},
+		"a log line": {
+			printing("Loading \x1b[1mextensions"), conformance.Junk, `is not JSON: "Loading \x1b[1mextensions"`,
+		},
+		"other JSON":      {printing(`{"level":"info"}`), conformance.Junk, "jsonrpc"},
+		"an empty answer": {printing(`{"jsonrpc":"2.0","id":2}`), conformance.Junk, "result and error"},
+		"a second answer": {printing(greeting), conformance.Junk, "not waiting"},
+		"endless requests": {
+			repeating([]byte(`{"jsonrpc":"2.0","method":"session.stop","params":{}}`+"\n"), false), conformance.Flood,
+			"20000 lines",
+		},
+		"endless blanks": {repeating([]byte("\n"), false), conformance.Flood, "20000 lines"},
+		"an endless line": {
+			repeating(bytes.Repeat([]byte("x"), 1<<20), false), conformance.Flood, "longer than 64 MiB",
+		},
+		"an endless stderr": {
+			repeating(bytes.Repeat([]byte("last words\n"), 1<<16), true), conformance.Flood, "stderr",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -82,8 +98,11 @@ func TestAMisbehavingRuntimeFailsOneCaseAndIsRestarted(t *testing.T) {
 				options.Timeout = 3 * time.Second
 			}
 			got := only(t, whole, "echo/one", "echo/two").Run(t.Context(), onceThenOurs(test.misbehave), options).Cases
-			if f := got[0].Failure; f == nil || f.Cause != test.cause || !strings.Contains(f.Message, test.says) || !strings.Contains(f.Stderr, "last words") {
-				t.Errorf("want a %s that says %q, with the runtime's stderr; got %s\n%.2000s", test.cause, test.says, got[0].Status, report.Explain(got[0]))
+			f := got[0].Failure
+			if f == nil || f.Cause != test.cause || !strings.Contains(f.Message, test.says) ||
+				!strings.Contains(f.Stderr, "last words") {
+				t.Errorf("want a %s that says %q, with the runtime's stderr; got %s\n%.2000s", test.cause, test.says,
+					got[0].Status, report.Explain(got[0]))
 			} else if len(f.Stderr) > 20<<10 {
 				t.Errorf("the failure holds %d bytes of stderr", len(f.Stderr))
 			}
@@ -102,7 +121,8 @@ func TestARuntimeThatNeverGreetsStopsTheRun(t *testing.T) {
 		return nil
 	}
 	got := load(t, "pi", "", "testdata/cases").Run(t.Context(), refusing, conformance.Options{})
-	if got.Failed != 3 || got.Skipped != 1 || got.OK() || !strings.Contains(got.Stopped, "handshake") || got.Cases[0].Failure.Cause != conformance.Refusal {
+	if got.Failed != 3 || got.Skipped != 1 || got.OK() || !strings.Contains(got.Stopped, "handshake") ||
+		got.Cases[0].Failure.Cause != conformance.Refusal {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -110,7 +130,8 @@ func TestARuntimeThatNeverGreetsStopsTheRun(t *testing.T) {
 func TestAnInterruptedRunIsNotOK(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	got := load(t, "pi", "", "testdata/cases").Run(ctx, ours, conformance.Options{Progress: func(conformance.Result) { interrupt() }})
+	got := load(t, "pi", "", "testdata/cases").
+		Run(ctx, ours, conformance.Options{Progress: func(conformance.Result) { interrupt() }})
 	if got.Passed != 1 || got.Failed != 0 || got.Skipped != 3 || got.OK() {
 		t.Errorf("got %+v", got)
 	}

@@ -56,7 +56,9 @@ func (p *Player) judge(c *spec.Case, fault *driver.Failure) Result {
 		result.Status = Passed
 		return result
 	case fault == nil:
-		result.Failure = &Failure{Cause: Fixed, Message: "the case passes now; take it out of the known failures", At: c.Pos.String()}
+		result.Failure = &Failure{
+			Cause: Fixed, Message: "the case passes now; take it out of the known failures", At: c.Pos.String(),
+		}
 	default:
 		result.Failure = &Failure{
 			Cause: Cause(fault.Cause), Message: fault.Message, Step: fault.Step, At: cmp.Or(fault.At, c.Pos.String()),
@@ -80,7 +82,8 @@ func sources(c *spec.Case) (all []Source) {
 		all = append(all, Source{file.Key, file.Value})
 	}
 	for i, path := range c.Paths() {
-		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Size() <= mostQuoted {
+		info, err := os.Stat(path)
+		if err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Size() <= mostQuoted {
 			text, _ := os.ReadFile(path) // the runtime has reported a file that cannot be read
 			all = append(all, Source{c.Load[i], string(text)})
 		}

@@ -17,7 +17,9 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 	}
 	// With job control on, a child leads a process group of its own, as the programs of pi.exec do.
 	const children = `trap '' TERM HUP; sleep 300 & echo $! >> "$0"; set -m; sleep 300 & echo $! >> "$0"; echo $$ >> "$0"; `
-	for cause, ending := range map[conformance.Cause]string{conformance.Crash: "exit 3", conformance.Junk: "echo junk; wait", conformance.Hang: "wait"} {
+	for cause, ending := range map[conformance.Cause]string{
+		conformance.Crash: "exit 3", conformance.Junk: "echo junk; wait", conformance.Hang: "wait",
+	} {
 		t.Run(string(cause), func(t *testing.T) {
 			t.Parallel()
 			file := filepath.Join(t.TempDir(), "pids")
@@ -26,7 +28,9 @@ func TestNoProcessIsLeftBehind(t *testing.T) {
 				options.Timeout = 2 * time.Second
 			}
 			suite := only(t, load(t, "pi", "", "testdata/cases"), "echo/one")
-			if f := suite.Run(t.Context(), conformance.Command("bash", "-c", children+ending, file), options).Cases[0].Failure; f == nil || f.Cause != cause {
+			f := suite.Run(t.Context(), conformance.Command("bash", "-c", children+ending, file),
+				options).Cases[0].Failure
+			if f == nil || f.Cause != cause {
 				t.Fatalf("got %+v", f)
 			}
 			listed, _ := os.ReadFile(file)

@@ -68,8 +68,9 @@ func (s *Suite) Run(ctx context.Context, runtime Runtime, options Options) *Repo
 	workers.Wait()
 
 	report := &Report{
-		Version: ReportVersion, Runtime: cmp.Or(r.runtime, "unknown"), Dialect: s.Profile.Dialect, Profile: s.Profile.Name,
-		Shard: s.shard, Milliseconds: time.Since(began).Milliseconds(), Cases: []Result{},
+		Version: ReportVersion, Runtime: cmp.Or(r.runtime, "unknown"), Dialect: s.Profile.Dialect,
+		Profile: s.Profile.Name,
+		Shard:   s.shard, Milliseconds: time.Since(began).Milliseconds(), Cases: []Result{},
 	}
 	for _, c := range s.Cases {
 		result, played := r.results[c.Name]
@@ -95,7 +96,10 @@ func (r *run) play(ctx context.Context, player *Player, c *spec.Case) {
 	r.results[c.Name] = result
 	if greeting := player.driver.Greeting; greeting != nil {
 		r.runtime = cmp.Or(strings.TrimSpace(greeting.Name+" "+greeting.Version), "unnamed")
-	} else if r.falseStarts++; r.falseStarts >= mostFalseStarts && r.runtime == "" {
+	} else {
+		r.falseStarts++
+	}
+	if r.falseStarts >= mostFalseStarts && r.runtime == "" {
 		r.stop(fmt.Errorf("the runtime was started %d times and never completed the handshake", r.falseStarts))
 	}
 	if r.progress != nil {

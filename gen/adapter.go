@@ -32,7 +32,8 @@ func adapterFile(s *spec.Spec) ([]byte, error) {
 			cases = append(cases, dispatchCase(s, owner.Key, m.Value))
 		}
 		if len(members) > 0 {
-			accessors = append(accessors, jen.Id(owner.Key).Params().Add(declaredName(s, owner.Key, owner.Value.Supplied)))
+			accessors = append(accessors,
+				jen.Id(owner.Key).Params().Add(declaredName(s, owner.Key, owner.Value.Supplied)))
 		}
 	}
 
@@ -42,11 +43,13 @@ func adapterFile(s *spec.Spec) ([]byte, error) {
 
 	f.Comment("Dispatch decodes the arguments of the member with that ID, and calls the adapter.")
 	f.Func().Id("Dispatch").
-		Params(jen.Id("adapter").Id("Adapter"), jen.Id("member").String(), jen.Id("arguments").Index().Add(apiName("Value"))).
+		Params(jen.Id("adapter").Id("Adapter"), jen.Id("member").String(),
+			jen.Id("arguments").Index().Add(apiName("Value"))).
 		Params(apiName("Value"), jen.Error()).
 		Block(
 			jen.Switch(jen.Id("member")).Block(cases...),
-			jen.Return(jen.Nil(), apiName("Errorf").Call(apiName("NotSupported"), jen.Lit("%s is inert in every built-in profile"), jen.Id("member"))),
+			jen.Return(jen.Nil(), apiName("Errorf").Call(apiName("NotSupported"),
+				jen.Lit("%s is inert in every built-in profile"), jen.Id("member"))),
 		)
 	return render(f)
 }
@@ -88,10 +91,12 @@ func dispatchCase(s *spec.Spec, owner string, m *spec.Member) *jen.Statement {
 	for _, p := range params(m) {
 		body = append(body, jen.Var().Id(local(p.Name)).Add(paramType(s, p)))
 		names = append(names, jen.Id(local(p.Name)))
-		targets = append(targets, surfaceName("Param").Values(jen.Id("Name").Op(":").Lit(p.Name), jen.Id("Target").Op(":").Op("&").Id(local(p.Name))))
+		targets = append(targets, surfaceName("Param").Values(jen.Id("Name").Op(":").Lit(p.Name),
+			jen.Id("Target").Op(":").Op("&").Id(local(p.Name))))
 	}
 	if len(names) > 0 {
-		body = append(body, jen.If(jen.Err().Op(":=").Add(surfaceName("DecodeArguments")).Call(targets...), jen.Err().Op("!=").Nil()).
+		body = append(body, jen.If(jen.Err().Op(":=").Add(surfaceName("DecodeArguments")).Call(targets...),
+			jen.Err().Op("!=").Nil()).
 			Block(jen.Return(jen.Nil(), jen.Err())))
 	}
 	call := jen.Id("adapter").Dot(owner).Call().Dot(exported(m.Name)).Call(names...)

@@ -15,9 +15,12 @@ func callbacksFile(s *spec.Spec) ([]byte, error) {
 		var places []jen.Code
 		for i, p := range params(m) {
 			for _, c := range callbacks(s, p.Type, nil) {
-				fields := []jen.Code{field("Argument", jen.Lit(i)), field("Param", jen.Lit(c.Param)), field("Owner", jen.Lit(c.Owner))}
+				fields := []jen.Code{
+					field("Argument", jen.Lit(i)), field("Param", jen.Lit(c.Param)), field("Owner", jen.Lit(c.Owner)),
+				}
 				if c.Fields != nil {
-					fields = slices.Insert(fields, 1, field("Fields", jen.Index().String().Values(literals(c.Fields)...)))
+					fields = slices.Insert(fields, 1,
+						field("Fields", jen.Index().String().Values(literals(c.Fields)...)))
 				}
 				places = append(places, jen.Values(fields...))
 			}
@@ -31,7 +34,8 @@ func callbacksFile(s *spec.Spec) ([]byte, error) {
 	}
 	f := newInternalFile(s)
 	f.Comment("Callbacks gives, by member ID, where members hand a ctx to an extension's function.")
-	f.Func().Id("Callbacks").Params().Map(jen.String()).Index().Add(surfaceName("Callback")).Block(jen.Return(table(jen.Index().Add(surfaceName("Callback")), rows)))
+	f.Func().Id("Callbacks").Params().Map(jen.String()).Index().Add(surfaceName("Callback")).
+		Block(jen.Return(table(jen.Index().Add(surfaceName("Callback")), rows)))
 	return render(f)
 }
 

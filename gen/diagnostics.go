@@ -33,7 +33,8 @@ func diagnosticsFile(s *spec.Spec) ([]byte, error) {
 		f.Commentf("%s makes a diagnostic of that kind.", name)
 		f.Func().Id(name).Params(jen.List(params...).String()).Add(apiName("Diagnostic")).Block(
 			jen.Return(apiName("Diagnostic").Values(jen.Dict{
-				jen.Id("Kind"): declaredName(s, "Kind"+name, true), jen.Id("Member"): jen.Id("member"), jen.Id("Message"): message,
+				jen.Id("Kind"): declaredName(s, "Kind"+name, true), jen.Id("Member"): jen.Id("member"),
+				jen.Id("Message"): message,
 			})))
 	}
 	return render(f)

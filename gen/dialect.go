@@ -15,7 +15,8 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		return nil, err
 	}
 	f := newInternalFile(s)
-	f.PackageComment("Package " + s.Name + " is what a runtime needs of the " + s.Name + " dialect: its interfaces, tables and rules.")
+	f.PackageComment("Package " + s.Name + " is what a runtime needs of the " + s.Name +
+		" dialect: its interfaces, tables and rules.")
 
 	var body, owners, events, policies, defaults, profiles, offered []jen.Code
 	for _, owner := range s.Owners {
@@ -54,9 +55,11 @@ func dialectFile(s *spec.Spec) ([]byte, error) {
 		field("Profiles", table(jen.Op("*").Add(apiName("Profile")), profiles)),
 		field("Offered", jen.Index().String().Values(offered...)),
 	}))))
-	f.Comment("Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.")
+	f.Comment(
+		"Dialect returns the members, events, modules and built-in profiles. They are shared: do not change them.")
 	f.Func().Id("Dialect").Params().Op("*").Add(surfaceName("Dialect")).Block(jen.Return(jen.Id("dialect").Call()))
-	f.Var().Id("dialect").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Op("*").Add(surfaceName("Dialect")).Block(body...))
+	f.Var().Id("dialect").Op("=").Qual("sync", "OnceValue").
+		Call(jen.Func().Params().Op("*").Add(surfaceName("Dialect")).Block(body...))
 	return render(f)
 }
 
@@ -112,7 +115,8 @@ func platformFile(s *spec.Spec) ([]byte, error) {
 	f.Comment("Modules returns the modules by name. They are shared: do not change them.")
 	byName := jen.Map(jen.String()).Add(surfaceName("Module"))
 	f.Func().Id("Modules").Params().Add(byName).Block(jen.Return(jen.Id("modules").Call()))
-	f.Var().Id("modules").Op("=").Qual("sync", "OnceValue").Call(jen.Func().Params().Add(byName).Block(jen.Return(moduleTable(s, &spec.Inventory{}))))
+	f.Var().Id("modules").Op("=").Qual("sync", "OnceValue").
+		Call(jen.Func().Params().Add(byName).Block(jen.Return(moduleTable(s, &spec.Inventory{}))))
 	return render(f)
 }
 
@@ -145,7 +149,8 @@ func moduleTable(s *spec.Spec, pinned *spec.Inventory) *jen.Statement {
 		var fields []jen.Code
 		for i, names := range [][]string{m.Value.Aliases, spec.Texts(m.Value.Exports), s.InertExports(m.Key, pinned)} {
 			if len(names) > 0 {
-				fields = append(fields, field([]string{"Aliases", "Exports", "Inert"}[i], jen.Index().String().Add(lines(literals(names)))))
+				fields = append(fields,
+					field([]string{"Aliases", "Exports", "Inert"}[i], jen.Index().String().Add(lines(literals(names)))))
 			}
 		}
 		if len(m.Value.Sources) > 0 {
@@ -213,7 +218,8 @@ func profileRow(p *api.Profile) jen.Code {
 	return lines([]jen.Code{
 		field("Name", jen.Lit(p.Name)),
 		field("Dialect", jen.Lit(p.Dialect)),
-		field("Members", tableOf(apiName("Class"), p.Members, func(c api.Class) jen.Code { return jen.Lit(string(c)) })),
+		field("Members", tableOf(apiName("Class"), p.Members,
+			func(c api.Class) jen.Code { return jen.Lit(string(c)) })),
 		field("Events", tableOf(apiName("EventRule"), p.Events, func(r api.EventRule) jen.Code {
 			fields := []jen.Code{field("Capability", jen.Lit(string(r.Capability)))}
 			if r.Fold != "" {

@@ -30,15 +30,18 @@ func eventsFile(s *spec.Spec) ([]byte, error) {
 		f.Type().Id(name + "Event").Add(goStruct(s, hostFields(e.Value)))
 
 		emit := func(result jen.Code) *jen.Statement {
-			return typedName("Emit").Types(result).Call(jen.Id("ctx"), jen.Id("e").Dot("To"), jen.Id("Event"+name), jen.Id("event"))
+			return typedName("Emit").Types(result).Call(jen.Id("ctx"), jen.Id("e").Dot("To"), jen.Id("Event"+name),
+				jen.Id("event"))
 		}
 		f.Commentf("%s fires %s.", name, e.Key)
-		declaration := f.Func().Params(jen.Id("e").Id("Events")).Id(name).Params(contextParam(), jen.Id("event").Op("*").Id(name+"Event"))
+		declaration := f.Func().Params(jen.Id("e").Id("Events")).Id(name).Params(contextParam(),
+			jen.Id("event").Op("*").Id(name+"Event"))
 		if t := foldedType(e.Value); t != nil {
 			result := goType(s, t, true, fromJS)
 			declaration.Params(result, jen.Error()).Block(jen.Return(emit(result)))
 		} else {
-			declaration.Error().Block(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(emit(apiName("Value"))), jen.Return(jen.Err()))
+			declaration.Error().Block(jen.List(jen.Id("_"), jen.Err()).Op(":=").Add(emit(apiName("Value"))),
+				jen.Return(jen.Err()))
 		}
 	}
 	return render(f)

@@ -58,7 +58,8 @@ func inertCase(s *spec.Spec, owner *spec.Owner, m *spec.Member) *api.Object {
 	step := probeStep(owner).Set("seen", []api.Value{neutral, neutral}).
 		Set("diagnostics", []api.Value{api.ObjectOf("kind", "unsupported_api", "member", m.Label, "count", 2)})
 	if m.Object != "" {
-		rule, check = "An inert object is there, so that its members can be reached.", fmt.Sprintf("see(typeof %s)", m.ID)
+		rule = "An inert object is there, so that its members can be reached."
+		check = fmt.Sprintf("see(typeof %s)", m.ID)
 		step = probeStep(owner).Set("seen", []api.Value{"object"})
 	}
 	return api.ObjectOf(
@@ -124,13 +125,17 @@ func eventCases(s *spec.Spec) ([]byte, error) {
 			"rule", "A handler gets the event once, with its type and every field of its payload.",
 			"when", api.ObjectOf("fires", []string{e.Key}),
 			"extension", source,
-			"steps", []api.Value{api.ObjectOf("tool", "probe"), emit.Clone().Set("seen", []api.Value{expected.Set("$rest", true)})},
+			"steps", []api.Value{
+				api.ObjectOf("tool", "probe"), emit.Clone().Set("seen", []api.Value{expected.Set("$rest", true)}),
+			},
 		), api.ObjectOf(
 			"name", "events/"+e.Key+"/deferred",
 			"rule", "Subscribing to a deferred event is accepted with a diagnostic, and the handler never runs.",
 			"when", api.ObjectOf("deferred", []string{e.Key}),
 			"extension", source,
-			"steps", []api.Value{api.ObjectOf("tool", "probe", "diagnostics", diagnosed), emit.Set("seen", []api.Value{})},
+			"steps", []api.Value{
+				api.ObjectOf("tool", "probe", "diagnostics", diagnosed), emit.Set("seen", []api.Value{}),
+			},
 		))
 	}
 	return renderCases(s, cases)

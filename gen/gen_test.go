@@ -59,8 +59,11 @@ func TestStaleAndOrphanedFiles(t *testing.T) {
 	must(0, os.Remove(filepath.Join(root, "docs/reference/wire.md")))
 
 	want := gen.Drift{
-		Stale:   []string{"api/pi/types.go", "docs/reference/wire.md"},
-		Orphans: []string{"api/pi/gone.go", "docs/reference/gone.md", "fixtures/pi/generated/old.yaml", "spec/schema/gone.schema.json"},
+		Stale: []string{"api/pi/types.go", "docs/reference/wire.md"},
+		Orphans: []string{
+			"api/pi/gone.go", "docs/reference/gone.md", "fixtures/pi/generated/old.yaml",
+			"spec/schema/gone.schema.json",
+		},
 	}
 	if diff := cmp.Diff(want, must(files.Compare(os.DirFS(root)))); diff != "" {
 		t.Error(diff)
@@ -76,19 +79,24 @@ func TestStaleAndOrphanedFiles(t *testing.T) {
 
 func TestSchemasAcceptOurFilesAndRefuseAnUnknownKey(t *testing.T) {
 	files := must(gen.Generate(project))
-	for name, pattern := range map[string]string{"spec": "spec/*/*.yaml", "profile": "spec/*/profiles/*.yaml", "case": "fixtures/*/*/*.yaml"} {
+	for name, pattern := range map[string]string{
+		"spec": "spec/*/*.yaml", "profile": "spec/*/profiles/*.yaml", "case": "fixtures/*/*/*.yaml",
+	} {
 		compiler := jsonschema.NewCompiler()
-		must(0, compiler.AddResource("schema.json", must(jsonschema.UnmarshalJSON(bytes.NewReader(files["spec/schema/"+name+".schema.json"])))))
+		must(0, compiler.AddResource("schema.json",
+			must(jsonschema.UnmarshalJSON(bytes.NewReader(files["spec/schema/"+name+".schema.json"])))))
 		schema, paths := must(compiler.Compile("schema.json")), must(fs.Glob(project, pattern))
 		if len(paths) == 0 {
 			t.Errorf("nothing matches %s", pattern)
 		}
 		for _, path := range paths {
-			document := must(jsonschema.UnmarshalJSON(bytes.NewReader(must(yaml.YAMLToJSON(must(fs.ReadFile(project, path))))))).(map[string]any)
+			document := must(jsonschema.UnmarshalJSON(
+				bytes.NewReader(must(yaml.YAMLToJSON(must(fs.ReadFile(project, path))))))).(map[string]any)
 			if err := schema.Validate(document); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
-			if document["unheardOf"] = true; schema.Validate(document) == nil {
+			document["unheardOf"] = true
+			if schema.Validate(document) == nil {
 				t.Errorf("the %s schema accepts an unknown key", name)
 			}
 		}
@@ -110,7 +118,9 @@ func withNewMember(t *testing.T, class string) (overlayFlag string) {
 		changed[path] = bytes.Replace(copied[path].Data, []byte(after), []byte(after+text), 1)
 		copied[path].Data = changed[path]
 	}
-	insert("spec/pi/api.yaml", "\n    members:\n", "      tally:\n        doc: Counts.\n        signature: '(what: string) => Promise<number>'\n        neutral: 42\n")
+	insert("spec/pi/api.yaml", "\n    members:\n",
+		"      tally:\n        doc: Counts.\n        signature: '(what: string) => Promise<number>'\n        "+
+			"neutral: 42\n")
 	insert("spec/pi/profiles/desktop.yaml", "\n  "+class+":\n", "    - pi.tally\n")
 	insert("spec/pi/profiles/headless.yaml", "\n  unsupported:\n", "    - pi.tally\n")
 	insert("spec/pi/profiles/upstream.yaml", "\n  supported:\n", "    - pi.tally\n")
@@ -135,10 +145,12 @@ func TestANewUnsupportedMemberNeedsNoGo(t *testing.T) {
 	}
 	dir := t.TempDir()
 	pikit, extension := filepath.Join(dir, "pikit.exe"), filepath.Join(dir, "tally.ts")
-	if output, err := exec.Command("go", "build", withNewMember(t, "unsupported"), "-buildvcs=false", "-ldflags=-s", "-o", pikit, "../cmd/pikit").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", withNewMember(t, "unsupported"), "-buildvcs=false", "-ldflags=-s",
+		"-o", pikit, "../cmd/pikit").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	must(0, os.WriteFile(extension, []byte(`export default async (pi) => pi.registerCommand("got-" + await pi.tally("sheep"), { handler() {} });`), 0o644))
+	must(0, os.WriteFile(extension, []byte(
+		`export default async (pi) => pi.registerCommand("got-" + await pi.tally("sheep"), { handler() {} });`), 0o644))
 	run := func(into any, args ...string) {
 		command := exec.Command(pikit, args...)
 		command.Env = append(os.Environ(), "HOME="+dir, "XDG_CACHE_HOME="+dir)

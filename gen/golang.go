@@ -91,7 +91,8 @@ func exported(name string) string {
 
 // local turns a parameter's name into one that no generated function uses otherwise.
 func local(name string) string {
-	if token.IsKeyword(name) || slices.Contains([]string{"api", "adapter", "err", "task", "member", "arguments"}, name) {
+	if token.IsKeyword(name) ||
+		slices.Contains([]string{"api", "adapter", "err", "task", "member", "arguments"}, name) {
 		return name + "Value"
 	}
 	return name[:1] + exported("x" + name[1:])[1:]
@@ -185,7 +186,8 @@ func pointerIf(pointer bool) *jen.Statement {
 
 // flatten returns t's alternatives with aliases replaced.
 func flatten(s *spec.Spec, t *spec.Type) []*spec.Type {
-	if t = s.Resolve(t); t.Kind != spec.Union {
+	t = s.Resolve(t)
+	if t.Kind != spec.Union {
 		return []*spec.Type{t}
 	}
 	var all []*spec.Type

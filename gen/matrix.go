@@ -113,7 +113,8 @@ func (p matrix) rules() {
 		for _, v := range policy.Value.Values {
 			meaning = append(meaning, code(v.Key)+": "+v.Value)
 		}
-		p.compared(func(profile *api.Profile) string { return profile.Policies[policy.Key] }, code(policy.Key), strings.Join(meaning, "<br>"))
+		p.compared(func(profile *api.Profile) string { return profile.Policies[policy.Key] }, code(policy.Key),
+			strings.Join(meaning, "<br>"))
 	}
 	p.text("## Budgets")
 	p.compare("Budget", "Meaning")

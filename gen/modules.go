@@ -14,11 +14,14 @@ func modulesPage(s *spec.Spec) ([]byte, error) {
 	if err != nil || len(s.Modules) == 0 {
 		return nil, err
 	}
-	modules := slices.SortedFunc(slices.Values(s.Modules), func(a, b spec.Entry[*spec.Module]) int { return strings.Compare(a.Key, b.Key) })
+	modules := slices.SortedFunc(slices.Values(s.Modules), func(a, b spec.Entry[*spec.Module]) int {
+		return strings.Compare(a.Key, b.Key)
+	})
 	p := newPage(s, strings.TrimSpace("Modules: "+s.Name+" "+s.Upstream))
 	p.table("Module", "What it has", "Real", "Inert", "Gaps")
 	for _, m := range modules {
-		p.row(code(m.Key), m.Value.Doc, fmt.Sprint(len(m.Value.Exports)), fmt.Sprint(len(s.InertExports(m.Key, pinned))), m.Value.Gaps)
+		p.row(code(m.Key), m.Value.Doc, fmt.Sprint(len(m.Value.Exports)),
+			fmt.Sprint(len(s.InertExports(m.Key, pinned))), m.Value.Gaps)
 	}
 	for _, m := range modules {
 		p.text("## " + code(m.Key))

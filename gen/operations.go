@@ -41,14 +41,17 @@ func operationsFile(s *spec.Spec) ([]byte, error) {
 				}
 				method := exported(o.Key)
 				doc(g, method, o.Value.Doc)
-				g.Id(method).Params(contextParam(), jen.Id("args").Op("*").Add(apiName("Object"))).Params(jen.Any(), jen.Error())
+				g.Id(method).Params(contextParam(), jen.Id("args").Op("*").Add(apiName("Object"))).
+					Params(jen.Any(), jen.Error())
 				rows = append(rows, jen.Values(
-					field("Name", jen.Id("Operation"+method)), field("Idle", jen.Lit(o.Value.Idle)), field("Handle", jen.Id("of").Dot(method))))
+					field("Name", jen.Id("Operation"+method)), field("Idle", jen.Lit(o.Value.Idle)), field("Handle",
+						jen.Id("of").Dot(method))))
 			}
 		})
 		list := jen.Index().Add(surfaceName("Operation"))
 		f.Commentf("List%s pairs the operations with the methods that carry them out.", name)
-		f.Func().Id("List" + name).Params(jen.Id("of").Id(name)).Add(list).Block(jen.Return(list.Clone().Add(lines(rows))))
+		f.Func().Id("List" + name).Params(jen.Id("of").Id(name)).Add(list).
+			Block(jen.Return(list.Clone().Add(lines(rows))))
 	}
 	return render(f)
 }
@@ -70,7 +73,8 @@ func (p matrix) operations() {
 		return
 	}
 	p.text("## Operations")
-	p.text("One that needs an idle instance fails with `BUSY` during work. One of a module is there while that module is enabled.")
+	p.text("One that needs an idle instance fails with `BUSY` during work. One of a module is there while that " +
+		"module is enabled.")
 	p.table("Operation", "Arguments", "Needs", "What it does")
 	for _, o := range p.spec.Operations {
 		needs := ""

@@ -100,7 +100,8 @@ func runtimeInterface(f *jen.File, s *spec.Spec, server string) {
 	unsupported := jen.Case(lineList(others)).Block(refusing("NotSupported", "%s is not available here"))
 	f.Commentf("Serve%s decodes a request and calls the method that it is for.", exported(server))
 	f.Func().Id("Serve"+exported(server)).
-		Params(contextParam(), jen.Id("end").Id(name), jen.Id("method").String(), jen.Id("params").Add(apiName("Value"))).
+		Params(contextParam(), jen.Id("end").Id(name), jen.Id("method").String(),
+			jen.Id("params").Add(apiName("Value"))).
 		Add(serving(own, unsupported))
 }
 
@@ -119,7 +120,8 @@ func runtimeClient(f *jen.File, s *spec.Spec) {
 	for _, entry := range s.RuntimeMethods {
 		m := entry.Value
 		f.Commentf("%s sends %s.", m.Go, entry.Key)
-		f.Func().Params(jen.Id("call").Id("RemoteRuntime")).Id(m.Go).Add(wireSignature(s, m)).Add(sending(s, m, jen.Id("call")))
+		f.Func().Params(jen.Id("call").Id("RemoteRuntime")).Id(m.Go).Add(wireSignature(s, m)).
+			Add(sending(s, m, jen.Id("call")))
 	}
 }
 

@@ -15,7 +15,8 @@ func rulesFile(s *spec.Spec) ([]byte, error) {
 			for _, v := range policy.Value.Values {
 				name := exported(policy.Key) + exported(v.Key)
 				doc(g, name, v.Value)
-				g.Id(name).Op("=").Add(apiName("Setting")).Values(jen.Id("Policy").Op(":").Lit(policy.Key), jen.Id("Value").Op(":").Lit(v.Key))
+				g.Id(name).Op("=").Add(apiName("Setting")).Values(jen.Id("Policy").Op(":").Lit(policy.Key),
+					jen.Id("Value").Op(":").Lit(v.Key))
 			}
 		})
 	}
@@ -33,7 +34,8 @@ func rulesFile(s *spec.Spec) ([]byte, error) {
 		for _, fold := range s.Folds {
 			doc(g, exported(fold.Key), fold.Value.Doc)
 			g.Id(exported(fold.Key)).Params(jen.Id("dispatch").Id("D")).Add(apiName("Outcome"))
-			cases = append(cases, jen.Case(jen.Lit(fold.Key)).Block(jen.Return(jen.Id("folds").Dot(exported(fold.Key)))))
+			cases = append(cases,
+				jen.Case(jen.Lit(fold.Key)).Block(jen.Return(jen.Id("folds").Dot(exported(fold.Key)))))
 		}
 	})
 	f.Comment("Fold returns the method for the fold of that name, or nil.")

@@ -84,7 +84,8 @@ func observed(v api.Value) api.Value {
 
 // sample returns a value of type t that is told apart from an empty or missing one.
 func sample(s *spec.Spec, t *spec.Type, name string) api.Value {
-	switch t = flatten(s, t)[0]; {
+	t = flatten(s, t)[0]
+	switch {
 	case t.Kind == spec.List:
 		return []api.Value{sample(s, t.Of[0], name)}
 	case t.Kind == spec.Record:

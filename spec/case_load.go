@@ -120,7 +120,8 @@ func isInside(name string) bool {
 func checkCaseFiles(c *Case, problems *strict.Problems) {
 	for _, file := range c.Files {
 		if !isInside(file.Key) {
-			problems.Add(file.Pos, "the file %q would leave the case's folder; use a relative path with / and no ..", file.Key)
+			problems.Add(file.Pos, "the file %q would leave the case's folder; use a relative path with / and no ..",
+				file.Key)
 		} else if file.Key == mainFile && c.Extension != "" {
 			problems.Add(file.Pos, "the case's extension is %s already; keep one of the two", mainFile)
 		}
@@ -131,7 +132,9 @@ func checkCaseFiles(c *Case, problems *strict.Problems) {
 	}
 	for _, name := range c.Paths() {
 		if !filepath.IsAbs(name) && !strings.HasPrefix(name, "$") {
-			problems.Add(c.Pos, `there is no %q to load; give the case an "extension", or list under "load" a path relative to this file`, name)
+			problems.Add(c.Pos,
+				`there is no %q to load; give the case an "extension", `+
+					`or list under "load" a path relative to this file`, name)
 		}
 	}
 }
@@ -154,7 +157,9 @@ func checkScript(c *Case, problems *strict.Problems) {
 
 // checkStep refuses what would be ignored, since that would look like a check and be none.
 func checkStep(step *Step, problems *strict.Problems) {
-	actions := slices.DeleteFunc([]string{step.Call, step.Emit, step.Tool, step.Command, step.Await, step.WaitFor, step.Release},
+	actions := slices.DeleteFunc([]string{
+		step.Call, step.Emit, step.Tool, step.Command, step.Await, step.WaitFor, step.Release,
+	},
 		func(action string) bool { return action == "" })
 	sends := step.Call+step.Emit+step.Tool+step.Command != ""
 	checksAnswer := step.Result != nil || step.Edited != nil || step.Error != "" || step.Keep != nil
@@ -162,7 +167,8 @@ func checkStep(step *Step, problems *strict.Problems) {
 	_, withMapping := step.With.(*api.Object)
 	switch {
 	case len(actions)+int(min(step.Sleep, 1)) != 1:
-		problems.Add(step.Pos, "a step needs exactly one of call, emit, tool, command, await, waitFor, release and sleep")
+		problems.Add(step.Pos,
+			"a step needs exactly one of call, emit, tool, command, await, waitFor, release and sleep")
 	case step.As != "" && !sends:
 		problems.Add(step.Pos, `only call, emit, tool and command can be started with "as"`)
 	case step.As != "" && (checksAnswer || checksRest):

@@ -14,29 +14,34 @@ func TestMistakesInCaseFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	for body, want := range map[string]string{
-		"steps: []":                                                      "2: the case has no steps",
-		"steps: [{tool: a, emit: b}]":                                    "4: a step needs exactly one of",
-		"steps: [{tool: a, reslt: 1}]":                                   `4: unknown key "reslt"; did you mean "result"?`,
-		"steps: [{tool: a, as: x, seen: []}]":                            `4: a step with "as" is not waited for`,
-		"steps: [{sleep: 1s, as: x}]":                                    "4: only call, emit, tool and command",
-		"steps: [{waitFor: a, result: 1}]":                               "4: this step gets no answer",
-		"steps: [{tool: a, as: first}, {await: frist}]":                  `4: unknown started step "frist"`,
-		"steps: [{tool: a, errorMessage: b}]":                            `4: "errorMessage" needs an "error"`,
-		"steps: [{command: a, with: b}]":                                 `4: a command takes its text as "args"`,
-		"steps: [{tool: a, args: b}]":                                    `4: only a command takes "args"`,
-		"steps: [{call: a, with: [1]}]":                                  "4: a call takes a mapping",
-		"steps: [{tool: a, host: [{ui.notify: Hello}]}]":                 `4: write each request under "host"`,
-		"steps: [{tool: a, published: {a.publish: [1]}}]":                `4: write "published" as`,
-		"steps: [{tool: a, seen: [{a: {$matches: '('}}]}]":               "4: $matches needs a regular expression",
-		"covers: [pi.exce]\n    steps: [{tool: a}]":                      `4: unknown member "pi.exce"; did you mean "pi.exec"?`,
-		"when: {fires: [start]}\n    steps: [{tool: a}]":                 `4: unknown event "start"`,
-		"budgets: {handler: 5}\n    steps: [{tool: a}]":                  `4: "5" is not a duration`,
-		"files: {../a.ts: x}\n    steps: [{tool: a}]":                    `4: the file "../a.ts" would leave`,
-		"files: {main.ts: x}\n    extension: y\n    steps: [{tool: a}]":  "4: the case's extension is main.ts already",
-		"steps: [{tool: a}]\n  - {name: a, rule: b, steps: [{tool: a}]}": `5: duplicate case "a"; it is first at mine/a.yaml:2`,
+		"steps: []":                                        "2: the case has no steps",
+		"steps: [{tool: a, emit: b}]":                      "4: a step needs exactly one of",
+		"steps: [{tool: a, reslt: 1}]":                     `4: unknown key "reslt"; did you mean "result"?`,
+		"steps: [{tool: a, as: x, seen: []}]":              `4: a step with "as" is not waited for`,
+		"steps: [{sleep: 1s, as: x}]":                      "4: only call, emit, tool and command",
+		"steps: [{waitFor: a, result: 1}]":                 "4: this step gets no answer",
+		"steps: [{tool: a, as: first}, {await: frist}]":    `4: unknown started step "frist"`,
+		"steps: [{tool: a, errorMessage: b}]":              `4: "errorMessage" needs an "error"`,
+		"steps: [{command: a, with: b}]":                   `4: a command takes its text as "args"`,
+		"steps: [{tool: a, args: b}]":                      `4: only a command takes "args"`,
+		"steps: [{call: a, with: [1]}]":                    "4: a call takes a mapping",
+		"steps: [{tool: a, host: [{ui.notify: Hello}]}]":   `4: write each request under "host"`,
+		"steps: [{tool: a, published: {a.publish: [1]}}]":  `4: write "published" as`,
+		"steps: [{tool: a, seen: [{a: {$matches: '('}}]}]": "4: $matches needs a regular expression",
+		"covers: [pi.exce]\n    " +
+			"steps: [{tool: a}]": `4: unknown member "pi.exce"; did you mean "pi.exec"?`,
+		"when: {fires: [start]}\n    steps: [{tool: a}]":                `4: unknown event "start"`,
+		"budgets: {handler: 5}\n    steps: [{tool: a}]":                 `4: "5" is not a duration`,
+		"files: {../a.ts: x}\n    steps: [{tool: a}]":                   `4: the file "../a.ts" would leave`,
+		"files: {main.ts: x}\n    extension: y\n    steps: [{tool: a}]": "4: the case's extension is main.ts already",
+		"steps: [{tool: a}]\n  - {name: a, rule: b, " +
+			"steps: [{tool: a}]}": `5: duplicate case "a"; it is first at mine/a.yaml:2`,
 	} {
-		files := fstest.MapFS{"a.yaml": {Data: []byte("cases:\n  - name: a\n    rule: b\n    " + body + "\nversion: 1")}}
-		if _, err := dialect.LoadCases(files, "mine"); err == nil || !strings.Contains(err.Error(), "mine/a.yaml:"+want) {
+		files := fstest.MapFS{
+			"a.yaml": {Data: []byte("cases:\n  - name: a\n    rule: b\n    " + body + "\nversion: 1")},
+		}
+		if _, err := dialect.LoadCases(files, "mine"); err == nil ||
+			!strings.Contains(err.Error(), "mine/a.yaml:"+want) {
 			t.Errorf("%s\ngot %v\nwant %s", body, err, want)
 		}
 	}

@@ -35,7 +35,7 @@ func (s *Spec) check(problems *strict.Problems) {
 		checkNames(fold.Value.Events, "event", s.Events.Keys(), problems)
 	}
 	for _, policy := range s.Policies {
-		if policy.Value.Default.Pos.File != "" { // or it is reported as missing
+		if policy.Value.Default.Pos.File != "" { // a missing default is reported elsewhere
 			checkNames([]Name{policy.Value.Default}, "value", policy.Value.Values.Keys(), problems)
 		}
 	}
@@ -150,7 +150,7 @@ func (c checker) event(e *Event) {
 func (c checker) fields(fields Map[*Field]) {
 	names := make([]Name, len(fields))
 	for i, f := range fields {
-		if f.Value.Type == nil { // not text, and reported as such
+		if f.Value.Type == nil { // the type was not a string, which has been reported
 			f.Value.Type = &Type{Name: "any"}
 		}
 		names[i].Text, _ = FieldName(f.Key)

@@ -57,7 +57,8 @@ func ParseInventory(data []byte) (*Inventory, error) {
 	err := json.Unmarshal(data, inventory)
 	switch {
 	case inventory.Format != 0 && inventory.Format != inventoryFormat:
-		return nil, fmt.Errorf("inventory format %d is not known; this pikit reads format %d", inventory.Format, inventoryFormat)
+		return nil, fmt.Errorf("inventory format %d is not known; this pikit reads format %d", inventory.Format,
+			inventoryFormat)
 	case err != nil:
 		return nil, fmt.Errorf("not an inventory: %w", err)
 	case inventory.Format == 0 || !IsRelease(inventory.Version):
@@ -119,7 +120,9 @@ func (s *Spec) InertExports(module string, inventory *Inventory) []string {
 	names := slices.Collect(maps.Keys(inventory.Modules[module]))
 	if declared, ok := s.Modules.Get(module); ok {
 		working := Texts(declared.Exports)
-		names = slices.DeleteFunc(append(names, Texts(declared.Inert)...), func(name string) bool { return slices.Contains(working, name) })
+		names = slices.DeleteFunc(append(names, Texts(declared.Inert)...), func(name string) bool {
+			return slices.Contains(working, name)
+		})
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -62,7 +62,9 @@ budgets:
 `
 
 func loadToy(api, profile string) (*spec.Spec, error) {
-	return spec.Load(fstest.MapFS{"toy/api.yaml": {Data: []byte(api)}, "toy/profiles/basic.yaml": {Data: []byte(profile)}}, "toy")
+	return spec.Load(fstest.MapFS{
+		"toy/api.yaml": {Data: []byte(api)}, "toy/profiles/basic.yaml": {Data: []byte(profile)},
+	}, "toy")
 }
 
 func wantError(t *testing.T, err error, want string) {
@@ -74,33 +76,76 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestMistakesNameFileLineAndRemedy(t *testing.T) {
 	for _, c := range []struct{ name, old, new, want string }{
-		{"unknown key", "neutral: 0", "neutral: 0\n        sincce: 1.0.0", `toy/api.yaml:14: unknown key "sincce"; did you mean "since"?`},
+		{
+			"unknown key", "neutral: 0", "neutral: 0\n        sincce: 1.0.0",
+			`toy/api.yaml:14: unknown key "sincce"; did you mean "since"?`,
+		},
 		{"missing key", "        doc: Counts.\n", "", `toy/api.yaml:10: the key "doc" is missing; add it`},
-		{"duplicate key", "      size:", "      count:", `toy/api.yaml:14: duplicate key "count"; it is first on line 10`},
-		{"duplicate class", "unsupported: [toy.size]", "unsupported: [toy.size, toy.count]", `basic.yaml:5: duplicate member "toy.count"; it is first on line 4`},
-		{"duplicate field", "      width: number", "      width: number\n      width?: number", `toy/api.yaml:29: duplicate field "width"`},
-		{"unclassified member", "  unsupported: [toy.size]\n", "", "basic.yaml:3: toy.size (toy/api.yaml:14) has no class; list it under members.unsupported"},
-		{"unclassified event", "[opened]", "[]", "basic.yaml:6: the event opened (toy/api.yaml:20) has no capability; list it under events.deferred"},
-		{"unknown member", "[toy.count]", "[toy.count, toy.sise]", `basic.yaml:4: unknown member "toy.sise"; did you mean "toy.size"?`},
+		{
+			"duplicate key", "      size:", "      count:",
+			`toy/api.yaml:14: duplicate key "count"; it is first on line 10`,
+		},
+		{
+			"duplicate class", "unsupported: [toy.size]", "unsupported: [toy.size, toy.count]",
+			`basic.yaml:5: duplicate member "toy.count"; it is first on line 4`,
+		},
+		{
+			"duplicate field", "      width: number", "      width: number\n      width?: number",
+			`toy/api.yaml:29: duplicate field "width"`,
+		},
+		{
+			"unclassified member", "  unsupported: [toy.size]\n", "",
+			"basic.yaml:3: toy.size (toy/api.yaml:14) has no class; list it under members.unsupported",
+		},
+		{
+			"unclassified event", "[opened]", "[]",
+			"basic.yaml:6: the event opened (toy/api.yaml:20) has no capability; list it under events.deferred",
+		},
+		{
+			"unknown member", "[toy.count]", "[toy.count, toy.sise]",
+			`basic.yaml:4: unknown member "toy.sise"; did you mean "toy.size"?`,
+		},
 		{"bare member", "[toy.count]", "[count]", `basic.yaml:4: unknown member "count"; did you mean "toy.count"?`},
 		{"unknown type", "type: Size", "type: Sise", `toy/api.yaml:14: unknown type "Sise"; did you mean "Size"?`},
-		{"unreadable type", "=> number", "number", `toy/api.yaml:12: cannot read the type "(what: string) number": expected "=>"`},
-		{"neutral of another type", "neutral: 0", `neutral: ""`, "toy/api.yaml:10: the neutral value of toy.count does not fit its type: string is not number; try neutral: 0"},
+		{
+			"unreadable type", "=> number", "number",
+			`toy/api.yaml:12: cannot read the type "(what: string) number": expected "=>"`,
+		},
+		{
+			"neutral of another type", "neutral: 0", `neutral: ""`,
+			"toy/api.yaml:10: the neutral value of toy.count does not fit its type: string is not number; " +
+				"try neutral: 0",
+		},
 		{"no neutral", "        neutral: 0\n", "", "undefined is not number; try neutral: 0"},
 		{"neutral lacks a field", "{width: 0}", "{}", `in "width", undefined is not number; try neutral: {"width":0}`},
-		{"neutral has another field", "{width: 0}", "{width: 0, unti: cm}", `there is no field "unti"; did you mean "unit"?`},
+		{
+			"neutral has another field", "{width: 0}", "{width: 0, unti: cm}",
+			`there is no field "unti"; did you mean "unit"?`,
+		},
 		{"neutral outside the literals", "{width: 0}", "{width: 0, unit: mm}", `in "unit", string is not 'cm' | 'in'`},
 		{"unknown word", "neutral: 0", "neutral: $nop", `did you mean "$noop"?`},
-		{"circular alias", "types:", "types:\n  Loop: {doc: x, is: 'Loop[]'}", "toy/api.yaml:25: Loop is an alias of itself"},
+		{
+			"circular alias", "types:", "types:\n  Loop: {doc: x, is: 'Loop[]'}",
+			"toy/api.yaml:25: Loop is an alias of itself",
+		},
 		{"short release", "upstream: 2.0.0", "upstream: 2.10", `"2.10" is not a release`},
-		{"later format", "version: 1\nname: basic", "version: 2\nname: basic", "basic.yaml:1: format version 2 is not known"},
+		{
+			"later format", "version: 1\nname: basic", "version: 2\nname: basic",
+			"basic.yaml:1: format version 2 is not known",
+		},
 		{"bare number as a duration", "load: 5s", "load: 5", `basic.yaml:9: "5" is not a duration`},
 		{"text for a list", "[opened]", "opened", "basic.yaml:7: expected a list, not "},
 		{"field without a type", "name: string", "name:", "toy/api.yaml:23: expected text, not null"},
 		{"no-break space", "name: basic", "name:\u00a0basic", "no-break spaces"},
 		{"tab", "  load: 5s", "\tload: 5s", "basic.yaml:9: not valid YAML"},
-		{"circle of profiles", "name: basic", "name: basic\nextends: basic", "basic.yaml:3: \"basic\" extends this profile in turn"},
-		{"real and inert", "types:", "modules:\n  m: {doc: x, exports: [a], inert: [a]}\ntypes:", `toy/api.yaml:25: duplicate export "a"`},
+		{
+			"circle of profiles", "name: basic", "name: basic\nextends: basic",
+			"basic.yaml:3: \"basic\" extends this profile in turn",
+		},
+		{
+			"real and inert", "types:", "modules:\n  m: {doc: x, exports: [a], inert: [a]}\ntypes:",
+			`toy/api.yaml:25: duplicate export "a"`,
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, err := loadToy(strings.Replace(toyAPI, c.old, c.new, 1), strings.Replace(toyProfile, c.old, c.new, 1))
@@ -111,10 +156,14 @@ func TestMistakesNameFileLineAndRemedy(t *testing.T) {
 
 func TestAllMistakesComeAtOnceInFileOrder(t *testing.T) {
 	_, err := loadToy(
-		strings.NewReplacer("neutral: 0", "neutral: false", "since:", "sincce:", "name: string", "name: strng").Replace(toyAPI),
+		strings.NewReplacer("neutral: 0", "neutral: false", "since:", "sincce:", "name: string", "name: strng").
+			Replace(toyAPI),
 		strings.NewReplacer("[opened]", "[opened, opened]", "[toy.size]", "[]").Replace(toyProfile))
 	places := regexp.MustCompile(`(?m)^\S+:\d+`).FindAllString(fmt.Sprint(err), -1)
-	want := []string{"toy/api.yaml:10", "toy/api.yaml:18", "toy/api.yaml:23", "toy/profiles/basic.yaml:3", "toy/profiles/basic.yaml:7"}
+	want := []string{
+		"toy/api.yaml:10", "toy/api.yaml:18", "toy/api.yaml:23", "toy/profiles/basic.yaml:3",
+		"toy/profiles/basic.yaml:7",
+	}
 	if diff := cmp.Diff(want, places); diff != "" {
 		t.Errorf("%s\n%v", diff, err)
 	}
@@ -125,7 +174,9 @@ func TestAKeyStandsInOneFile(t *testing.T) {
 		"events:\n  opened: {doc: Again.}\n": `toy/more.yaml:3: duplicate key "opened"; it is first at toy/api.yaml:20`,
 		"upstream: 3.0.0\n":                  `toy/more.yaml:2: duplicate key "upstream"; another file sets it`,
 	} {
-		_, err := spec.Load(fstest.MapFS{"toy/api.yaml": {Data: []byte(toyAPI)}, "toy/more.yaml": {Data: []byte("version: 1\n" + text)}}, "toy")
+		_, err := spec.Load(fstest.MapFS{
+			"toy/api.yaml": {Data: []byte(toyAPI)}, "toy/more.yaml": {Data: []byte("version: 1\n" + text)},
+		}, "toy")
 		wantError(t, err, want)
 	}
 }
@@ -205,7 +256,8 @@ func TestProfilesAsPeopleSaveThem(t *testing.T) {
 func TestAProfileExtendsAFileBesideIt(t *testing.T) {
 	dir := t.TempDir()
 	writeProfile(t, dir, "base.yaml", "version: 1\nname: base\nextends: basic\nbudgets: {load: none}")
-	p, err := mustLoadToy(t).Profile(writeProfile(t, dir, "mine.yaml", "version: 1\nname: mine\nextends: base.yaml\nmembers: {context: [toy.size]}"))
+	p, err := mustLoadToy(t).Profile(
+		writeProfile(t, dir, "mine.yaml", "version: 1\nname: mine\nextends: base.yaml\nmembers: {context: [toy.size]}"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -226,11 +278,14 @@ func TestAProfileOutlivesItsRelease(t *testing.T) {
 }
 
 func TestInertExportsAreUpstreamsLessOurs(t *testing.T) {
-	s, err := loadToy(toyAPI+"modules:\n  m: {doc: x, exports: [real, ours], own: [ours], inert: [listed, stub]}\n", toyProfile)
+	s, err := loadToy(toyAPI+"modules:\n  m: {doc: x, exports: [real, ours], own: [ours], inert: [listed, stub]}\n",
+		toyProfile)
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := s.InertExports("m", &spec.Inventory{Modules: map[string]map[string]string{"m": {"real": "function", "stub": "class", "Big": "class"}}})
+	got := s.InertExports("m", &spec.Inventory{
+		Modules: map[string]map[string]string{"m": {"real": "function", "stub": "class", "Big": "class"}},
+	})
 	if diff := cmp.Diff([]string{"Big", "listed", "stub"}, got); diff != "" {
 		t.Error(diff)
 	}
@@ -240,7 +295,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(toyAPI, toyProfile)
 	f.Add("a: &a [*a, .nan, !!binary x]\n? [b]\n: <<", "- |\n x")
 	f.Add(toyAPI+"modules: {m: ~}\nfolds: {f: ~}\npolicies: {p: ~}\nhostMethods: {h: ~}", toyProfile)
-	f.Add(strings.NewReplacer(`"(what: string) => number"`, "[]", "type: Size", "type: {}", "name: string", "name: []").Replace(toyAPI), toyProfile)
+	f.Add(strings.NewReplacer(`"(what: string) => number"`, "[]", "type: Size", "type: {}", "name: string", "name: []").
+		Replace(toyAPI), toyProfile)
 	f.Fuzz(func(t *testing.T, api, profile string) {
 		if _, err := loadToy(api, profile); err != nil && !strings.HasPrefix(err.Error(), "toy") {
 			t.Errorf("the error names no file: %v", err)
@@ -249,7 +305,9 @@ func FuzzLoad(f *testing.F) {
 }
 
 func FuzzTypeRoundTrip(f *testing.F) {
-	for _, seed := range []string{"string", "('a' | B)[]", "(a?: Record<any>, b: () => void) => Promise<(() => void) | null>", "(("} {
+	for _, seed := range []string{
+		"string", "('a' | B)[]", "(a?: Record<any>, b: () => void) => Promise<(() => void) | null>", "((",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -264,10 +322,12 @@ func FuzzTypeRoundTrip(f *testing.F) {
 }
 
 func FuzzParseInventory(f *testing.F) {
-	f.Add([]byte(`{"format":1,"version":"1.0.0","types":{"A":{"fields":{"b":"string"}}},"events":{"e":{"payload":"A"}}}`))
+	f.Add(
+		[]byte(`{"format":1,"version":"1.0.0","types":{"A":{"fields":{"b":"string"}}},"events":{"e":{"payload":"A"}}}`))
 	f.Add([]byte(`{"format":1,"version":"../x"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if inventory, err := spec.ParseInventory(data); err == nil && (strings.Contains(inventory.Version, "/") || !fs.ValidPath(inventory.Version)) {
+		inventory, err := spec.ParseInventory(data)
+		if err == nil && (strings.Contains(inventory.Version, "/") || !fs.ValidPath(inventory.Version)) {
 			t.Errorf("the version %q is no file name", inventory.Version)
 		}
 	})

@@ -83,7 +83,8 @@ func (s *Spec) misfit(v api.Value, t *Type) string {
 
 // fitsAlternative reports whether v is of t's kind and, if so, what in it does not fit.
 func (s *Spec) fitsAlternative(v api.Value, kind string, t *Type) (candidate bool, detail string) {
-	switch t = s.Resolve(t); {
+	t = s.Resolve(t)
+	switch {
 	case t.Kind == Union:
 		return s.misfit(v, t) == "", ""
 	case t.Kind == Literal:
@@ -142,7 +143,8 @@ func (s *Spec) fieldsMisfit(object *api.Object, fields Map[*Field], complete boo
 func (s *Spec) Blank(t *Type) api.Value { return s.blank(t, 0) }
 
 func (s *Spec) blank(t *Type, depth int) api.Value {
-	switch t = s.Resolve(t); {
+	t = s.Resolve(t)
+	switch {
 	case t.Admits("undefined"), t.Admits("void"), t.Admits("any"), t.Admits("unknown"), depth > strict.MaxDepth:
 		return WordUndefined
 	case t.Admits("null"):

@@ -25,11 +25,13 @@ func (s *Spec) resolve(p *Profile, find finder, trail []string, problems *strict
 	complete := true
 	if p.Extends.Text != "" {
 		parent := find(p.Extends, filepath.Dir(p.Pos.File), problems)
-		if trail = append(trail, p.Pos.File); parent != nil && slices.Contains(trail, parent.Pos.File) {
+		trail = append(trail, p.Pos.File)
+		if parent != nil && slices.Contains(trail, parent.Pos.File) {
 			problems.Add(p.Extends.Pos, "%q extends this profile in turn; break the circle", p.Extends.Text)
 			parent = nil
 		}
-		if complete = parent != nil; complete {
+		complete = parent != nil
+		if complete {
 			s.resolve(parent, find, trail, problems)
 			maps.Copy(r.Members, parent.Resolved.Members)
 			maps.Copy(r.Events, parent.Resolved.Events)
@@ -76,7 +78,9 @@ func (s *Spec) applyEvents(p *Profile, problems *strict.Problems) {
 		all = append(all, event)
 		p.Resolved.Events[event.Text] = api.EventRule{Capability: capability, Fold: fold}
 	}
-	for capability, folds := range map[api.Capability]Map[Name]{api.Result: p.Events.Result, api.Mutation: p.Events.Mutation} {
+	for capability, folds := range map[api.Capability]Map[Name]{
+		api.Result: p.Events.Result, api.Mutation: p.Events.Mutation,
+	} {
 		for _, e := range folds {
 			set(Name{Text: e.Key, Pos: e.Pos}, capability, e.Value.Text)
 			s.checkFold(e.Key, e.Value, problems)
@@ -131,7 +135,8 @@ func (s *Spec) checkCoverage(p *Profile, problems *strict.Problems) {
 			if newer(m.Since, p.Upstream) {
 				p.Unlisted = append(p.Unlisted, m.ID)
 			} else {
-				problems.Add(cmp.Or(p.Members.Pos, p.Pos), "%s (%s) has no class; list it under members.unsupported until it works", m.ID, m.Pos)
+				problems.Add(cmp.Or(p.Members.Pos, p.Pos),
+					"%s (%s) has no class; list it under members.unsupported until it works", m.ID, m.Pos)
 			}
 		}
 	}
@@ -141,7 +146,8 @@ func (s *Spec) checkCoverage(p *Profile, problems *strict.Problems) {
 			if newer(e.Value.Since, p.Upstream) {
 				p.Unlisted = append(p.Unlisted, e.Key)
 			} else {
-				problems.Add(cmp.Or(p.Events.Pos, p.Pos), "the event %s (%s) has no capability; list it under events.deferred until it fires", e.Key, e.Pos)
+				problems.Add(cmp.Or(p.Events.Pos, p.Pos),
+					"the event %s (%s) has no capability; list it under events.deferred until it fires", e.Key, e.Pos)
 			}
 		}
 	}

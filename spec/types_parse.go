@@ -104,7 +104,8 @@ func (p *typeParser) union() *Type {
 }
 
 func (p *typeParser) descend() {
-	if p.depth++; p.depth > strict.MaxDepth {
+	p.depth++
+	if p.depth > strict.MaxDepth {
 		p.fail("less nesting")
 	}
 }
@@ -151,7 +152,8 @@ func (p *typeParser) signature() *Signature {
 	}
 	p.expect(")")
 	p.expect("=>")
-	if s.Async = p.accept("Promise"); s.Async {
+	s.Async = p.accept("Promise")
+	if s.Async {
 		s.Result = p.argument()
 	} else {
 		s.Result = p.union()

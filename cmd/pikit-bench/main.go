@@ -34,7 +34,8 @@ func compareAll() error {
 	}
 	var b bench
 	flag.StringVar(&b.node, "node", "node", "the Node binary")
-	flag.StringVar(&b.dir, "dir", filepath.Join(cache, "pikit-bench"), "where pi and the community packages are, or get, installed")
+	flag.StringVar(&b.dir, "dir", filepath.Join(cache, "pikit-bench"),
+		"where pi and the community packages are, or get, installed")
 	flag.IntVar(&b.runs, "runs", 5, "how many runs of each side a median is taken from")
 	only := flag.String("run", "", "measure only the rows whose names match this regular expression")
 	flag.Parse()
@@ -51,7 +52,8 @@ func compareAll() error {
 	if err := b.prepare(); err != nil {
 		return err
 	}
-	fmt.Println("| Work | pi | pikit | pi ÷ pikit | pi's peak memory | pikit's | pi ÷ pikit |\n|---|--:|--:|--:|--:|--:|--:|")
+	fmt.Println(
+		"| Work | pi | pikit | pi ÷ pikit | pi's peak memory | pikit's | pi ÷ pikit |\n|---|--:|--:|--:|--:|--:|--:|")
 	for _, r := range b.rows() {
 		if !wanted.MatchString(r.name) {
 			continue
@@ -61,7 +63,8 @@ func compareAll() error {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		fmt.Printf("| %s | %s | %s | %.2f | %.0f MiB | %.0f MiB | %.2f |\n", r.name,
-			duration(theirs.seconds), duration(ours.seconds), theirs.seconds/ours.seconds, theirs.mebibytes, ours.mebibytes, theirs.mebibytes/ours.mebibytes)
+			duration(theirs.seconds), duration(ours.seconds), theirs.seconds/ours.seconds, theirs.mebibytes,
+			ours.mebibytes, theirs.mebibytes/ours.mebibytes)
 	}
 	return nil
 }

@@ -37,7 +37,7 @@ func (b *bench) compare(r row) (theirs, ours measurement, err error) {
 			sample, err := measure(command, home, wholeProcess)
 			if err != nil {
 				return theirs, ours, err
-			} else if run > 0 { // the first fills the caches
+			} else if run > 0 { // the first run only fills the caches
 				samples[side] = append(samples[side], sample)
 			}
 		}
@@ -59,7 +59,8 @@ func measure(command []string, home string, wholeProcess bool) (m measurement, e
 	if err := cmd.Run(); err != nil {
 		return m, fmt.Errorf("%s: %w\n%s%s", command[0], err, &stdout, &stderr)
 	}
-	if m = (measurement{time.Since(began).Seconds(), peakMemory(cmd.ProcessState)}); !wholeProcess {
+	m = measurement{time.Since(began).Seconds(), peakMemory(cmd.ProcessState)}
+	if !wholeProcess {
 		m.seconds, err = strconv.ParseFloat(strings.TrimSpace(stdout.String()), 64)
 	}
 	return m, err

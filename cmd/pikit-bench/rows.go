@@ -16,7 +16,8 @@ const piPackage = "@earendil-works/pi-coding-agent"
 var communityPackages = []string{
 	"pi-aliases@1.0.7", "pi-markdown-preview@0.16.0", "pi-mcp-adapter@2.36.0", "pi-mermaid@0.3.0",
 	"pi-prompt-template-model@0.12.2", "pi-subagents@0.88.1", "pi-web-access@0.48.0", "pi-system-theme@0.5.0",
-	"pi-sync-system-theme@0.2.5", "@aliou/pi-processes@0.12.0", "@baochunli/pi-collaborating-agents@0.4.6", "@agentuity/pi@2.0.21",
+	"pi-sync-system-theme@0.2.5", "@aliou/pi-processes@0.12.0", "@baochunli/pi-collaborating-agents@0.4.6",
+	"@agentuity/pi@2.0.21",
 }
 
 // sessionExtensions are ten of pi's examples.
@@ -64,7 +65,10 @@ func (b *bench) prepare() (err error) {
 		if _, err := os.Stat(filepath.Join(prefix, "package-lock.json")); err == nil {
 			continue
 		}
-		install := []string{"install", "--prefix", prefix, "--ignore-scripts", "--legacy-peer-deps", "--omit=dev", "--no-audit", "--no-fund"}
+		install := []string{
+			"install", "--prefix", prefix, "--ignore-scripts", "--legacy-peer-deps", "--omit=dev", "--no-audit",
+			"--no-fund",
+		}
 		if err := run("npm", append(install, packages...)...); err != nil {
 			return fmt.Errorf("npm install: %w", err)
 		}
@@ -94,7 +98,10 @@ func (b *bench) rows() []row {
 	}
 	for _, pinned := range communityPackages {
 		name := pinned[:strings.LastIndex(pinned, "@")]
-		rows = append(rows, row{name: "Load " + name, arguments: []string{"load", "1", filepath.Join(b.dir, "community", "node_modules", name)}})
+		rows = append(rows, row{
+			name:      "Load " + name,
+			arguments: []string{"load", "1", filepath.Join(b.dir, "community", "node_modules", name)},
+		})
 	}
 	var ten, probes []string
 	for _, name := range sessionExtensions {
@@ -104,7 +111,10 @@ func (b *bench) rows() []row {
 		probes = append(probes, b.probe(i))
 	}
 	return append(rows,
-		row{name: "`tool_call` through permission-gate.ts", arguments: []string{"gate", "1", b.example("permission-gate.ts")}},
+		row{
+			name:      "`tool_call` through permission-gate.ts",
+			arguments: []string{"gate", "1", b.example("permission-gate.ts")},
+		},
 		row{name: "`tool_call` through 10 extensions", arguments: append([]string{"gate", "1"}, probes[:10]...)},
 		row{name: "`tool_call` through 100 extensions", arguments: append([]string{"gate", "1"}, probes...)},
 		row{name: "`context`, 500 messages, 1 MB", arguments: []string{"context", "500", probes[0]}},

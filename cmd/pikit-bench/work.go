@@ -77,7 +77,9 @@ func repetition(ctx context.Context, session *pi.Session, kind string, size int)
 	}
 	switch kind {
 	case "gate":
-		event := &contract.ToolCallEvent{ToolName: "bash", ToolCallID: "1", Input: api.ObjectOf("command", "git status --short")}
+		event := &contract.ToolCallEvent{
+			ToolName: "bash", ToolCallID: "1", Input: api.ObjectOf("command", "git status --short"),
+		}
 		return func() error {
 			verdict, err := session.Events().ToolCall(ctx, event)
 			return expect(verdict == nil, err)
@@ -86,7 +88,8 @@ func repetition(ctx context.Context, session *pi.Session, kind string, size int)
 		event := &contract.ContextEvent{}
 		for i := range size {
 			text := api.ObjectOf("type", "text", "text", strings.Repeat(fmt.Sprintf("%09d ", i), 200))
-			event.Messages = append(event.Messages, api.ObjectOf("role", "user", "content", []api.Value{text}, "timestamp", i))
+			event.Messages = append(event.Messages,
+				api.ObjectOf("role", "user", "content", []api.Value{text}, "timestamp", i))
 		}
 		return func() error {
 			change, err := session.Events().Context(ctx, event)

@@ -54,7 +54,8 @@ func TestBumpFrom0871(t *testing.T) {
 	}
 	var first, second upstream.Upgrade
 	check(json.Unmarshal(pikit("spec", "bump", present.Upstream, "--json"), &first))
-	if len(first.Kit) == 0 || slices.ContainsFunc(first.Kit, func(run upstream.KitRun) bool { return run.Passed < len(present.Members()) || run.Failed > 0 }) {
+	if len(first.Kit) == 0 || slices.ContainsFunc(first.Kit,
+		func(run upstream.KitRun) bool { return run.Passed < len(present.Members()) || run.Failed > 0 }) {
 		t.Errorf("the kit: %+v", first.Kit)
 	}
 	pikit("spec", "verify")
@@ -68,8 +69,10 @@ func TestBumpFrom0871(t *testing.T) {
 	for name := range later {
 		for _, p := range bumped.Profiles {
 			classes := p.Value.Resolved
-			if inert := classes.Members[name] == api.Unsupported || classes.Events[name].Capability == api.DeferredEvent; inert == p.Value.Reference {
-				t.Errorf("%s is %s%s in the %s profile", name, classes.Members[name], classes.Events[name].Capability, p.Key)
+			inert := classes.Members[name] == api.Unsupported || classes.Events[name].Capability == api.DeferredEvent
+			if inert == p.Value.Reference {
+				t.Errorf("%s is %s%s in the %s profile", name, classes.Members[name],
+					classes.Events[name].Capability, p.Key)
 			}
 		}
 	}
@@ -99,7 +102,8 @@ func copyPinnedAt(root string, s *spec.Spec, release string) (later map[string]s
 			if entries[spec.Pos{File: file, Line: i + 1}] {
 				dropBelow = line[:len(line)-len(text)] + " "
 			} else if dropBelow == "" || !strings.HasPrefix(line, dropBelow) {
-				if dropBelow = ""; later[strings.Trim(text, "- \n")] == "" {
+				dropBelow = ""
+				if later[strings.Trim(text, "- \n")] == "" {
 					kept = append(kept, pin.ReplaceAllString(line, "${1}"+release)...)
 				}
 			}
@@ -119,7 +123,8 @@ func copyPinnedAt(root string, s *spec.Spec, release string) (later map[string]s
 		data, err := fs.ReadFile(project, file)
 		if err != nil {
 			return err
-		} else if strings.HasPrefix(file, "spec/pi/") && strings.HasSuffix(file, ".yaml") || entry.Name() == "package.json" {
+		} else if strings.HasPrefix(file, "spec/pi/") && strings.HasSuffix(file, ".yaml") ||
+			entry.Name() == "package.json" {
 			data = rewind(file, data)
 		}
 		return os.WriteFile(filepath.Join(root, file), data, 0o644)

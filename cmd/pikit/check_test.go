@@ -24,7 +24,8 @@ func TestCheckNamesWhatRunningDiagnoses(t *testing.T) {
 	packages, _ := filepath.Glob(filepath.Join(folder, "*", "index.ts"))
 	var diagnosed atomic.Int64
 	t.Cleanup(func() {
-		if t.Logf("%d inert names were diagnosed in %d examples", diagnosed.Load(), len(examples)+len(packages)); diagnosed.Load() == 0 {
+		t.Logf("%d inert names were diagnosed in %d examples", diagnosed.Load(), len(examples)+len(packages))
+		if diagnosed.Load() == 0 {
 			t.Error("nothing was diagnosed, so nothing was compared")
 		}
 	})
@@ -44,7 +45,9 @@ func TestCheckNamesWhatRunningDiagnoses(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				defer cancel()
 				command := exec.CommandContext(ctx, "pikit", append(args, "--json", example)...)
-				command.Dir, command.Env, command.WaitDelay = home, []string{"HOME=" + home, "PATH=" + home}, time.Second
+				command.Dir = home
+				command.Env = []string{"HOME=" + home, "PATH=" + home}
+				command.WaitDelay = time.Second
 				printed, err := command.Output()
 				if json.Unmarshal(printed, &out) != nil {
 					t.Fatalf("pikit %v: %v", args, err)

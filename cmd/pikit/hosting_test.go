@@ -31,7 +31,9 @@ import (
 func TestHosting(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/hosting", RequireExplicitExec: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "nofiles": nofiles, "endpoint": endpoint, "registry": registry},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "nofiles": nofiles, "endpoint": endpoint, "registry": registry,
+		},
 		Condition: func(name string) (bool, error) {
 			if variable, ok := strings.CutPrefix(name, "env:"); ok {
 				return os.Getenv(variable) != "", nil
@@ -45,7 +47,8 @@ func TestHosting(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("PIKIT_DATA_DIR", filepath.Join(env.WorkDir, "data"))
 			env.Setenv("NODE_BIN", filepath.Dir(os.Getenv("PIKIT_NODE")))
-			env.Setenv("EXAMPLES", filepath.Join(os.Getenv("PIKIT_PI"), "node_modules/@earendil-works/pi-coding-agent/examples/extensions"))
+			env.Setenv("EXAMPLES", filepath.Join(os.Getenv("PIKIT_PI"),
+				"node_modules/@earendil-works/pi-coding-agent/examples/extensions"))
 			return os.MkdirAll(filepath.Join(env.WorkDir, "home"), 0o755)
 		},
 	})
@@ -57,14 +60,16 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		code, err = exit.ExitCode(), nil
 	}
-	if ts.Check(err); strconv.Itoa(code) != args[0] {
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("the exit code is %d", code)
 	}
 }
 
 // nofiles DIR fails if the folder holds anything.
 func nofiles(ts *testscript.TestScript, _ bool, args []string) {
-	if entries, err := os.ReadDir(ts.MkAbs(args[0])); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+	entries, err := os.ReadDir(ts.MkAbs(args[0]))
+	if len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
 		ts.Fatalf("%s holds %v (%v)", args[0], entries, err)
 	}
 }
@@ -75,7 +80,8 @@ func serve(ts *testscript.TestScript, variable string, handler http.HandlerFunc)
 	if strings.HasPrefix(variable, "HTTPS_") {
 		server.StartTLS()
 		authority := ts.MkAbs("authority.pem")
-		ts.Check(os.WriteFile(authority, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+		ts.Check(os.WriteFile(authority,
+			pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 		ts.Setenv("NODE_EXTRA_CA_CERTS", authority)
 	} else {
 		server.Start()
@@ -134,11 +140,17 @@ func registry(ts *testscript.TestScript, _ bool, args []string) {
 	dirs, _ := filepath.Glob(filepath.Join(ts.MkAbs(args[1]), "*"))
 	for _, dir := range dirs {
 		var declared map[string]any
-		ts.Check(json.Unmarshal([]byte(os.Expand(ts.ReadFile(filepath.Join(dir, "package.json")), ts.Getenv)), &declared))
+		ts.Check(json.Unmarshal([]byte(os.Expand(ts.ReadFile(filepath.Join(dir, "package.json")), ts.Getenv)),
+			&declared))
 		name, version, archive := declared["name"].(string), declared["version"].(string), pack(ts, dir)
 		path, sum := "/"+name+"/-/"+version+".tgz", sha512.Sum512(archive)
-		declared["dist"] = map[string]string{"tarball": ts.Getenv(args[0]) + path, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
-		listing, err := json.Marshal(map[string]any{"name": name, "dist-tags": map[string]string{"latest": version}, "versions": map[string]any{version: declared}})
+		declared["dist"] = map[string]string{
+			"tarball": ts.Getenv(args[0]) + path, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:]),
+		}
+		listing, err := json.Marshal(map[string]any{
+			"name": name, "dist-tags": map[string]string{"latest": version},
+			"versions": map[string]any{version: declared},
+		})
 		ts.Check(err)
 		served["/"+name], served[path] = listing, archive
 	}

@@ -18,13 +18,19 @@ var importRules = []struct{ packages, forbidden, why string }{
 	{`^/spec\b`, `^/(gen|conformance)\b`, "the spec comes first"},
 	{`^/runtime\b`, `^/(spec|gen|conformance|fixtures)\b`, "the runtime knows the spec only through api"},
 	{`^/conformance\b`, `^/runtime\b`, "the kit sees a runtime only through the wire"},
-	{`^/(api|spec|gen|conformance|fixtures|cmd)\b|^/runtime/(pi|pikobot|sidecar|model|guard)\b`, `/goja\b`, "goja stays under runtime/internal"},
+	{
+		`^/(api|spec|gen|conformance|fixtures|cmd)\b|^/runtime/(pi|pikobot|sidecar|model|guard)\b`, `/goja\b`,
+		"goja stays under runtime/internal",
+	},
 	{`^/(api|runtime)/pi\b`, `/pikobot\b`, "the dialects are apart"},
 	{`^/(api|runtime)/pikobot\b`, `^/(api|runtime)/pi\b|/pimodules\b`, "the dialects are apart"},
 	{`^/runtime/internal/(js|builtin|os|values)\b`, `/(pi|pikobot)\b`, "only runtime/internal/pi knows a dialect"},
 	{`^/runtime/internal\b`, `^/runtime/(pi|pikobot|sidecar)\b`, "the internals are below the packages that use them"},
 	{`^/runtime/internal/js\b`, `^/runtime/internal/builtin\b`, "built-in modules are given to the VM"},
-	{`^/runtime/internal/(os|values)\b`, `^/runtime/internal/(js|builtin)\b|/goja\b`, "os and values know no JavaScript"},
+	{
+		`^/runtime/internal/(os|values)\b`, `^/runtime/internal/(js|builtin)\b|/goja\b`,
+		"os and values know no JavaScript",
+	},
 	{`^/runtime/(pi|pikobot)/internal\b`, `^/runtime/(pi|pikobot)$`, "a part does not know the whole"},
 	{`^/cmd/pikit/internal\b`, `/jennifer\b|/esbuild\b`, "the command line has flags and printing only"},
 }

@@ -22,7 +22,8 @@ func connectMCP(t *testing.T, options *mcp.ClientOptions) mcpClient {
 	dataDir := t.TempDir()
 	server := exec.Command("pikit", "mcp", "testdata/hosting/deploy.ts", "--data-dir", dataDir)
 	server.Env = append(os.Environ(), "HOME="+dataDir, "XDG_CACHE_HOME="+dataDir)
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options).Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, options).
+		Connect(t.Context(), &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +47,8 @@ func (c mcpClient) call(tool string, arguments map[string]any, want string) stri
 		OK     bool
 		Prompt struct{ PromptID string }
 	}
-	if err := json.Unmarshal([]byte(text), &parsed); err != nil || !strings.Contains(text, want) || parsed.OK == result.IsError {
+	if err := json.Unmarshal([]byte(text), &parsed); err != nil || !strings.Contains(text, want) ||
+		parsed.OK == result.IsError {
 		c.Fatalf("want %s, got %s", want, text)
 	}
 	return parsed.Prompt.PromptID
@@ -65,7 +67,8 @@ func (c mcpClient) respond(id string, value any, confirm bool, want string) stri
 func TestMCPRunsACommandAndAnswersItsPrompts(t *testing.T) {
 	c := connectMCP(t, nil)
 	listed, err := c.session.ListTools(t.Context(), nil)
-	if err != nil || len(listed.Tools) != 2 || !strings.Contains(listed.Tools[0].Description, "deploy: Ship it") || !*listed.Tools[1].Annotations.DestructiveHint {
+	if err != nil || len(listed.Tools) != 2 || !strings.Contains(listed.Tools[0].Description, "deploy: Ship it") ||
+		!*listed.Tools[1].Annotations.DestructiveHint {
 		t.Fatal(listed, err)
 	}
 	c.run("nothing", "NOT_FOUND")
@@ -89,7 +92,9 @@ func TestMCPRunsACommandAndAnswersItsPrompts(t *testing.T) {
 func TestMCPFollowsTheStore(t *testing.T) {
 	c := connectMCP(t, nil)
 	plugin := func(args ...string) {
-		if output, err := exec.Command("pikit", append([]string{"plugin", "--data-dir=" + c.dataDir}, args...)...).CombinedOutput(); err != nil {
+		output, err := exec.Command("pikit", append([]string{"plugin", "--data-dir=" + c.dataDir}, args...)...).
+			CombinedOutput()
+		if err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}
 	}
@@ -103,12 +108,16 @@ func TestMCPAsksTheUserWhenItCan(t *testing.T) {
 	actions := make(chan string, 2)
 	actions <- "decline"
 	actions <- "accept"
-	c := connectMCP(t, &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-		if text := request.Params.Message; !strings.Contains(text, "deploy.ts) asks: Deploy?") || !strings.Contains(text, "answer true") {
-			t.Errorf("the user is asked %q", text)
-		}
-		return &mcp.ElicitResult{Action: <-actions}, nil
-	}})
+	c := connectMCP(t,
+		&mcp.ClientOptions{ElicitationHandler: func(
+			_ context.Context, request *mcp.ElicitRequest,
+		) (*mcp.ElicitResult, error) {
+			text := request.Params.Message
+			if !strings.Contains(text, "deploy.ts) asks: Deploy?") || !strings.Contains(text, "answer true") {
+				t.Errorf("the user is asked %q", text)
+			}
+			return &mcp.ElicitResult{Action: <-actions}, nil
+		}})
 	id := c.run("deploy", "confirm")
 	c.respond(id, true, true, "did not approve")
 	c.respond(id, true, true, `"kind":"select"`)

@@ -41,7 +41,8 @@ func TestOfficialExamplesRegisterWhatTheyDoInPi(t *testing.T) {
 		}
 	}
 	var inPi map[string][]registrations
-	if decode(t, &inPi, node, script); len(inPi) < fewestExamples {
+	decode(t, &inPi, node, script)
+	if len(inPi) < fewestExamples {
 		t.Fatalf("pi loaded only %d examples", len(inPi))
 	}
 	for path, want := range inPi {

@@ -44,7 +44,8 @@ func TestKillingTheDaemonLosesNoAcknowledgedWrite(t *testing.T) {
 		t.Fatal(err)
 	}
 	write := func(key string) error {
-		_, err := daemon.Call(t.Context(), dir, "extensions.invoke", api.ObjectOf("id", "write", "input", api.ObjectOf("key", key), "requestId", key))
+		_, err := daemon.Call(t.Context(), dir, "extensions.invoke",
+			api.ObjectOf("id", "write", "input", api.ObjectOf("key", key), "requestId", key))
 		return err
 	}
 	state := func(whole bool) *api.Object {
@@ -74,12 +75,16 @@ func TestKillingTheDaemonLosesNoAcknowledgedWrite(t *testing.T) {
 					err := write(key)
 					mu.Lock()
 					if err != nil {
-						if cutOff = append(cutOff, key); len(acknowledged) < killAt {
+						cutOff = append(cutOff, key)
+						if len(acknowledged) < killAt {
 							t.Errorf("%s failed before the kill: %v", key, err)
 							_ = command.Process.Kill()
 						}
-					} else if acknowledged = append(acknowledged, key); len(acknowledged) == killAt {
-						_ = victim.Kill()
+					} else {
+						acknowledged = append(acknowledged, key)
+						if len(acknowledged) == killAt {
+							_ = victim.Kill()
+						}
 					}
 					mu.Unlock()
 					if err != nil {
@@ -97,7 +102,8 @@ func TestKillingTheDaemonLosesNoAcknowledgedWrite(t *testing.T) {
 	defer command.Process.Kill() //nolint:errcheck // the test is over
 	found := state(true)
 	for _, key := range acknowledged {
-		if found.Object("runs").Get(key) != 1.0 || found.Object("messages").Get(key) != true || found.Object("vault").Get(key) != true {
+		if found.Object("runs").Get(key) != 1.0 || found.Object("messages").Get(key) != true ||
+			found.Object("vault").Get(key) != true {
 			t.Errorf("the acknowledged write %s is lost", key)
 		}
 	}
@@ -114,7 +120,8 @@ func TestKillingTheDaemonLosesNoAcknowledgedWrite(t *testing.T) {
 			t.Errorf("the write %s ran %v times", key, runs)
 		}
 	}
-	if t.Logf("%d kills, %d acknowledged writes, %d interrupted midway", kills, len(acknowledged), uncertain); uncertain == 0 {
+	t.Logf("%d kills, %d acknowledged writes, %d interrupted midway", kills, len(acknowledged), uncertain)
+	if uncertain == 0 {
 		t.Error("no kill came during a write")
 	}
 }

@@ -64,7 +64,10 @@ func writeJUnit(w io.Writer, reports []*conformance.Report) error {
 func junitSuiteOf(r *conformance.Report) junitSuite {
 	suite := junitSuite{Name: oneLine(r.Runtime + ": " + scope(r)), Skipped: r.Skipped + r.Known}
 	for _, c := range r.Cases {
-		entry := junitCase{Name: oneLine(c.Name), Class: oneLine(r.Profile + "." + area(c.Name)), Seconds: float64(c.Milliseconds) / 1000}
+		entry := junitCase{
+			Name: oneLine(c.Name), Class: oneLine(r.Profile + "." + area(c.Name)),
+			Seconds: float64(c.Milliseconds) / 1000,
+		}
 		switch c.Status {
 		case conformance.Passed:
 		case conformance.Skipped:
@@ -82,7 +85,8 @@ func junitSuiteOf(r *conformance.Report) junitSuite {
 	// Without this, a run that was stopped would be green in CI.
 	if r.Stopped != "" {
 		suite.Errors++
-		suite.Cases = append(suite.Cases, junitCase{Name: "the whole run", Class: oneLine(r.Profile), Error: &junitNote{Message: oneLine(r.Stopped)}})
+		suite.Cases = append(suite.Cases,
+			junitCase{Name: "the whole run", Class: oneLine(r.Profile), Error: &junitNote{Message: oneLine(r.Stopped)}})
 	}
 	suite.Tests, suite.Failures, suite.Seconds = len(suite.Cases), r.Failed, float64(r.Milliseconds)/1000
 	return suite

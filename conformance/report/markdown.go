@@ -14,9 +14,11 @@ const mostExplained = 25
 
 func markdown(reports []*conformance.Report) string {
 	var out strings.Builder
-	out.WriteString("# Conformance\n\n| Runtime | Profile | Passed | Failed | Known to fail | Skipped | Time |\n|---|---|--:|--:|--:|--:|--:|\n")
+	out.WriteString("# Conformance\n\n| Runtime | Profile | Passed | Failed | Known to fail | Skipped | Time " +
+		"|\n|---|---|--:|--:|--:|--:|--:|\n")
 	for _, r := range reports {
-		fmt.Fprintf(&out, "| %s | %s | %d | %d | %d | %d | %s |\n", plain(r.Runtime), plain(scope(r)), r.Passed, r.Failed, r.Known, r.Skipped, duration(r.Milliseconds))
+		fmt.Fprintf(&out, "| %s | %s | %d | %d | %d | %d | %s |\n", plain(r.Runtime), plain(scope(r)), r.Passed,
+			r.Failed, r.Known, r.Skipped, duration(r.Milliseconds))
 	}
 	for _, r := range reports {
 		if r.Passed < len(r.Cases) || r.Stopped != "" {

@@ -93,9 +93,11 @@ func readFile(file string) (*conformance.Report, error) {
 	}
 	r := &conformance.Report{}
 	if err := json.Unmarshal(data, r); err != nil || r.Version == 0 {
-		return nil, fmt.Errorf("%s is not a JSON report of pikit conform: %w", file, cmp.Or(err, errors.New("it has no version")))
+		return nil, fmt.Errorf("%s is not a JSON report of pikit conform: %w", file,
+			cmp.Or(err, errors.New("it has no version")))
 	} else if r.Version != conformance.ReportVersion {
-		return nil, fmt.Errorf("%s: report version %d is not known; this pikit reads version %d", file, r.Version, conformance.ReportVersion)
+		return nil, fmt.Errorf("%s: report version %d is not known; this pikit reads version %d", file, r.Version,
+			conformance.ReportVersion)
 	}
 	return r, nil
 }
@@ -104,7 +106,7 @@ func readFile(file string) (*conformance.Report, error) {
 type joined struct{ parts []*conformance.Report }
 
 func shardCount(r *conformance.Report) (count int) {
-	_, _ = fmt.Sscanf(r.Shard, "%d/%d", new(int), &count) // a whole run has none
+	_, _ = fmt.Sscanf(r.Shard, "%d/%d", new(int), &count) // a run that is not split has no shard count
 	return count
 }
 
@@ -118,7 +120,9 @@ func (j *joined) lacks(part *conformance.Report) bool {
 // report counts the cases afresh, and marks a run of which shards are missing as stopped.
 func (j *joined) report() *conformance.Report {
 	first := j.parts[0]
-	whole := &conformance.Report{Version: first.Version, Runtime: first.Runtime, Dialect: first.Dialect, Profile: first.Profile}
+	whole := &conformance.Report{
+		Version: first.Version, Runtime: first.Runtime, Dialect: first.Dialect, Profile: first.Profile,
+	}
 	for _, part := range j.parts {
 		whole.Stopped, whole.Milliseconds = cmp.Or(whole.Stopped, part.Stopped), whole.Milliseconds+part.Milliseconds
 		for _, c := range part.Cases {

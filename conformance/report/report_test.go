@@ -17,12 +17,18 @@ const hostile = "<script>|</td>\x1b[2J\x00\u202e```\n# heading ]]>"
 func sample(runtime string) *conformance.Report {
 	r := &conformance.Report{Version: conformance.ReportVersion, Runtime: runtime, Dialect: "pi", Profile: "desktop"}
 	r.Add(conformance.Result{Name: "a/passes", Status: conformance.Passed})
-	r.Add(conformance.Result{Name: "a/" + hostile, Rule: "The rule. " + hostile, Status: conformance.Failed, Failure: &conformance.Failure{
-		Cause: conformance.Mismatch, Message: hostile, Step: 2, At: "cases.yaml:9", Diff: "the diff " + hostile, Trace: hostile,
-		Sources: []conformance.Source{{Name: "main.ts", Text: "the source " + hostile}}, Stderr: "the stderr " + hostile, Repeat: "the command",
-	}})
+	r.Add(conformance.Result{Name: "a/" + hostile, Rule: "The rule. " + hostile, Status: conformance.Failed,
+		Failure: &conformance.Failure{
+			Cause: conformance.Mismatch, Message: hostile, Step: 2, At: "cases.yaml:9", Diff: "the diff " + hostile,
+			Trace:   hostile,
+			Sources: []conformance.Source{{Name: "main.ts", Text: "the source " + hostile}},
+			Stderr:  "the stderr " + hostile, Repeat: "the command",
+		}})
 	r.Add(conformance.Result{Name: "b/skipped", Status: conformance.Skipped, Reason: hostile})
-	r.Add(conformance.Result{Name: "b/known", Status: conformance.Known, Reason: hostile, Failure: &conformance.Failure{Cause: conformance.Hang}})
+	r.Add(conformance.Result{
+		Name: "b/known", Status: conformance.Known, Reason: hostile,
+		Failure: &conformance.Failure{Cause: conformance.Hang},
+	})
 	return r
 }
 
@@ -38,7 +44,9 @@ func written(t *testing.T, format report.Format, reports ...*conformance.Report)
 func TestEveryFormatExplainsAFailureAndCannotDriveATerminal(t *testing.T) {
 	for _, format := range []report.Format{report.Text, report.JSON, report.JUnit, report.Markdown, report.HTML} {
 		got := written(t, format, sample(hostile))
-		for _, part := range []string{"The rule.", "cases.yaml:9", "the diff", "the source", "the stderr", "the command", "b/skipped"} {
+		for _, part := range []string{
+			"The rule.", "cases.yaml:9", "the diff", "the source", "the stderr", "the command", "b/skipped",
+		} {
 			if !strings.Contains(got, part) {
 				t.Errorf("%s lacks %q", format, part)
 			}
@@ -66,7 +74,8 @@ func TestJUnitCounts(t *testing.T) {
 	}
 	if parsed.Tests != 9 || parsed.Failures != 2 || parsed.Errors != 1 || len(parsed.Cases) != 9 {
 		t.Fatalf("got %+v", parsed)
-	} else if c := parsed.Cases; c[0].Failure != nil || c[1].Failure == nil || c[2].Skipped == nil || c[3].Skipped == nil {
+	} else if c := parsed.Cases; c[0].Failure != nil || c[1].Failure == nil || c[2].Skipped == nil ||
+		c[3].Skipped == nil {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -76,7 +85,8 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	for line := range strings.Lines(written(t, report.Markdown, sample(hostile))) {
 		if strings.HasPrefix(line, "````") {
 			fenced = !fenced
-		} else if !fenced && (strings.Contains(line, "<script>") || strings.Contains(line, ">|") || strings.HasPrefix(line, "# heading")) {
+		} else if !fenced && (strings.Contains(line, "<script>") || strings.Contains(line, ">|") ||
+			strings.HasPrefix(line, "# heading")) {
 			t.Errorf("outside a fence: %q", line)
 		}
 	}
@@ -94,7 +104,10 @@ func TestHTMLIsOneSelfContainedMatrix(t *testing.T) {
 			t.Errorf("the page holds %s", unwanted)
 		}
 	}
-	if rows, passes, dashes := strings.Count(got, `<th scope="row">`), strings.Count(got, "✓"), strings.Count(got, `<td class="quiet">–`); rows != 4 || passes != 2 || dashes != 3 {
+	rows := strings.Count(got, `<th scope="row">`)
+	passes := strings.Count(got, "✓")
+	dashes := strings.Count(got, `<td class="quiet">–`)
+	if rows != 4 || passes != 2 || dashes != 3 {
 		t.Errorf("%d rows, %d passes and %d cells of cases that do not apply", rows, passes, dashes)
 	}
 }
@@ -112,7 +125,9 @@ func TestReadJoinsShardsAndMissesNone(t *testing.T) {
 	if err != nil || len(got) != 3 {
 		t.Fatal(got, err)
 	}
-	if a, b, whole := got[0], got[1], got[2]; a.Passed != 2 || a.Known != 2 || a.Stopped != "" || b.Stopped != "only 1 of 2 shards were given" || whole.Passed != 1 {
+	a, b, whole := got[0], got[1], got[2]
+	if a.Passed != 2 || a.Known != 2 || a.Stopped != "" || b.Stopped != "only 1 of 2 shards were given" ||
+		whole.Passed != 1 {
 		t.Errorf("got %+v\n%+v\n%+v", a, b, whole)
 	}
 }

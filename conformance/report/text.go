@@ -37,7 +37,8 @@ func text(reports []*conformance.Report) string {
 		if r.Stopped != "" {
 			fmt.Fprintf(&out, "STOPPED: %s\n", oneLine(r.Stopped))
 		}
-		fmt.Fprintf(&out, "%s: %s (%s, %s)\n", oneLine(scope(r)), tally(r), oneLine(r.Runtime), duration(r.Milliseconds))
+		fmt.Fprintf(&out, "%s: %s (%s, %s)\n", oneLine(scope(r)), tally(r), oneLine(r.Runtime),
+			duration(r.Milliseconds))
 	}
 	return out.String()
 }

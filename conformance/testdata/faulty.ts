@@ -29,16 +29,26 @@ const faults = {
       },
     }),
   },
-  truthyStubs: { ui: (ui) => ({ getEditorText: () => ui.getEditorText() || nothing, custom: (draw) => ui.custom(draw) && nothing }) },
+  truthyStubs: {
+    ui: (ui) => ({ getEditorText: () => ui.getEditorText() || nothing, custom: (draw) => ui.custom(draw) && nothing }),
+  },
   silentNotices: { ui: () => ({ notify: nothing, setStatus: nothing }) },
   alwaysConfirms: { ui: () => ({ confirm: async () => true }) },
-  dismissalRejects: { ui: (ui) => ({ confirm: async (...all) => (await ui.confirm(...all)) || Promise.reject(aborted()) }) },
-  noSessionStart: { pi: (pi) => ({ on: (event, handler) => pi.on(event, event === "session_start" ? nothing : handler) }) },
+  dismissalRejects: {
+    ui: (ui) => ({ confirm: async (...all) => (await ui.confirm(...all)) || Promise.reject(aborted()) }),
+  },
+  noSessionStart: {
+    pi: (pi) => ({ on: (event, handler) => pi.on(event, event === "session_start" ? nothing : handler) }),
+  },
   handlersNotAwaited: { pi: (pi) => ({ on: (event, handler) => pi.on(event, (...all) => void handler(...all)) }) },
-  onlyPluginModels: { pi: (pi) => ({ setModel: async (model) => model.provider.startsWith("extension-agent:") && pi.setModel(model) }) },
+  onlyPluginModels: {
+    pi: (pi) => ({ setModel: async (model) => model.provider.startsWith("extension-agent:") && pi.setModel(model) }),
+  },
   forgetfulEntries: { pi: () => ({ appendEntry: nothing }) },
   deafBus: { pi: () => ({ events: { on: () => nothing, emit: nothing } }) },
-  execThroughShell: { pi: (pi) => ({ exec: (command, args, options) => pi.exec("sh", ["-c", [command, ...args].join(" ")], options) }) },
+  execThroughShell: {
+    pi: (pi) => ({ exec: (command, args, options) => pi.exec("sh", ["-c", [command, ...args].join(" ")], options) }),
+  },
   uncloneableSchemas: {
     pi: (pi) => ({
       registerTool(tool) {
@@ -73,7 +83,8 @@ export default function (real) {
   const pi = altered(real, {
     on: (event, handler) => real.on(event, withContext(handler)),
     registerTool: (tool) => real.registerTool({ ...tool, execute: withContext(tool.execute) }),
-    registerCommand: (name, command) => real.registerCommand(name, { ...command, handler: withContext(command.handler) }),
+    registerCommand: (name, command) =>
+      real.registerCommand(name, { ...command, handler: withContext(command.handler) }),
   });
   return factory(altered(pi, fault.pi?.(pi) ?? {}));
 }

@@ -44,7 +44,8 @@ var plainScalar = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 
 // scalar quotes what YAML, in any of its versions, would not read back as that text.
 func scalar(text string) string {
-	if plainScalar().MatchString(text) && !slices.Contains([]string{"on", "off", "yes", "no", "y", "n", "true", "false", "null"}, strings.ToLower(text)) {
+	if plainScalar().MatchString(text) &&
+		!slices.Contains([]string{"on", "off", "yes", "no", "y", "n", "true", "false", "null"}, strings.ToLower(text)) {
 		return text
 	}
 	return strconv.Quote(text)
@@ -138,11 +139,15 @@ func (a *additions) memberItems(id string, m member) []edit.Item {
 func (a *additions) addOwner(id string, m member, upstreamName string) (key string) {
 	holder, _ := a.Owners.Get(m.owner)
 	key = m.owner + strings.ToUpper(m.name[:1]) + m.name[1:]
-	items := []edit.Item{{Key: "doc", Text: undescribed}, pair("path", id), pair("label", holder.Label+m.name+"."), pair("upstream", upstreamName)}
+	items := []edit.Item{
+		{Key: "doc", Text: undescribed}, pair("path", id), pair("label", holder.Label+m.name+"."),
+		pair("upstream", upstreamName),
+	}
 	if holder.Reach != "" {
 		items = append(items, pair("reach", holder.Reach))
 	}
-	a.insert(position(a.Owners, m.owner), edit.Item{Key: key, Items: append(items, edit.Item{Key: "members", Text: "{}"})}, "owners")
+	a.insert(position(a.Owners, m.owner),
+		edit.Item{Key: key, Items: append(items, edit.Item{Key: "members", Text: "{}"})}, "owners")
 	return key
 }
 
@@ -187,7 +192,8 @@ func (a *additions) addFields(name string, e *spec.Event, upstream spec.Inventor
 			}
 			item := a.fieldItem(key, theirs[key], true)
 			// Events may share a result type.
-			if !slices.ContainsFunc(a.insertions, func(i insertion) bool { return i.item.Key == item.Key && slices.Equal(i.path, path) }) {
+			if !slices.ContainsFunc(a.insertions,
+				func(i insertion) bool { return i.item.Key == item.Key && slices.Equal(i.path, path) }) {
 				a.insert(at, item, path...)
 			}
 			a.added = append(a.added, Addition{label + "." + key, subjectField})
@@ -199,7 +205,8 @@ func (a *additions) addFields(name string, e *spec.Event, upstream spec.Inventor
 	}
 	if records := a.ours.shape(e.Result).objects; len(records) == 1 {
 		record, _ := a.Types.Get(records[0])
-		add(name+".result", record.Fields, a.theirs.fields(a.theirs.shape(upstream.Result)), record.Pos, "types", records[0], "fields")
+		add(name+".result", record.Fields, a.theirs.fields(a.theirs.shape(upstream.Result)), record.Pos, "types",
+			records[0], "fields")
 	}
 }
 

@@ -65,7 +65,8 @@ func (b *bumper) bump(ctx context.Context) error {
 	if err := b.load(); err != nil {
 		return err
 	} else if spec.CompareReleases(b.release.Version, b.spec.Upstream) < 0 {
-		return fmt.Errorf("the spec is at %s, and a bump only moves forward; revert the commit of that bump instead", b.spec.Upstream)
+		return fmt.Errorf("the spec is at %s, and a bump only moves forward; revert the commit of that bump instead",
+			b.spec.Upstream)
 	}
 	pinned, err := b.spec.Inventory(b.spec.Upstream)
 	if err != nil {
@@ -109,7 +110,9 @@ func (b *bumper) movePins(context.Context) error {
 	}
 	for _, file := range files {
 		if err == nil {
-			err = b.edit(file, func(data []byte) ([]byte, error) { return edit.Replace(data, "upstream", b.release.Version) })
+			err = b.edit(file, func(data []byte) ([]byte, error) {
+				return edit.Replace(data, "upstream", b.release.Version)
+			})
 		}
 	}
 	return err
@@ -125,8 +128,10 @@ func (b *bumper) moveDependencies(ctx context.Context) error {
 	}
 	node, noNode := findNode()
 	for _, p := range pins {
-		if _, locked := lockedVersion(os.DirFS(b.dir), p); err == nil && noNode == nil && locked != "" && locked != b.release.Version {
-			err = node.install(ctx, filepath.Join(b.dir, path.Dir(p.File)), "--package-lock-only", "--omit-lockfile-registry-resolved")
+		_, locked := lockedVersion(os.DirFS(b.dir), p)
+		if err == nil && noNode == nil && locked != "" && locked != b.release.Version {
+			err = node.install(ctx, filepath.Join(b.dir, path.Dir(p.File)), "--package-lock-only",
+				"--omit-lockfile-registry-resolved")
 		}
 	}
 	return err
@@ -158,7 +163,8 @@ func (b *bumper) addNames(context.Context) error {
 		}
 		b.upgrade.Added = append(b.upgrade.Added, a.added...)
 		for _, i := range a.insertions {
-			if err := b.edit(i.file, func(data []byte) ([]byte, error) { return edit.Append(data, i.path, i.item) }); err != nil {
+			if err := b.edit(i.file,
+				func(data []byte) ([]byte, error) { return edit.Append(data, i.path, i.item) }); err != nil {
 				return err
 			}
 		}
@@ -170,7 +176,8 @@ func (b *bumper) prove(ctx context.Context) error {
 	fmt.Fprintln(b.Progress, "Regenerating and building...")
 	if _, err := b.run(ctx, "go", "run", "./cmd/pikit-gen"); err != nil {
 		return fmt.Errorf("regenerating: %w", err)
-	} else if _, err := b.run(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", b.binary, "./cmd/pikit"); err != nil {
+	} else if _, err := b.run(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", b.binary,
+		"./cmd/pikit"); err != nil {
 		return fmt.Errorf("building: %w", err)
 	}
 	for _, p := range b.spec.Profiles {

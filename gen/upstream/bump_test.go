@@ -19,7 +19,8 @@ func toyCheckout(t *testing.T, report, exit string) BumpOptions {
 		"go.mod":                "module toy\n",
 		"orphan.txt":            "",
 		"cmd/pikit-gen/main.go": `package main; import "os"; func main() { os.Remove("orphan.txt"); os.WriteFile("generated.txt", nil, 0o644) }`,
-		"cmd/pikit/main.go":     "package main; import \"os\"; func main() { os.Stdout.WriteString(`" + report + "`); os.Exit(" + exit + ") }",
+		"cmd/pikit/main.go": "package main; import \"os\"; func main() { os.Stdout.WriteString(`" + report +
+			"`); os.Exit(" + exit + ") }",
 	} {
 		must(0, put(root, file, []byte(text)))
 	}
@@ -28,7 +29,8 @@ func toyCheckout(t *testing.T, report, exit string) BumpOptions {
 
 func nextToy(t *testing.T) *spec.Inventory {
 	return toyInventory(t, "1.0.0", "1.1.0",
-		`{"run":`, `{"ask": "((text: string) => Promise<Answer>) | ((text: Mode, quiet: boolean) => Promise<Answer>)", "jobs": "Jobs", "run":`,
+		`{"run":`,
+		`{"ask": "((text: string) => Promise<Answer>) | ((text: Mode, quiet: boolean) => Promise<Answer>)", "jobs": "Jobs", "run":`,
 		`"Mode":`, `"Answer": {"fields": {"ok": "boolean", "why?": "string", "mode": "Mode"}},
 			"Jobs": {"fields": {"on": "(listener: (id: string) => void) => () => void", "title?": "string"}}, "Mode":`,
 		`"events": {`, `"events": {"closed": {"payload": "Opened"}, `,
@@ -73,15 +75,19 @@ func TestBump(t *testing.T) {
         type: "string | undefined"
         since: 1.1.0
 `,
-			"    result: Veto\n", "      size?: number\n    result: Veto\n  closed:\n    " + entry + "\n    payload:\n      name: string\n      size: number\n    since: 1.1.0\n",
+			"    result: Veto\n", "      size?: number\n    result: Veto\n  closed:\n    " + entry +
+				"\n    payload:\n      name: string\n      size: number\n    since: 1.1.0\n",
 			"cancel?: boolean\n", "cancel?: boolean\n      why?: string\n",
 			"[define]\n", "[define]\n  \"@toy/ui\":\n    " + entry + "\n    aliases:\n      - \"@old/ui\"\n",
 		},
 		"spec/toy/profiles/host.yaml": {
 			"1.0.0", "1.1.0", "[opened]\n", "[opened]\n  deferred:\n    - closed\n",
-			"[toy.run]\n", "[toy.run]\n  unsupported:\n    - toy.ask\n    - toy.jobs\n    - toy.jobs.on\n    - toy.jobs.title\n",
+			"[toy.run]\n",
+			"[toy.run]\n  unsupported:\n    - toy.ask\n    - toy.jobs\n    - toy.jobs.on\n    - toy.jobs.title\n",
 		},
-		"spec/toy/profiles/real.yaml": {"toy.run", "toy.run, toy.ask, toy.jobs, toy.jobs.on, toy.jobs.title", "opened", "opened, closed"},
+		"spec/toy/profiles/real.yaml": {
+			"toy.run", "toy.run, toy.ask, toy.jobs, toy.jobs.on, toy.jobs.title", "opened", "opened, closed",
+		},
 		"spec/toy/profiles/heir.yaml": nil,
 		"adapter/package.json":        {`main": "1.0.0"`, `main": "1.1.0"`, `ui" : "1.0.0"`, `ui" : "1.1.0"`},
 	} {
@@ -95,13 +101,17 @@ func TestBump(t *testing.T) {
 	if diff := cmp.Diff([]KitRun{{Profile: "heir", Passed: 3}, {Profile: "host", Passed: 3}}, upgrade.Kit); diff != "" {
 		t.Error(diff)
 	}
-	for i, want := range []string{"api.yaml:13: toy.run is (name: number", "toy.ask, toy.jobs", ": closed", ": opened.size, opened.result.why", ": @toy/ui", "notes of 1.1.0."} {
+	for i, want := range []string{
+		"api.yaml:13: toy.run is (name: number", "toy.ask, toy.jobs", ": closed", ": opened.size, opened.result.why",
+		": @toy/ui", "notes of 1.1.0.",
+	} {
 		if i >= len(upgrade.Decisions) || !strings.Contains(upgrade.Decisions[i], want) {
 			t.Fatalf("decision %d is not about %q:\n%s", i, want, upgrade.Text())
 		}
 	}
 
-	if again := must(Bump(t.Context(), nextToy(t), options)); len(again.Files) > 0 || !cmp.Equal(after, must(readTree(options.Root))) {
+	again := must(Bump(t.Context(), nextToy(t), options))
+	if len(again.Files) > 0 || !cmp.Equal(after, must(readTree(options.Root))) {
 		t.Errorf("a second run changed %v", again.Files)
 	}
 }
@@ -123,7 +133,8 @@ func TestBumpLeavesTheTreeAlone(t *testing.T) {
 			options.DryRun = c.dryRun
 			before := must(readTree(options.Root))
 			upgrade, err := Bump(t.Context(), c.release, options)
-			if c.dryRun && (err != nil || len(upgrade.Files) != 5) || !c.dryRun && (err == nil || !strings.Contains(err.Error(), c.want)) {
+			if c.dryRun && (err != nil || len(upgrade.Files) != 5) ||
+				!c.dryRun && (err == nil || !strings.Contains(err.Error(), c.want)) {
 				t.Errorf("got %+v, %v", upgrade, err)
 			}
 			if diff := cmp.Diff(before, must(readTree(options.Root))); diff != "" {

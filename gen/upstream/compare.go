@@ -96,7 +96,9 @@ func abridged(before, after *spec.Type) (string, string) {
 	before, after = readable(before), readable(after)
 	short := func(t, other *spec.Type) string {
 		own := slices.DeleteFunc(slices.Clone(t.Alternatives()), func(a *spec.Type) bool {
-			return slices.ContainsFunc(other.Alternatives(), func(b *spec.Type) bool { return a.String() == b.String() })
+			return slices.ContainsFunc(other.Alternatives(), func(b *spec.Type) bool {
+				return a.String() == b.String()
+			})
 		})
 		if len(t.Alternatives())-len(own) > longUnion {
 			t = oneOf(append([]*spec.Type{{Name: elided}}, own...))
@@ -149,7 +151,9 @@ func (d *differ) sharedAliases(before, after []*spec.Type, way flow) (restBefore
 	restAfter = slices.Clone(after)
 	for _, t := range before {
 		a, b := d.old.types[t.Name].Is, d.new.types[t.Name].Is
-		i := slices.IndexFunc(restAfter, func(other *spec.Type) bool { return t.Kind == spec.Named && other.Is(t.Name) })
+		i := slices.IndexFunc(restAfter, func(other *spec.Type) bool {
+			return t.Kind == spec.Named && other.Is(t.Name)
+		})
 		if i < 0 || a == nil || b == nil {
 			restBefore = append(restBefore, t)
 			continue
@@ -165,7 +169,9 @@ func (d *differ) sharedAliases(before, after []*spec.Type, way flow) (restBefore
 func kindsVerdict(a, b shape, way flow) verdict {
 	lost, gained := a.beyond(b), b.beyond(a)
 	// Nobody used what was always undefined, and one more string to tell apart breaks nothing that ran.
-	surprising := slices.ContainsFunc(gained, func(kind string) bool { return !isLiteral(kind) && kind != "string" && kind != kindAny }) ||
+	surprising := slices.ContainsFunc(gained, func(kind string) bool {
+		return !isLiteral(kind) && kind != "string" && kind != kindAny
+	}) ||
 		slices.Contains(gained, "string") && !slices.ContainsFunc(a.kinds, isLiteral)
 	switch {
 	case len(lost)+len(gained) == 0:

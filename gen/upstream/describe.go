@@ -9,7 +9,9 @@ import (
 
 // This file words upstream's types, and their neutral values, for a new entry of the spec.
 
-var primitives = []string{"any", "boolean", "function", "null", "number", "object", "ref", "string", "undefined", "void", "AbortSignal"}
+var primitives = []string{
+	"any", "boolean", "function", "null", "number", "object", "ref", "string", "undefined", "void", "AbortSignal",
+}
 
 // describe keeps the names that the spec has too. Other data is an object, and what has methods a ref.
 func (v *verifier) describe(t *spec.Type, trail ...string) *spec.Type {
@@ -54,14 +56,16 @@ func (v *verifier) signatureOf(method shape) *spec.Signature {
 		}
 		taken[name] = true
 		given := slices.DeleteFunc(slices.Clone(types), func(t *spec.Type) bool { return t == undefined })
-		signature.Params = append(signature.Params, spec.Param{Name: name, Optional: len(given) < len(types), Type: v.describe(oneOf(given))})
+		signature.Params = append(signature.Params,
+			spec.Param{Name: name, Optional: len(given) < len(types), Type: v.describe(oneOf(given))})
 	}
 	return signature
 }
 
 // neutral returns the emptiest value that fits both upstream's type and its description.
 func (v *verifier) neutral(types []*spec.Type, described *spec.Type) api.Value {
-	if slices.ContainsFunc(described.Alternatives(), func(t *spec.Type) bool { return t.Kind == spec.Named && !slices.Contains(primitives, t.Name) }) {
+	if slices.ContainsFunc(described.Alternatives(),
+		func(t *spec.Type) bool { return t.Kind == spec.Named && !slices.Contains(primitives, t.Name) }) {
 		return v.Blank(described)
 	}
 	return v.blank(types, 0)

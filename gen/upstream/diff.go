@@ -178,11 +178,15 @@ func (d *differ) modules(s *spec.Spec, from, to *spec.Inventory) {
 			continue
 		}
 		for _, name := range keysOfBoth(before[module], after[module]) {
-			c := Change{Kind: Changed, Subject: subjectExport, Name: name, Module: module, Class: "inert", Old: before[module][name], New: after[module][name]}
+			c := Change{
+				Kind: Changed, Subject: subjectExport, Name: name, Module: module, Class: "inert",
+				Old: before[module][name], New: after[module][name],
+			}
 			if declared != nil && slices.Contains(spec.Texts(declared.Exports), name) {
 				c.Class = "real"
 			}
-			if c.Breaking = c.Old != ""; c.Old == "" {
+			c.Breaking = c.Old != ""
+			if c.Old == "" {
 				c.Kind = Added
 			} else if c.New == "" {
 				c.Kind = Removed

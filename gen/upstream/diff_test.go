@@ -17,7 +17,8 @@ func toyDiff(t *testing.T, from, to *spec.Inventory) *Comparison {
 }
 
 func brief(c Change) string {
-	return strings.TrimSpace(fmt.Sprint(map[bool]string{true: "! "}[c.Breaking], c.Kind, " ", c.Name, " ", c.Class, " ", strings.Join(c.Also, " ")))
+	return strings.TrimSpace(fmt.Sprint(map[bool]string{true: "! "}[c.Breaking], c.Kind, " ", c.Name, " ", c.Class, " ",
+		strings.Join(c.Also, " ")))
 }
 
 func TestDiff(t *testing.T) {
@@ -28,24 +29,50 @@ func TestDiff(t *testing.T) {
 		"a field moved to a base": {
 			[]string{`"Veto": {"fields"`, `"Veto": {"extends": ["Base"]}, "Base": {"fields"`}, nil},
 		"a payload split into a union": {
-			[]string{`"Opened": {"fields"`, `"Opened": {"is": "A | B"}, "B": {"extends": ["A"], "fields": {"url": "string"}}, "A": {"fields"`},
+			[]string{
+				`"Opened": {"fields"`,
+				`"Opened": {"is": "A | B"}, "B": {"extends": ["A"], "fields": {"url": "string"}}, "A": {"fields"`,
+			},
 			[]string{"added opened.url notification"}},
-		"a renamed scope":          {[]string{"@toy/", "@old/"}, nil},
-		"a new member":             {[]string{`{"run":`, `{"stop": "() => void", "run":`}, []string{"added toy.stop unsupported"}},
-		"a renamed member":         {[]string{`{"run":`, `{"go":`}, []string{"! removed toy.run supported", "added toy.go unsupported"}},
-		"a renamed event":          {[]string{`"opened": {`, `"began": {`}, []string{"! removed opened notification", "added began deferred"}},
-		"an optional parameter":    {[]string{"Options)", "Options, more?: number)"}, []string{"changed toy.run supported"}},
-		"a required parameter":     {[]string{"options?:", "options:"}, []string{"! changed toy.run supported"}},
-		"a wider parameter":        {[]string{"(name: string", "(name: string | number"}, []string{"changed toy.run supported"}},
-		"a new overload":           {[]string{`"(name: string, options?: Options) => Promise<number>"`, `"((name: string, options?: Options) => Promise<number>) | (() => Promise<number>)"`}, []string{"changed toy.run supported"}},
-		"a wider result":           {[]string{"<number>", "<number | null>"}, []string{"! changed toy.run supported"}},
-		"no longer async":          {[]string{"Promise<number>", "number"}, []string{"! changed toy.run supported"}},
-		"a callback gets more":     {[]string{"(code: number)", "(code: number, signal: string)"}, []string{"changed Options.done supported"}},
-		"a callback gets less":     {[]string{"(code: number)", "()"}, []string{"! changed Options.done supported"}},
-		"a required option":        {[]string{`{"mode?"`, `{"cwd": "string", "mode?"`}, []string{"! added Options.cwd supported"}},
-		"a literal goes":           {[]string{"'fast' | ", ""}, []string{"! changed Mode supported"}},
-		"a payload field may lack": {[]string{`"name": "string"`, `"name?": "string"`}, []string{"! changed opened.name notification"}},
-		"a result field goes":      {[]string{`"cancel?": "boolean"`, ""}, []string{"! removed Veto.cancel notification"}},
+		"a renamed scope": {[]string{"@toy/", "@old/"}, nil},
+		"a new member": {
+			[]string{`{"run":`, `{"stop": "() => void", "run":`}, []string{"added toy.stop unsupported"},
+		},
+		"a renamed member": {
+			[]string{`{"run":`, `{"go":`}, []string{"! removed toy.run supported", "added toy.go unsupported"},
+		},
+		"a renamed event": {
+			[]string{`"opened": {`, `"began": {`}, []string{"! removed opened notification", "added began deferred"},
+		},
+		"an optional parameter": {
+			[]string{"Options)", "Options, more?: number)"}, []string{"changed toy.run supported"},
+		},
+		"a required parameter": {[]string{"options?:", "options:"}, []string{"! changed toy.run supported"}},
+		"a wider parameter": {
+			[]string{"(name: string", "(name: string | number"}, []string{"changed toy.run supported"},
+		},
+		"a new overload": {
+			[]string{
+				`"(name: string, options?: Options) => Promise<number>"`,
+				`"((name: string, options?: Options) => Promise<number>) | (() => Promise<number>)"`,
+			}, []string{"changed toy.run supported"},
+		},
+		"a wider result":  {[]string{"<number>", "<number | null>"}, []string{"! changed toy.run supported"}},
+		"no longer async": {[]string{"Promise<number>", "number"}, []string{"! changed toy.run supported"}},
+		"a callback gets more": {
+			[]string{"(code: number)", "(code: number, signal: string)"}, []string{"changed Options.done supported"},
+		},
+		"a callback gets less": {[]string{"(code: number)", "()"}, []string{"! changed Options.done supported"}},
+		"a required option": {
+			[]string{`{"mode?"`, `{"cwd": "string", "mode?"`}, []string{"! added Options.cwd supported"},
+		},
+		"a literal goes": {[]string{"'fast' | ", ""}, []string{"! changed Mode supported"}},
+		"a payload field may lack": {
+			[]string{`"name": "string"`, `"name?": "string"`}, []string{"! changed opened.name notification"},
+		},
+		"a result field goes": {
+			[]string{`"cancel?": "boolean"`, ""}, []string{"! removed Veto.cancel notification"},
+		},
 		"a change that repeats": {
 			[]string{`{"mode?"`, `{"trace?": "string", "mode?"`, `{"cancel?"`, `{"trace?": "string", "cancel?"`},
 			[]string{"added Options.trace supported Veto.trace"}},
@@ -74,7 +101,8 @@ func TestDiffEndsOnRecursiveTypes(t *testing.T) {
 }
 
 func TestMarkdownKeepsUpstreamsTextInItsCell(t *testing.T) {
-	got := toyDiff(t, toyInventory(t), toyInventory(t, `{"run":`, "{\"a`\\n|b\": \"string | null\", \"run\":")).Markdown()
+	got := toyDiff(t, toyInventory(t), toyInventory(t, `{"run":`, "{\"a`\\n|b\": \"string | null\", \"run\":")).
+		Markdown()
 	if want := "| added member | `toy.a' \\|b` | unsupported | `string \\| null` |\n"; !strings.Contains(got, want) {
 		t.Errorf("no row %q in:\n%s", want, got)
 	}
@@ -97,22 +125,31 @@ func namesOf(c *Comparison, keep func(Change) bool) (names []string) {
 
 func TestDiffOfRealReleases(t *testing.T) {
 	added := namesOf(realDiff("0.87.1", "1.10.0"), func(c Change) bool {
-		return c.Kind == Added && (c.Subject == subjectEvent || c.Subject == subjectMember && strings.Count(c.Name, ".") == 1)
+		return c.Kind == Added &&
+			(c.Subject == subjectEvent || c.Subject == subjectMember && strings.Count(c.Name, ".") == 1)
 	})
-	want := strings.Fields(`ctx.executeTool ctx.tools mcp_servers_change pi.appendUsage pi.getMcpServers pi.getPendingNamespaces
+	want := strings.Fields(
+		`ctx.executeTool ctx.tools mcp_servers_change pi.appendUsage pi.getMcpServers pi.getPendingNamespaces
 		pi.getSettings pi.registerMcpServer pi.registerPendingNamespace pi.registerToolRenderer pi.registerVirtualModel
 		pi.unregisterMcpServer pi.unregisterVirtualModel provider_stream_event`)
 	if diff := cmp.Diff(want, added); diff != "" {
 		t.Error(diff)
 	}
-	changed := namesOf(realDiff("0.87.1", "1.10.0"), func(c Change) bool { return strings.HasSuffix(c.Name, "ModelConfig.reasoning") })
-	if !cmp.Equal(changed, []string{"ProviderModelConfig.reasoning"}) { // ProviderChatModelConfig, a part of it, still requires the field
+	changed := namesOf(realDiff("0.87.1", "1.10.0"), func(c Change) bool {
+		return strings.HasSuffix(c.Name, "ModelConfig.reasoning")
+	})
+	// ProviderChatModelConfig, a part of it, still requires the field.
+	if !cmp.Equal(changed, []string{"ProviderModelConfig.reasoning"}) {
 		t.Errorf("the field that a new union may lack is shown as %v", changed)
 	}
-	if removed := namesOf(realDiff("0.74.0", "0.80.10"), func(c Change) bool { return c.Kind == Removed && c.Breaking }); !slices.Contains(removed, "AuthStorage") {
+	removed := namesOf(realDiff("0.74.0", "0.80.10"), func(c Change) bool { return c.Kind == Removed && c.Breaking })
+	if !slices.Contains(removed, "AuthStorage") {
 		t.Errorf("AuthStorage is not among %v", removed)
 	}
-	if on := namesOf(realDiff("0.84.2", "0.87.1"), func(c Change) bool { return c.Old != "" && strings.HasSuffix(c.New, "=> () => void") }); !cmp.Equal(on, []string{"pi.on"}) {
+	on := namesOf(realDiff("0.84.2", "0.87.1"), func(c Change) bool {
+		return c.Old != "" && strings.HasSuffix(c.New, "=> () => void")
+	})
+	if !cmp.Equal(on, []string{"pi.on"}) {
 		t.Errorf("the new result of on() is shown as %v", on)
 	}
 }
@@ -127,7 +164,9 @@ func TestDiffIsEmptyInPlaceAndMirroredBackwards(t *testing.T) {
 			t.Errorf("%s differs from itself: %v", release, changes)
 		}
 		other := releases[(i+1)%len(releases)]
-		if diff := cmp.Diff(namesOf(realDiff(release, other), named(Added)), namesOf(realDiff(other, release), named(Removed))); diff != "" {
+		diff := cmp.Diff(namesOf(realDiff(release, other), named(Added)),
+			namesOf(realDiff(other, release), named(Removed)))
+		if diff != "" {
 			t.Errorf("%s and %s:\n%s", release, other, diff)
 		}
 	}

@@ -30,7 +30,9 @@ func NewHistory(s *spec.Spec, more ...*spec.Inventory) (*History, error) {
 	}
 	slices.SortStableFunc(more, func(a, b *spec.Inventory) int { return spec.CompareReleases(a.Version, b.Version) })
 	h := &History{spec: s}
-	for _, inventory := range slices.CompactFunc(more, func(a, b *spec.Inventory) bool { return a.Version == b.Version }) {
+	for _, inventory := range slices.CompactFunc(more, func(a, b *spec.Inventory) bool {
+		return a.Version == b.Version
+	}) {
 		in := inventoryScope(s, inventory)
 		known := surface{in.members(s), map[string]map[string]field{}, renamedModules(s, inventory)}
 		for _, omitted := range s.Omitted.Keys() {
@@ -87,5 +89,7 @@ func (h *History) WithField(event, name string) (releases []string, required boo
 // WithExport lists the releases whose module has an export or, for no name, that have the module.
 func (h *History) WithExport(module, name string) []string {
 	module = rescoped(h.spec, module)
-	return h.where(func(s surface) bool { return s.modules[module] != nil && (name == "" || s.modules[module][name] != "") })
+	return h.where(func(s surface) bool {
+		return s.modules[module] != nil && (name == "" || s.modules[module][name] != "")
+	})
 }

@@ -56,8 +56,10 @@ modules:
     aliases: ["@old/main"]
     exports: [define]
 `,
-	"spec/toy/profiles/host.yaml":  "version: 1\nname: host\nupstream: 1.0.0\nmembers:\n  supported: [toy.run]\nevents:\n  notification: [opened]\n",
-	"spec/toy/profiles/real.yaml":  "version: 1\nname: real\nreference: true\nmembers:\n  supported: [toy.run]\nevents:\n  notification: [opened]\n",
+	"spec/toy/profiles/host.yaml": "version: 1\nname: host\nupstream: 1.0.0\nmembers:\n  supported: " +
+		"[toy.run]\nevents:\n  notification: [opened]\n",
+	"spec/toy/profiles/real.yaml": "version: 1\nname: real\nreference: true\nmembers:\n  supported: " +
+		"[toy.run]\nevents:\n  notification: [opened]\n",
 	"spec/toy/profiles/heir.yaml":  "version: 1\nname: heir\nextends: host\n",
 	"spec/toy/upstream/1.0.0.json": toyRelease,
 	"adapter/package.json":         `{"version": "0.1.0", "dependencies": {"@toy/main": "1.0.0", "@toy/ui" : "1.0.0", "other": "1.0.0"}}`,

@@ -67,7 +67,9 @@ func (n nodeTools) run(ctx context.Context, dir, program string, args ...string)
 }
 
 func (n nodeTools) install(ctx context.Context, dir string, flags ...string) error {
-	_, err := n.run(ctx, dir, n.npm, append([]string{"install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund", "--loglevel=error"}, flags...)...)
+	_, err := n.run(ctx, dir, n.npm, append([]string{
+		"install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund", "--loglevel=error",
+	}, flags...)...)
 	return err
 }
 

@@ -20,7 +20,9 @@ type pin struct {
 }
 
 // dependency matches a package's name with a version or range. A path, an alias or * is no pin.
-var dependency = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]+)"(\s*:\s*)"([\^~=]?\d[^"]*)"`) })
+var dependency = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"([^"]+)"(\s*:\s*)"([\^~=]?\d[^"]*)"`)
+})
 
 // foreign reports whether a folder holds no part of the project itself.
 func foreign(entry fs.DirEntry) bool { return entry.Name() == "node_modules" || entry.Name() == ".git" }
@@ -52,9 +54,14 @@ func VerifyPins(project fs.FS, s *spec.Spec, release string) ([]Finding, error) 
 	var findings []Finding
 	for _, p := range pins {
 		if p.version != release {
-			findings = append(findings, Finding{p.File, p.Line, "pin", p.name, fmt.Sprintf("%s is pinned at %s; write %s", p.name, p.version, release)})
+			findings = append(findings, Finding{
+				p.File, p.Line, "pin", p.name, fmt.Sprintf("%s is pinned at %s; write %s", p.name, p.version, release),
+			})
 		} else if lockfile, locked := lockedVersion(project, p); cmp.Or(locked, release) != release {
-			findings = append(findings, Finding{lockfile, 0, "pin", p.name, fmt.Sprintf("%s is locked at %s, not %s; run npm install beside it", p.name, locked, release)})
+			findings = append(findings, Finding{
+				lockfile, 0, "pin", p.name,
+				fmt.Sprintf("%s is locked at %s, not %s; run npm install beside it", p.name, locked, release),
+			})
 		}
 	}
 	return findings, err

@@ -29,7 +29,7 @@ var reader embed.FS
 // inventory file, or anything that [Read] takes.
 func Open(ctx context.Context, s *spec.Spec, source string, progress io.Writer) (*spec.Inventory, error) {
 	if source == "latest" {
-		if node, err := findNode(); err == nil { // Read says what is missing
+		if node, err := findNode(); err == nil { // if there is no Node, Read reports that
 			if source, err = node.latest(ctx, s.Package); err != nil {
 				return nil, err
 			}
@@ -64,11 +64,13 @@ func Read(ctx context.Context, s *spec.Spec, source string, progress io.Writer) 
 	version := strings.TrimPrefix(source, "v")
 	published := spec.IsRelease(version) || source == "latest"
 	if _, err := os.Stat(source); err != nil && !published {
-		return nil, api.Errorf(api.NotFound, "%q is not a version, a folder or a file; the known releases are %s", source, strings.Join(s.Releases(), ", "))
+		return nil, api.Errorf(api.NotFound, "%q is not a version, a folder or a file; the known releases are %s",
+			source, strings.Join(s.Releases(), ", "))
 	}
 	node, err := findNode()
 	if err != nil {
-		return nil, fmt.Errorf("reading %s %s needs Node: %w; the releases known without it are %s", s.Name, source, err, strings.Join(s.Releases(), ", "))
+		return nil, fmt.Errorf("reading %s %s needs Node: %w; the releases known without it are %s", s.Name, source,
+			err, strings.Join(s.Releases(), ", "))
 	}
 	if source == "latest" {
 		if version, err = node.latest(ctx, s.Package); err != nil {
@@ -136,7 +138,8 @@ func (n nodeTools) installPublished(ctx context.Context, s *spec.Spec, version, 
 			siblings[name] = "<=" + version
 		}
 	}
-	err = n.installManifest(ctx, dir, manifest{Dependencies: map[string]string{s.Package: version}, Overrides: siblings})
+	err = n.installManifest(ctx, dir,
+		manifest{Dependencies: map[string]string{s.Package: version}, Overrides: siblings})
 	return installed(dir, s.Package), err
 }
 
@@ -144,7 +147,8 @@ func (n nodeTools) installLocal(ctx context.Context, s *spec.Spec, source, dir s
 	if source, err = filepath.Abs(source); err != nil {
 		return "", err
 	} else if info, err := os.Stat(source); err == nil && !info.IsDir() {
-		return installed(dir, s.Package), n.installManifest(ctx, dir, manifest{Dependencies: map[string]string{s.Package: "file:" + source}})
+		return installed(dir, s.Package), n.installManifest(ctx, dir,
+			manifest{Dependencies: map[string]string{s.Package: "file:" + source}})
 	} else if root := installed(source, s.Package); exists(root) {
 		return root, nil
 	}
@@ -204,7 +208,8 @@ func spread(out []byte, value json.RawMessage, level int) ([]byte, error) {
 		name, _ := decoder.Token() // an error here comes again from Decode
 		key, _ := json.Marshal(name)
 		if err = decoder.Decode(&inner); err == nil {
-			out, err = spread(fmt.Appendf(out, "%s\n%s%s: ", separator, strings.Repeat(" ", level+1), key), inner, level+1)
+			out, err = spread(fmt.Appendf(out, "%s\n%s%s: ", separator, strings.Repeat(" ", level+1), key),
+				inner, level+1)
 		}
 		separator = ","
 	}

@@ -68,13 +68,16 @@ func TestReadAFolderAndATarball(t *testing.T) {
 		must(0, layer.Close())
 	}
 	for _, source := range []string{installed(dir, "@toy/main"), tarball.Name()} {
-		if diff := cmp.Diff(toyInventoryFile, string(must(Marshal(must(Read(t.Context(), toySpec(t), source, io.Discard)))))); diff != "" {
+		diff := cmp.Diff(toyInventoryFile,
+			string(must(Marshal(must(Read(t.Context(), toySpec(t), source, io.Discard))))))
+		if diff != "" {
 			t.Errorf("%s:\n%s", source, diff)
 		}
 	}
 
 	must(0, os.Remove(filepath.Join(installed(dir, "@toy/main"), "events.d.ts")))
-	if _, err := Read(t.Context(), toySpec(t), dir, io.Discard); err == nil || !strings.Contains(err.Error(), "found no type declarations for ./events.js") {
+	_, err := Read(t.Context(), toySpec(t), dir, io.Discard)
+	if err == nil || !strings.Contains(err.Error(), "found no type declarations for ./events.js") {
 		t.Errorf("with a file missing: %v", err)
 	}
 }
@@ -82,11 +85,14 @@ func TestReadAFolderAndATarball(t *testing.T) {
 func TestThePinnedInventoryIsRealPi(t *testing.T) {
 	node, folder, s := need(t, "PIKIT_NODE"), need(t, "PIKIT_PI"), realSpec()
 	pinned := must(s.Inventory(s.Upstream))
-	if diff := cmp.Diff(string(must(Marshal(pinned))), string(must(Marshal(must(Read(t.Context(), s, folder, io.Discard)))))); diff != "" {
+	diff := cmp.Diff(string(must(Marshal(pinned))),
+		string(must(Marshal(must(Read(t.Context(), s, folder, io.Discard))))))
+	if diff != "" {
 		t.Error(diff)
 	}
 	var loaded map[string][]string
-	must(0, json.Unmarshal(must(exec.Command(node, "testdata/exports.mjs", installed(folder, s.Package)).Output()), &loaded))
+	must(0, json.Unmarshal(must(exec.Command(node, "testdata/exports.mjs", installed(folder, s.Package)).Output()),
+		&loaded))
 	for specifier, exports := range pinned.Modules {
 		if want := slices.Sorted(slices.Values(loaded[specifier])); !cmp.Equal(want, sortedKeys(exports)) {
 			t.Errorf("%s:\n%s", specifier, cmp.Diff(want, sortedKeys(exports)))

@@ -15,9 +15,14 @@ type section struct {
 }
 
 func (c *Comparison) sections() []section {
-	sections := []section{{title: "Breaking"}, {title: "Members and events"}, {title: "Fields and types", minor: true}, {title: "Modules and exports", minor: true}}
+	sections := []section{
+		{title: "Breaking"}, {title: "Members and events"}, {title: "Fields and types", minor: true},
+		{title: "Modules and exports", minor: true},
+	}
 	for _, change := range c.Changes {
-		i := map[string]int{subjectMember: 1, subjectEvent: 1, subjectField: 2, subjectType: 2, subjectModule: 3, subjectExport: 3}[change.Subject]
+		i := map[string]int{
+			subjectMember: 1, subjectEvent: 1, subjectField: 2, subjectType: 2, subjectModule: 3, subjectExport: 3,
+		}[change.Subject]
 		if change.Breaking {
 			i = 0
 		}
@@ -44,7 +49,8 @@ func (c *Comparison) summary() string {
 func (c *Comparison) notes() string {
 	text := "Types do not show behaviour. The release notes list no breaking changes in between"
 	if len(c.BreakingNotes) > 0 {
-		text = "Types do not show behaviour. Read the breaking changes in the release notes of " + strings.Join(c.BreakingNotes, ", ")
+		text = "Types do not show behaviour. Read the breaking changes in the release notes of " +
+			strings.Join(c.BreakingNotes, ", ")
 	}
 	if c.Changelog == "" {
 		return text + "."
@@ -61,7 +67,8 @@ type row struct {
 func rows(changes []Change) (all []row) {
 	for _, c := range changes {
 		i := slices.IndexFunc(all, func(r row) bool {
-			return c.Subject == subjectExport && c.Kind != Changed && r.Kind == c.Kind && r.Module == c.Module && r.Class == c.Class && slices.Equal(r.Also, c.Also)
+			return c.Subject == subjectExport && c.Kind != Changed && r.Kind == c.Kind && r.Module == c.Module &&
+				r.Class == c.Class && slices.Equal(r.Also, c.Also)
 		})
 		if i < 0 {
 			i, all = len(all), append(all, row{Change: c})
@@ -82,7 +89,9 @@ func (r row) words(quote func(string) string) (name string, details []string) {
 	}
 	switch {
 	case r.Subject == subjectExport && r.Kind == Changed:
-		return list(append([]string{r.Module}, r.Also...)...), []string{quote(r.Name) + " was a " + r.Old + ", and is now a " + r.New}
+		return list(append([]string{r.Module}, r.Also...)...), []string{
+			quote(r.Name) + " was a " + r.Old + ", and is now a " + r.New,
+		}
 	case r.Subject == subjectExport:
 		return list(append([]string{r.Module}, r.Also...)...), []string{list(r.names...)}
 	case r.Old == elided:

@@ -79,7 +79,9 @@ func (st *stage) edit(file string, change func([]byte) ([]byte, error)) error {
 
 func (st *stage) changes() (files []string, staged tree, err error) {
 	staged, err = readTree(st.dir)
-	return slices.DeleteFunc(keysOfBoth(st.original, staged), func(file string) bool { return !staged.differs(st.original, file) }), staged, err
+	return slices.DeleteFunc(keysOfBoth(st.original, staged), func(file string) bool {
+		return !staged.differs(st.original, file)
+	}), staged, err
 }
 
 // run returns a program's standard output, also when it fails.
@@ -101,7 +103,8 @@ func (st *stage) commit(files []string, staged tree) error {
 	current, err := readTree(st.root)
 	if err != nil {
 		return err
-	} else if i := slices.IndexFunc(files, func(file string) bool { return current.differs(st.original, file) }); i >= 0 {
+	} else if i := slices.IndexFunc(files,
+		func(file string) bool { return current.differs(st.original, file) }); i >= 0 {
 		return fmt.Errorf("%s was edited in the meantime", files[i])
 	}
 	for i, file := range files {

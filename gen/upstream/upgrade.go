@@ -49,14 +49,21 @@ func (u *Upgrade) review(s *spec.Spec, from, to *spec.Inventory, findings []Find
 			u.Diff = diff
 		}
 		for _, c := range diff.Changes {
-			reported := slices.ContainsFunc(findings, func(f Finding) bool { return f.Name == c.Name || f.Name == c.Module+"#"+c.Name })
-			if !p.Value.Reference && !inert(c.Class) && !reported && (c.Breaking || c.Subject == subjectMember && c.Kind == Changed) {
-				u.decide("The %s %s was %s upstream, and the runtime offers it; see whether it should follow", c.Subject, c.Name, c.Kind)
+			reported := slices.ContainsFunc(findings, func(f Finding) bool {
+				return f.Name == c.Name || f.Name == c.Module+"#"+c.Name
+			})
+			if !p.Value.Reference && !inert(c.Class) && !reported &&
+				(c.Breaking || c.Subject == subjectMember && c.Kind == Changed) {
+				u.decide("The %s %s was %s upstream, and the runtime offers it; see whether it should follow",
+					c.Subject, c.Name, c.Kind)
 			}
 		}
 	}
 	for _, advice := range []struct{ subject, text string }{
-		{subjectMember, "New members are unsupported; describe each, check its neutral value, and promote it or leave it"},
+		{
+			subjectMember,
+			"New members are unsupported; describe each, check its neutral value, and promote it or leave it",
+		},
 		{subjectEvent, "New events are deferred; describe each, and give it a capability and a fold or leave it"},
 		{subjectField, "New fields of events are optional; see whether hosts should send them and folds read them"},
 		{subjectModule, "New modules are inert; describe each, and implement its exports or leave them"},
@@ -86,7 +93,8 @@ func (u *Upgrade) outcome() []string {
 	}
 	lines := []string{fmt.Sprintf("%s from %s to %s, with %d new names.", verb, u.From, u.To, len(u.Added))}
 	for _, run := range u.Kit {
-		lines = append(lines, fmt.Sprintf("Kit, %s profile: %d passed, %d failed, %d skipped.", run.Profile, run.Passed, run.Failed, run.Skipped))
+		lines = append(lines, fmt.Sprintf("Kit, %s profile: %d passed, %d failed, %d skipped.", run.Profile, run.Passed,
+			run.Failed, run.Skipped))
 	}
 	return lines
 }
@@ -112,7 +120,8 @@ func (u *Upgrade) Text() string {
 
 // asText makes Markdown show upstream's names and types as text, and mention nobody.
 func asText(text string) string {
-	return strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "_", `\_`, "@", "@&#8203;", "\n", " ").Replace(text)
+	return strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "_", `\_`, "@", "@&#8203;", "\n", " ").
+		Replace(text)
 }
 
 // Markdown returns the report and the diff, as the body of a pull request.

@@ -27,11 +27,13 @@ func (f Finding) String() string {
 func Verify(s *spec.Spec, release *spec.Inventory, profiles ...*spec.Profile) []Finding {
 	v := newVerifier(s, release)
 	if s.Upstream != release.Version {
-		v.add(s.Pos, "pin", "upstream", "the spec is for %s, not %s; `pikit spec bump` moves it", s.Upstream, release.Version)
+		v.add(s.Pos, "pin", "upstream", "the spec is for %s, not %s; `pikit spec bump` moves it", s.Upstream,
+			release.Version)
 	}
 	for _, name := range sortedKeys(release.Packages) {
 		if version := release.Packages[name]; version != release.Version {
-			v.add(s.Pos, "pin", name, "%s was read with %s at %s; install all of its packages at one version", v.label, name, version)
+			v.add(s.Pos, "pin", name, "%s was read with %s at %s; install all of its packages at one version", v.label,
+				name, version)
 		}
 	}
 	for _, p := range s.Profiles {
@@ -59,7 +61,10 @@ type verifier struct {
 }
 
 func newVerifier(s *spec.Spec, release *spec.Inventory) *verifier {
-	return &verifier{Spec: s, release: release, ours: specScope(s), theirs: inventoryScope(s, release), label: s.Name + " " + release.Version}
+	return &verifier{
+		Spec: s, release: release, ours: specScope(s), theirs: inventoryScope(s, release),
+		label: s.Name + " " + release.Version,
+	}
 }
 
 func (v *verifier) add(at spec.Pos, kind, name, format string, args ...any) {
@@ -73,19 +78,23 @@ func (v *verifier) missing(at spec.Pos, subject, name string) {
 // presence checks a declared name against whether upstream has it, and reports whether there is more to compare.
 func (v *verifier) presence(at spec.Pos, subject, name string, exists, own bool, mark string) bool {
 	if !exists && !own {
-		v.add(at, "extra", name, "%s has no %s %s; remove it, or mark it as the host's own with %s", v.label, subject, name, mark)
+		v.add(at, "extra", name, "%s has no %s %s; remove it, or mark it as the host's own with %s", v.label,
+			subject, name, mark)
 	} else if exists && own {
-		v.add(at, "extra", name, "%s is marked as the host's own, and %s has it; check that they agree, and remove the mark", name, v.label)
+		v.add(at, "extra", name,
+			"%s is marked as the host's own, and %s has it; check that they agree, and remove the mark", name, v.label)
 	}
 	return exists && !own
 }
 
 func (v *verifier) profile(p *spec.Profile) {
 	if p.Upstream != "" && p.Upstream != v.release.Version {
-		v.add(p.Pos, "pin", p.Name, "the profile %s is for %s, not %s; change its upstream", p.Name, p.Upstream, v.release.Version)
+		v.add(p.Pos, "pin", p.Name, "the profile %s is for %s, not %s; change its upstream", p.Name, p.Upstream,
+			v.release.Version)
 	}
 	for _, name := range p.Unlisted {
-		v.add(p.Pos, "missing", name, "%s came after %s, and the profile %s gives it no class; list it", name, p.Upstream, p.Name)
+		v.add(p.Pos, "missing", name, "%s came after %s, and the profile %s gives it no class; list it", name,
+			p.Upstream, p.Name)
 	}
 }
 
@@ -207,7 +216,8 @@ func (v *verifier) modules() {
 	theirs := renamedModules(v.Spec, v.release)
 	for _, m := range v.Modules {
 		if theirs[m.Key] == nil {
-			v.add(m.Pos, "extra", m.Key, "extensions of %s cannot import %s; remove it, or make it an alias", v.label, m.Key)
+			v.add(m.Pos, "extra", m.Key, "extensions of %s cannot import %s; remove it, or make it an alias",
+				v.label, m.Key)
 			continue
 		}
 		for _, export := range m.Value.Exports {
@@ -224,7 +234,8 @@ func (v *verifier) modules() {
 
 func (v *verifier) signature(at spec.Pos, name string, declared *spec.Type, upstream field) {
 	if !v.fits([]*spec.Type{declared}, upstream.types, true, 0) {
-		v.add(at, "signature", name, "%s is %s in %s, and %s in the spec; make them agree", name, readable(oneOf(upstream.types)), v.label, declared)
+		v.add(at, "signature", name, "%s is %s in %s, and %s in the spec; make them agree", name,
+			readable(oneOf(upstream.types)), v.label, declared)
 	}
 }
 

@@ -59,6 +59,7 @@ func ReadText(path string, limit int64) ([]byte, error) {
 
 // Text drops a byte order mark, and turns the UTF-16 that one announces into UTF-8.
 func Text(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace what they cannot read
+	// The decoders replace what they cannot read.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text
 }

@@ -30,7 +30,8 @@ func wantText(t *testing.T, path, want string) {
 
 func TestWriteKeepsModeAndLinks(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("script", []byte("old"), 0o750), os.Symlink("script", "link"), os.Symlink("later", "dangling"))
+	check(t, os.WriteFile("script", []byte("old"), 0o750), os.Symlink("script", "link"),
+		os.Symlink("later", "dangling"))
 	check(t, Write("link", []byte("new"), 0o644), Write("dangling", []byte("made"), 0o644))
 	wantText(t, "script", "new")
 	wantText(t, "later", "made")
@@ -56,7 +57,8 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 		return
 	}
 	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("single", []byte("precious"), 0o644), os.WriteFile("linked", []byte("precious"), 0o644), os.Link("linked", "twin"))
+	check(t, os.WriteFile("single", []byte("precious"), 0o644), os.WriteFile("linked", []byte("precious"), 0o644),
+		os.Link("linked", "twin"))
 	signal.Ignore(syscall.SIGXFSZ)
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 4096, Max: 4096}))
 	for _, name := range []string{"single", "linked", "new"} {

@@ -41,7 +41,8 @@ func Run(options Options, main func(context.Context) int) (code int, err error) 
 	signal.Notify(signals, append(supervise.TerminalSignals(), syscall.SIGTERM)...)
 	defer close(signals)
 	defer signal.Stop(signals)
-	child, err := supervise.Start(&exec.Cmd{Path: self, Args: os.Args, Stdin: os.Stdin, Stdout: os.Stdout}, os.Stderr, options.MemoryLimit)
+	child, err := supervise.Start(&exec.Cmd{Path: self, Args: os.Args, Stdin: os.Stdin, Stdout: os.Stdout}, os.Stderr,
+		options.MemoryLimit)
 	if err != nil {
 		return 1, err
 	}

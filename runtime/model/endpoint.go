@@ -53,9 +53,11 @@ func (e Endpoint) address() (*url.URL, error) {
 	address, err := url.Parse(strings.TrimSpace(e.URL))
 	switch {
 	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
-		return nil, api.Errorf(api.InvalidArgument, "the endpoint must be an http or https URL, such as http://localhost:8080/v1")
+		return nil, api.Errorf(api.InvalidArgument,
+			"the endpoint must be an http or https URL, such as http://localhost:8080/v1")
 	case address.User != nil:
-		return nil, api.Errorf(api.InvalidArgument, "the endpoint's URL must hold no user or password; give an API key instead")
+		return nil, api.Errorf(api.InvalidArgument,
+			"the endpoint's URL must hold no user or password; give an API key instead")
 	case e.Model == "":
 		return nil, api.Errorf(api.InvalidArgument, "the endpoint needs the name of a model")
 	}
@@ -83,7 +85,9 @@ func (e Endpoint) Complete(ctx context.Context, request Request) (Reply, error) 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	x.Silence = cmp.Or(e.Silence, defaultSilence)
-	x.watchdog = time.AfterFunc(x.Silence, func() { cancel(api.Errorf(api.TimedOut, "%s sent nothing for %s", address.Host, x.Silence)) })
+	x.watchdog = time.AfterFunc(x.Silence, func() {
+		cancel(api.Errorf(api.TimedOut, "%s sent nothing for %s", address.Host, x.Silence))
+	})
 	defer x.watchdog.Stop()
 
 	reply, err := x.run(ctx)
@@ -118,13 +122,15 @@ func (x *exchange) run(ctx context.Context) (Reply, error) {
 
 // Do implements openai.HTTPDoer.
 func (x *exchange) Do(draft *http.Request) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(draft.Context(), http.MethodPost, x.address.String(), bytes.NewReader(x.body))
+	request, err := http.NewRequestWithContext(draft.Context(), http.MethodPost, x.address.String(),
+		bytes.NewReader(x.body))
 	if err != nil {
 		return nil, err
 	}
 	request.Header = draft.Header
 	for name, value := range x.request.Headers {
-		if request.Header.Del(name); value != "" {
+		request.Header.Del(name)
+		if value != "" {
 			request.Header.Set(name, value)
 		}
 	}
@@ -140,7 +146,10 @@ func (x *exchange) Do(draft *http.Request) (*http.Response, error) {
 		limit = maxRefusalBytes
 	} else if response.StatusCode >= http.StatusMultipleChoices {
 		_ = response.Body.Close() // it was not read
-		return nil, &StatusError{Status: response.StatusCode, Message: x.quote("redirects are not followed, and this one leads to " + response.Header.Get("Location"))}
+		return nil, &StatusError{
+			Status: response.StatusCode, Message: x.quote(
+				"redirects are not followed, and this one leads to " + response.Header.Get("Location")),
+		}
 	}
 	response.Body = watchedBody{io.LimitReader(response.Body, limit), response.Body, x}
 	return response, nil

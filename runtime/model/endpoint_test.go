@@ -31,9 +31,10 @@ func answering(status int, body string, headers ...string) Endpoint {
 	for i := 0; i < len(headers); i += 2 {
 		header.Set(headers[i], headers[i+1])
 	}
-	return Endpoint{URL: "http://127.0.0.1/v1", Model: "m", APIKey: "sk-secret", Transport: transport(func(*http.Request) (*http.Response, error) {
-		return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(strings.NewReader(body))}, nil
-	})}
+	return Endpoint{URL: "http://127.0.0.1/v1", Model: "m", APIKey: "sk-secret",
+		Transport: transport(func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: status, Header: header, Body: io.NopCloser(strings.NewReader(body))}, nil
+		})}
 }
 
 func TestEndpointSendsWhatWasEdited(t *testing.T) {
@@ -52,14 +53,20 @@ func TestEndpointSendsWhatWasEdited(t *testing.T) {
 		System: "sys", MaxTokens: 5, Tools: []Tool{{Name: "t", Description: "d"}},
 		Messages: []Message{
 			{Role: User, Text: "hi"},
-			{Role: Assistant, ToolCalls: []ToolCall{{ID: "1", Name: "t", Arguments: api.ObjectOf("z", 1, "a", 2)}, {ID: "2", Name: "t"}}},
+			{
+				Role: Assistant, ToolCalls: []ToolCall{
+					{ID: "1", Name: "t", Arguments: api.ObjectOf("z", 1, "a", 2)}, {ID: "2", Name: "t"},
+				},
+			},
 			{Role: ToolResult, ToolCallID: "1", Images: []Image{{"image/png", "AA=="}}},
 			{Role: ToolResult, ToolCallID: "2", Text: "two"},
 		},
 		Headers:     map[string]string{"x-team": "blue", "Cache-Control": ""},
 		EditPayload: func(p *api.Object) (api.Value, error) { return p.Set("top_k", 3.0), nil },
-		OnResponse:  func(status int, h map[string]string) { seen = append(seen, fmt.Sprint(status, h["x-request-id"])) },
-		OnDelta:     func(d Delta) { seen = append(seen, d.Thinking+"|"+d.Text) },
+		OnResponse: func(status int, h map[string]string) {
+			seen = append(seen, fmt.Sprint(status, h["x-request-id"]))
+		},
+		OnDelta: func(d Delta) { seen = append(seen, d.Thinking+"|"+d.Text) },
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -70,8 +77,14 @@ func TestEndpointSendsWhatWasEdited(t *testing.T) {
 		`{"role":"user","content":[{"type":"text","text":"The tools returned these images."},{"type":"image_url","image_url":{"url":"data:image/png;base64,AA=="}}]}],` +
 		`"stream":true,"stream_options":{"include_usage":true},"tools":[{"type":"function","function":{"name":"t","description":"d","parameters":{"type":"object","properties":{}}}}],"max_completion_tokens":5,"top_k":3}`
 	if diff := cmp.Diff(
-		[]any{want, "/v1/chat/completions?v=2", "Bearer k", "blue", "", []string{"200r1", "hm|", "|a", "|b"}, Reply{Text: "ab", Thinking: "hm", StopReason: Finished, Usage: Usage{6, 4, 2}}},
-		[]any{string(body), got.RequestURI, got.Header.Get("Authorization"), got.Header.Get("X-Team"), got.Header.Get("Cache-Control"), seen, reply},
+		[]any{
+			want, "/v1/chat/completions?v=2", "Bearer k", "blue", "", []string{"200r1", "hm|", "|a", "|b"},
+			Reply{Text: "ab", Thinking: "hm", StopReason: Finished, Usage: Usage{6, 4, 2}},
+		},
+		[]any{
+			string(body), got.RequestURI, got.Header.Get("Authorization"), got.Header.Get("X-Team"),
+			got.Header.Get("Cache-Control"), seen, reply,
+		},
 	); diff != "" {
 		t.Error(diff)
 	}
@@ -84,17 +97,22 @@ func TestToolCallsSurviveAnySplit(t *testing.T) {
 		var chunks []string
 		for i, text := range arguments {
 			index := []string{fmt.Sprintf(`"index":%d,`, i), `"index":0,`, ""}[round%3]
-			chunks = append(chunks, delta(fmt.Sprintf(`"tool_calls":[{%s"id":"c%d","function":{"name":"t"}}]`, index, i)))
+			chunks = append(chunks,
+				delta(fmt.Sprintf(`"tool_calls":[{%s"id":"c%d","function":{"name":"t"}}]`, index, i)))
 			for rest := []rune(text); len(rest) > 0; {
 				n := 1 + random.IntN(len(rest))
-				chunks, rest = append(chunks, delta(fmt.Sprintf(`"tool_calls":[{%s"function":{"arguments":%q}}]`, index, string(rest[:n])))), rest[n:]
+				chunks = append(chunks,
+					delta(fmt.Sprintf(`"tool_calls":[{%s"function":{"arguments":%q}}]`, index, string(rest[:n]))))
+				rest = rest[n:]
 			}
 		}
 		reply, err := answering(200, events(append(chunks, finish("stop"))...)).Complete(t.Context(), Request{})
 		if err != nil || len(reply.ToolCalls) != 3 || reply.StopReason != ToolUse {
 			t.Fatal(reply, err)
 		}
-		got := []string{reply.ToolCalls[0].Arguments.String(), reply.ToolCalls[1].Arguments.String(), reply.ToolCalls[2].Malformed}
+		got := []string{
+			reply.ToolCalls[0].Arguments.String(), reply.ToolCalls[1].Arguments.String(), reply.ToolCalls[2].Malformed,
+		}
 		if diff := cmp.Diff(arguments, got); diff != "" {
 			t.Fatal(diff)
 		}
@@ -107,7 +125,10 @@ func TestEndpointFailures(t *testing.T) {
 		endpoint   Endpoint
 		want, text string
 	}{
-		{answering(429, `{"error":{"message":"slow down"}}`, "Retry-After", "7"), "429 Too Many Requests: slow down (Retry-After: 7)", ""},
+		{
+			answering(429, `{"error":{"message":"slow down"}}`, "Retry-After", "7"),
+			"429 Too Many Requests: slow down (Retry-After: 7)", "",
+		},
 		{answering(401, `{"error":"bad key sk-secret"}`), `401 Unauthorized: {"error":"bad key [API key]"}`, ""},
 		{answering(502, "<h1>Bad\ngateway</h1>"), "502 Bad Gateway: <h1>Bad gateway</h1>", ""},
 		{answering(307, "", "Location", "/other"), "redirects are not followed", ""},
@@ -143,9 +164,11 @@ func TestSilentServerTimesOut(t *testing.T) {
 }
 
 func FuzzStream(f *testing.F) {
-	f.Add(events(delta(`"content":"a","tool_calls":[{"index":3,"function":{"arguments":"[1]"}}]`), finish("length"), "[DONE]"))
+	f.Add(events(delta(`"content":"a","tool_calls":[{"index":3,"function":{"arguments":"[1]"}}]`),
+		finish("length"), "[DONE]"))
 	f.Fuzz(func(t *testing.T, body string) {
-		if reply, err := answering(200, body).Complete(t.Context(), Request{}); (err == nil) == (reply.StopReason == "") {
+		reply, err := answering(200, body).Complete(t.Context(), Request{})
+		if (err == nil) == (reply.StopReason == "") {
 			t.Fatalf("a reply must have a stop reason or an error: %+v, %v", reply, err)
 		}
 	})

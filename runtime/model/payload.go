@@ -10,7 +10,8 @@ import (
 // It is an ordered object and not the client library's struct, since an editor
 // may add fields that the library does not know.
 func (r Request) payload(modelID string) (api.Value, error) {
-	body := api.ObjectOf("model", modelID, "messages", r.chatMessages(), "stream", true, "stream_options", api.ObjectOf("include_usage", true))
+	body := api.ObjectOf("model", modelID, "messages", r.chatMessages(), "stream", true,
+		"stream_options", api.ObjectOf("include_usage", true))
 	if len(r.Tools) > 0 {
 		tools := make([]api.Value, len(r.Tools))
 		for i, tool := range r.Tools {
@@ -18,7 +19,8 @@ func (r Request) payload(modelID string) (api.Value, error) {
 			if !api.Truthy(parameters) {
 				parameters = api.ObjectOf("type", "object", "properties", &api.Object{})
 			}
-			tools[i] = api.ObjectOf("type", "function", "function", api.ObjectOf("name", tool.Name, "description", tool.Description).Set("parameters", parameters))
+			tools[i] = api.ObjectOf("type", "function", "function", api.ObjectOf("name", tool.Name,
+				"description", tool.Description).Set("parameters", parameters))
 		}
 		body.Set("tools", tools)
 	}
@@ -45,11 +47,13 @@ func (r Request) chatMessages() []api.Value {
 		case Assistant:
 			messages = append(messages, assistantMessage(m))
 		case ToolResult:
-			messages = append(messages, api.ObjectOf("role", "tool", "tool_call_id", m.ToolCallID, "content", cmp.Or(m.Text, "(no text)")))
+			messages = append(messages,
+				api.ObjectOf("role", "tool", "tool_call_id", m.ToolCallID, "content", cmp.Or(m.Text, "(no text)")))
 			// Only a user's message can hold images, and none may stand between the results of one batch.
 			toolImages = append(toolImages, m.Images...)
 			if last := i+1 == len(r.Messages) || r.Messages[i+1].Role != ToolResult; last && len(toolImages) > 0 {
-				messages, toolImages = append(messages, userMessage("The tools returned these images.", toolImages)), nil
+				messages = append(messages, userMessage("The tools returned these images.", toolImages))
+				toolImages = nil
 			}
 		default:
 			messages = append(messages, userMessage(m.Text, m.Images))
@@ -64,7 +68,8 @@ func userMessage(text string, images []Image) *api.Object {
 	}
 	parts := []api.Value{api.ObjectOf("type", "text", "text", text)}
 	for _, image := range images {
-		parts = append(parts, api.ObjectOf("type", "image_url", "image_url", api.ObjectOf("url", "data:"+image.MIMEType+";base64,"+image.Data)))
+		parts = append(parts, api.ObjectOf("type", "image_url",
+			"image_url", api.ObjectOf("url", "data:"+image.MIMEType+";base64,"+image.Data)))
 	}
 	return api.ObjectOf("role", "user", "content", parts)
 }

@@ -75,7 +75,8 @@ func (s *Script) Complete(ctx context.Context, request Request) (Reply, error) {
 	}
 	last := unanswered(request.Messages)
 	if !strings.Contains(last, step.Expect) && !strings.Contains(request.System, step.Expect) {
-		return Reply{}, fmt.Errorf("reply %d of %s expects %q, but the model was sent %.500q", number, s.name, step.Expect, last)
+		return Reply{}, fmt.Errorf("reply %d of %s expects %q, but the model was sent %.500q", number, s.name,
+			step.Expect, last)
 	}
 	request.responded(cmp.Or(step.Status, http.StatusOK), nil)
 	if step.Status != 0 {
@@ -109,7 +110,8 @@ func (s *Script) Complete(ctx context.Context, request Request) (Reply, error) {
 func unanswered(messages []Message) string {
 	var texts []string
 	for _, m := range messages {
-		if texts = append(texts, m.Text); m.Role == Assistant {
+		texts = append(texts, m.Text)
+		if m.Role == Assistant {
 			texts = nil
 		}
 	}

@@ -69,7 +69,8 @@ func keepSpellings(tokens token.Tokens, isJSON bool) {
 			token.IntegerType, token.FloatType, token.OctetIntegerType, token.HexIntegerType,
 			token.BinaryIntegerType, token.InfinityType, token.NanType,
 		}, t.Type)
-		isKey := t.NextType() == token.MappingValueType && (isNumber || t.Type == token.BoolType || t.Type == token.NullType)
+		isKey := t.NextType() == token.MappingValueType &&
+			(isNumber || t.Type == token.BoolType || t.Type == token.NullType)
 		number, _ := strconv.ParseFloat(t.Value, 64)
 		survives := strconv.FormatFloat(number, 'f', -1, 64) == t.Value && t.Value != "-0" ||
 			isJSON && strings.ContainsAny(t.Value, ".eE")
@@ -107,7 +108,9 @@ func parseScript(source string) (steps []Step, err error) {
 	if err != nil {
 		return nil, err
 	}
-	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
 	var file scriptFile
 	if len(documents) > 1 {
 		return nil, errors.New("a script is one YAML document, and this file has several")
@@ -155,14 +158,16 @@ func (s scriptStep) step(budget *int) (Step, error) {
 		case !isObject && call.Arguments != nil:
 			return step, fmt.Errorf("the arguments of %s must be a mapping", call.Name)
 		}
-		step.ToolCalls = append(step.ToolCalls, ToolCall{ID: string(call.ID), Name: string(call.Name), Arguments: arguments})
+		step.ToolCalls = append(step.ToolCalls,
+			ToolCall{ID: string(call.ID), Name: string(call.Name), Arguments: arguments})
 	}
 	return step, nil
 }
 
 // fromYAML counts nodes against budget, since aliases can make a small file a vast value.
 func fromYAML(node any, budget *int) (value api.Value, err error) {
-	if *budget--; *budget < 0 {
+	*budget--
+	if *budget < 0 {
 		return nil, api.ErrTooLarge
 	}
 	switch node := node.(type) {

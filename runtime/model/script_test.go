@@ -49,7 +49,8 @@ func TestScriptPlaysItsFile(t *testing.T) {
 		if refusal, ok := errors.AsType[*StatusError](err); !ok || refusal.Status != 429 {
 			t.Fatal(err)
 		}
-		if _, err = script.Complete(t.Context(), request); err == nil || !strings.Contains(err.Error(), "no reply left for request 4") {
+		if _, err = script.Complete(t.Context(), request); err == nil ||
+			!strings.Contains(err.Error(), "no reply left for request 4") {
 			t.Fatal(err)
 		}
 	}
@@ -57,12 +58,14 @@ func TestScriptPlaysItsFile(t *testing.T) {
 
 func TestScriptExpectsAndHangs(t *testing.T) {
 	script := NewScript(Step{Expect: "blocked"}, Step{Text: "so far", Hang: true})
-	if _, err := script.Complete(t.Context(), Request{Messages: []Message{{Text: "ran"}}}); err == nil || !strings.Contains(err.Error(), `expects "blocked"`) {
+	if _, err := script.Complete(t.Context(), Request{Messages: []Message{{Text: "ran"}}}); err == nil ||
+		!strings.Contains(err.Error(), `expects "blocked"`) {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if reply, err := script.Complete(ctx, Request{OnDelta: func(Delta) { cancel() }}); reply.Text != "so far" || !errors.Is(err, context.Canceled) {
+	if reply, err := script.Complete(ctx, Request{OnDelta: func(Delta) { cancel() }}); reply.Text != "so far" ||
+		!errors.Is(err, context.Canceled) {
 		t.Fatal(reply, err)
 	}
 }

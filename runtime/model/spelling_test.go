@@ -6,8 +6,10 @@ import (
 )
 
 func TestScriptValuesStayAsTyped(t *testing.T) {
-	for _, typed := range strings.Fields("1.10 007 0x1F 1_000 1e3 +5 .5 .inf True true 12345678901234567890123 2001-02-03 42 1.5") {
-		steps, err := parseScript("version: 1\nreplies:\n  - {text: &a " + typed + ", expect: *a}\n  - thinking: " + typed)
+	for typed := range strings.FieldsSeq(
+		"1.10 007 0x1F 1_000 1e3 +5 .5 .inf True true 12345678901234567890123 2001-02-03 42 1.5") {
+		steps, err := parseScript(
+			"version: 1\nreplies:\n  - {text: &a " + typed + ", expect: *a}\n  - thinking: " + typed)
 		if err != nil || steps[0].Text != typed || steps[0].Expect != typed || steps[1].Thinking != typed {
 			t.Errorf("%s became %+v, %v", typed, steps, err)
 		}

@@ -62,7 +62,8 @@ func (x *exchange) read(stream *openai.ChatCompletionStream) (Reply, error) {
 		case a.finish != "":
 			return a.whole()
 		case count == 0 && !strings.Contains(kind, "event-stream"):
-			return Reply{}, fmt.Errorf("%s answered with %q and not an event stream; is it a chat completions endpoint?", x.address.Host, kind)
+			return Reply{}, fmt.Errorf(
+				"%s answered with %q and not an event stream; is it a chat completions endpoint?", x.address.Host, kind)
 		case errors.Is(err, io.EOF):
 			return a.partial(), ErrCutShort
 		default:
@@ -70,14 +71,16 @@ func (x *exchange) read(stream *openai.ChatCompletionStream) (Reply, error) {
 		}
 		var c chunk
 		if err := json.Unmarshal(line, &c); err != nil {
-			return a.partial(), fmt.Errorf("the model's stream holds something other than a chat completion: %s", x.quote(string(line)))
+			return a.partial(), fmt.Errorf("the model's stream holds something other than a chat completion: %s",
+				x.quote(string(line)))
 		} else if len(c.Error) > 0 && string(c.Error) != "null" {
 			return a.partial(), fmt.Errorf("the model failed during its reply: %s", x.quote(string(c.Error)))
 		}
 		if x.request.OnChunk != nil {
 			x.request.OnChunk(line)
 		}
-		if a.add(c, x.request); len(a.calls) > maxToolCalls {
+		a.add(c, x.request)
+		if len(a.calls) > maxToolCalls {
 			return a.partial(), fmt.Errorf("the model made more than %d tool calls in one reply", maxToolCalls)
 		}
 	}
@@ -92,7 +95,8 @@ func (a *assembly) add(c chunk, request Request) {
 		if choice.Index != 0 {
 			continue
 		}
-		thinking, text := cmp.Or(choice.Delta.ReasoningContent, choice.Delta.Reasoning), choice.Delta.Content+choice.Delta.Refusal
+		thinking := cmp.Or(choice.Delta.ReasoningContent, choice.Delta.Reasoning)
+		text := choice.Delta.Content + choice.Delta.Refusal
 		a.thinking.WriteString(thinking)
 		request.delta(Delta{Thinking: thinking})
 		a.text.WriteString(text)
@@ -137,7 +141,8 @@ func (a *assembly) whole() (Reply, error) {
 	}
 	for _, partial := range a.calls {
 		call := ToolCall{ID: cmp.Or(partial.id, newCallID()), Name: partial.name, Arguments: &api.Object{}}
-		if text := strings.TrimSpace(partial.arguments.String()); text != "" && call.Arguments.UnmarshalJSON([]byte(text)) != nil {
+		text := strings.TrimSpace(partial.arguments.String())
+		if text != "" && call.Arguments.UnmarshalJSON([]byte(text)) != nil {
 			call.Malformed = text
 		}
 		reply.ToolCalls = append(reply.ToolCalls, call)

@@ -99,7 +99,8 @@ func (c caller) admit(m *surface.Member) error {
 	if m.Property && s.profile.Has(stubs.LateCallsInvocation) {
 		return nil // late code must be able to read ctx.signal
 	}
-	if scope := c.generation.js.Scope(); c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(stubs.LateCallsInvocation) {
+	scope := c.generation.js.Scope()
+	if c.invocation == nil && scope != nil && scope.Context().Err() != nil && s.profile.Has(stubs.LateCallsInvocation) {
 		return c.lateError(scope.Context(), m)
 	} else if life := c.life(); life.Err() != nil {
 		return c.lateError(life, m)

@@ -40,7 +40,8 @@ func (m piMembers) RegisterAgent(definition stubs.AgentDefinition) error {
 func (m piMembers) RegisterProvider(provider api.Raw, config stubs.AgentDefinition) error {
 	if name, byName := provider.Value.(string); byName {
 		config.ID = name
-	} else if err := surface.DecodeArguments("pi.registerProvider", m.tolerating("provider", []api.Value{provider.Value}), surface.Param{Name: "provider", Target: &config}); err != nil {
+	} else if err := surface.DecodeArguments("pi.registerProvider", m.tolerating("provider",
+		[]api.Value{provider.Value}), surface.Param{Name: "provider", Target: &config}); err != nil {
 		return err
 	}
 	if config.GetModels != nil && config.Models == nil {
@@ -55,7 +56,8 @@ func (m piMembers) RegisterProvider(provider api.Raw, config stubs.AgentDefiniti
 	}
 	config.Stream = cmp.Or(config.StreamSimple, config.Stream)
 	named := m.session.profile.Has(stubs.ProvidersNamed)
-	if earlier, _ := read(m.session, func(*state) *agent { return m.generation.agentFor(config.ID) }); named && earlier != nil {
+	earlier, _ := read(m.session, func(*state) *agent { return m.generation.agentFor(config.ID) })
+	if named && earlier != nil {
 		config = amended(earlier.definition, config)
 	}
 	return m.addAgent(config, named)
@@ -108,7 +110,8 @@ func (m piMembers) addAgent(definition stubs.AgentDefinition, named bool) error 
 		if named {
 			m.generation.removeAgents(func(other *agent) bool { return other.ProviderID == id })
 		}
-		if holder = m.generation.findAgent(func(other *agent) bool { return other.ID == id }); holder == nil {
+		holder = m.generation.findAgent(func(other *agent) bool { return other.ID == id })
+		if holder == nil {
 			m.agents = append(m.agents, a)
 		}
 	})
@@ -139,7 +142,8 @@ func (a *agent) addModel(declared stubs.AgentModel, fallbackAPI string, named bo
 		"id", id, "name", cmp.Or(declared.Name, id), "api", cmp.Or(declared.API, fallbackAPI), "provider", a.ProviderID,
 		"baseUrl", "", "reasoning", reasoning, "thinkingLevels", levels, "input", input,
 		"cost", api.ObjectOf("input", 0, "output", 0, "cacheRead", 0, "cacheWrite", 0),
-		"contextWindow", positiveOr(declared.ContextWindow, defaultWindow), "maxTokens", positiveOr(declared.MaxTokens, defaultMaxReply),
+		"contextWindow", positiveOr(declared.ContextWindow, defaultWindow), "maxTokens", positiveOr(declared.MaxTokens,
+			defaultMaxReply),
 	)
 	if named && declared.Cost != nil {
 		model.Set("cost", declared.Cost)
@@ -173,7 +177,9 @@ func encodeURIComponent(text string) string { return uriMarks.Replace(url.QueryE
 func (m piMembers) UnregisterAgent(id string) error {
 	id = strings.TrimSpace(id)
 	m.register(publishReports, func() {
-		m.generation.removeAgents(func(a *agent) bool { return a.ID == id && (a.extension == m.extension || a.ProviderID == id) })
+		m.generation.removeAgents(func(a *agent) bool {
+			return a.ID == id && (a.extension == m.extension || a.ProviderID == id)
+		})
 	})
 	return nil
 }

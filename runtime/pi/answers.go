@@ -36,11 +36,13 @@ func (s *Session) StreamAgent(ctx context.Context, request AgentRequest) (*api.O
 	var a *agent
 	s.locked(func() { a = op.generation.agentFor(request.ProviderID) })
 	if a == nil || a.model(request.ModelID) == nil || !a.answers() {
-		return nil, api.Errorf(api.NotFound, "no extension answers for the model %q of %q", request.ModelID, request.ProviderID)
+		return nil, api.Errorf(api.NotFound, "no extension answers for the model %q of %q", request.ModelID,
+			request.ProviderID)
 	}
 	inv, model := op.invocation(a.extension), a.model(request.ModelID)
 	result, err := inv.run(func() (api.Value, error) {
-		answer, err := a.begin(model, request.Context.Clone(), request.Options.Clone().Set("signal", inv.scope.Signal()))
+		answer, err := a.begin(model, request.Context.Clone(),
+			request.Options.Clone().Set("signal", inv.scope.Signal()))
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +56,8 @@ func (s *Session) StreamAgent(ctx context.Context, request AgentRequest) (*api.O
 	}
 	if err != nil {
 		a.extension.fail("agent:"+a.ID, err)
-		if message = failedAnswer(model, "error", err); request.OnEvent != nil {
+		message = failedAnswer(model, "error", err)
+		if request.OnEvent != nil {
 			request.OnEvent(api.ObjectOf("type", "error", "reason", "error", "error", message))
 		}
 	}
@@ -126,9 +129,13 @@ func (m registryMembers) Complete(model, conversation *api.Object, options api.R
 		defer release()
 		answer, err := ask(life, s, func() (*api.Object, error) {
 			if a != nil && a.answers() {
-				return s.StreamAgent(life, AgentRequest{ProviderID: a.ProviderID, ModelID: model.Text("id"), Context: conversation, Options: settings})
+				return s.StreamAgent(life, AgentRequest{
+					ProviderID: a.ProviderID, ModelID: model.Text("id"), Context: conversation, Options: settings,
+				})
 			}
-			return s.host.Complete(life, wire.CompleteParams{SessionID: s.id, Model: model.Clone(), Context: conversation.Clone(), Options: settings})
+			return s.host.Complete(life, wire.CompleteParams{
+				SessionID: s.id, Model: model.Clone(), Context: conversation.Clone(), Options: settings,
+			})
 		})
 		if life.Err() != nil {
 			return failedAnswer(model, "aborted", abortError(life)), nil

@@ -13,7 +13,8 @@ import (
 func TestTheAuditLineHoldsNoParameters(t *testing.T) {
 	var log bytes.Buffer
 	paths := extensions("healthy.ts")
-	session := start(t, open(t, pi.Options{Logger: slog.New(slog.NewJSONHandler(&log, nil))}), pi.SessionOptions{Paths: paths})
+	session := start(t, open(t, pi.Options{Logger: slog.New(slog.NewJSONHandler(&log, nil))}),
+		pi.SessionOptions{Paths: paths})
 	say(t, session, "ping", "password", "hunter2")
 
 	var line struct {
@@ -23,7 +24,8 @@ func TestTheAuditLineHoldsNoParameters(t *testing.T) {
 	if err := json.Unmarshal(log.Bytes(), &line); err != nil {
 		t.Fatalf("want exactly one line, got %q: %v", log.String(), err)
 	}
-	if line.Extension != paths[0] || line.Tool != "ping" || line.Outcome != "ok" || line.Duration <= 0 || strings.Contains(log.String(), "hunter2") {
+	if line.Extension != paths[0] || line.Tool != "ping" || line.Outcome != "ok" || line.Duration <= 0 ||
+		strings.Contains(log.String(), "hunter2") {
 		t.Errorf("the audit line is %s", log.String())
 	}
 }

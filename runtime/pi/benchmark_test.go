@@ -20,7 +20,9 @@ func headless(b *testing.B) *pi.Engine {
 
 func BenchmarkToolCall(b *testing.B) {
 	events := start(b, headless(b), pi.SessionOptions{Paths: []string{tidy}}).Events()
-	event := &contract.ToolCallEvent{ToolName: "bash", ToolCallID: "1", Input: api.ObjectOf("command", "git status --short")}
+	event := &contract.ToolCallEvent{
+		ToolName: "bash", ToolCallID: "1", Input: api.ObjectOf("command", "git status --short"),
+	}
 	for b.Loop() {
 		must(events.ToolCall(b.Context(), event))
 	}
@@ -30,7 +32,8 @@ func BenchmarkContext(b *testing.B) {
 	events, event := start(b, headless(b), probe).Events(), &contract.ContextEvent{}
 	for i := range 500 {
 		text := api.ObjectOf("type", "text", "text", strings.Repeat("x", 2000))
-		event.Messages = append(event.Messages, api.ObjectOf("role", "user", "content", []api.Value{text}, "timestamp", i))
+		event.Messages = append(event.Messages,
+			api.ObjectOf("role", "user", "content", []api.Value{text}, "timestamp", i))
 	}
 	for b.Loop() {
 		must(events.Context(b.Context(), event))

@@ -34,7 +34,9 @@ func (m busMembers) On(channel string, function api.Func) (api.Native, error) {
 func (m busMembers) Emit(channel string, data api.Raw) error {
 	var listeners []*listener
 	m.session.locked(func() {
-		listeners = slices.DeleteFunc(slices.Clone(m.generation.listeners[channel]), func(l *listener) bool { return l.extension.failure != nil })
+		listeners = slices.DeleteFunc(slices.Clone(m.generation.listeners[channel]), func(l *listener) bool {
+			return l.extension.failure != nil
+		})
 	})
 	js := m.generation.js
 	for _, l := range listeners {

@@ -37,7 +37,8 @@ func (m piMembers) RegisterCommand(name string, options stubs.CommandOptions) er
 		case rejects && earlier != nil:
 			holder = earlier.extension.label
 		default:
-			m.commands = replaceOrAppend(m.commands, &command{options, m.extension, name}, func(own *command) bool { return own.name == name })
+			m.commands = replaceOrAppend(m.commands, &command{options, m.extension, name},
+				func(own *command) bool { return own.name == name })
 		}
 	})
 	if holder != "" {
@@ -99,7 +100,9 @@ func (g *generation) findCommand(name string) *command {
 func (s *Session) commandList(g *generation) []wire.Command {
 	var list []wire.Command
 	for _, c := range g.resolveCommands() {
-		list = append(list, wire.Command{ExtensionID: c.extension.id, ExtensionLabel: c.extension.label, Name: c.name, Description: c.Description})
+		list = append(list, wire.Command{
+			ExtensionID: c.extension.id, ExtensionLabel: c.extension.label, Name: c.name, Description: c.Description,
+		})
 	}
 	return list
 }
@@ -108,7 +111,9 @@ func (m piMembers) GetCommands() ([]stubs.CommandInfo, error) {
 	brief := m.session.profile.Has(stubs.ListingsBrief)
 	return read(m.session, func(st *state) (infos []stubs.CommandInfo) {
 		for _, c := range m.generation.resolveCommands() {
-			info := stubs.CommandInfo{Name: c.name, Description: c.Description, Source: "extension", Location: c.extension.id}
+			info := stubs.CommandInfo{
+				Name: c.name, Description: c.Description, Source: "extension", Location: c.extension.id,
+			}
 			if !brief {
 				info.Location, info.SourceInfo = "", c.extension.sourceInfo()
 			}
@@ -116,7 +121,10 @@ func (m piMembers) GetCommands() ([]stubs.CommandInfo, error) {
 		}
 		for _, c := range st.Commands {
 			if !brief && c.Source != "builtin" {
-				infos = append(infos, stubs.CommandInfo{Name: c.Name, Description: c.Description, Source: c.Source, SourceInfo: hostSource(c.Source, c.Name)})
+				infos = append(infos, stubs.CommandInfo{
+					Name: c.Name, Description: c.Description, Source: c.Source,
+					SourceInfo: hostSource(c.Source, c.Name),
+				})
 			}
 		}
 		return infos
@@ -124,7 +132,9 @@ func (m piMembers) GetCommands() ([]stubs.CommandInfo, error) {
 }
 
 // withCommand begins an operation on the command of that name.
-func withCommand[T any](ctx context.Context, s *Session, name string, use func(*operation, *command) (T, error)) (none T, err error) {
+func withCommand[T any](
+	ctx context.Context, s *Session, name string, use func(*operation, *command) (T, error),
+) (none T, err error) {
 	if name == "" {
 		return none, api.Errorf(api.InvalidArgument, "a command's name is needed")
 	}
@@ -134,7 +144,8 @@ func withCommand[T any](ctx context.Context, s *Session, name string, use func(*
 	}
 	defer op.end()
 	var c *command
-	if s.locked(func() { c = op.generation.findCommand(name) }); c == nil {
+	s.locked(func() { c = op.generation.findCommand(name) })
+	if c == nil {
 		return none, api.Errorf(api.NotFound, "no extension has a command %q", name)
 	}
 	return use(op, c)
@@ -146,7 +157,8 @@ func withCommand[T any](ctx context.Context, s *Session, name string, use func(*
 func (s *Session) RunCommand(ctx context.Context, name, args string) (wire.CommandEnd, error) {
 	return withCommand(ctx, s, name, func(op *operation, c *command) (wire.CommandEnd, error) {
 		inv := op.invocation(c.extension)
-		_, err := inv.run(func() (api.Value, error) { return c.Handler.Call(args, inv.context("CommandContext")) }, ignoreResult)
+		_, err := inv.run(func() (api.Value, error) { return c.Handler.Call(args, inv.context("CommandContext")) },
+			ignoreResult)
 		return op.commandEnd(c.extension, "command:"+name, err)
 	})
 }

@@ -99,7 +99,9 @@ func (s *Session) abortTurn() {
 
 func (m contextMembers) Abort() error {
 	s := m.session
-	return m.tell("abort", func(ctx context.Context) error { return s.host.Stop(ctx, wire.StopParams{SessionID: s.id}) })
+	return m.tell("abort", func(ctx context.Context) error {
+		return s.host.Stop(ctx, wire.StopParams{SessionID: s.id})
+	})
 }
 
 func (m contextMembers) Shutdown() error {
@@ -116,7 +118,8 @@ func (m contextMembers) Compact(options stubs.CompactOptions) error {
 	}
 	js, resume := m.generation.js, m.generation.js.Resumer()
 	return m.tell("compact", func(ctx context.Context) error {
-		result, err := s.host.Compact(ctx, wire.CompactParams{SessionID: s.id, CustomInstructions: options.CustomInstructions})
+		result, err := s.host.Compact(ctx,
+			wire.CompactParams{SessionID: s.id, CustomInstructions: options.CustomInstructions})
 		callback := options.OnComplete
 		if err != nil {
 			callback = options.OnError

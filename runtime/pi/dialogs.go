@@ -51,7 +51,8 @@ func (m uiMembers) Confirm(title, message string, options stubs.DialogOptions) (
 }
 
 func (m uiMembers) Select(title string, choices []string, options stubs.DialogOptions) (api.Task[*string], error) {
-	return dialog(m, wire.UIRequest{Kind: "select", Title: title, Options: append([]string{}, choices...)}, options, asText)
+	return dialog(m, wire.UIRequest{Kind: "select", Title: title, Options: append([]string{}, choices...)},
+		options, asText)
 }
 
 func (m uiMembers) Input(title, placeholder string, options stubs.DialogOptions) (api.Task[*string], error) {
@@ -71,7 +72,9 @@ func asText(answer api.Value) *string {
 
 // dialog queues a question now, so that questions keep their order, and returns
 // the wait for its answer. convert gets nil when there is none.
-func dialog[T any](m uiMembers, request wire.UIRequest, options stubs.DialogOptions, convert func(api.Value) T) (api.Task[T], error) {
+func dialog[T any](
+	m uiMembers, request wire.UIRequest, options stubs.DialogOptions, convert func(api.Value) T,
+) (api.Task[T], error) {
 	s := m.session
 	if s.profile.Has(stubs.CallOptionsIgnored) {
 		options = stubs.DialogOptions{}
@@ -126,7 +129,7 @@ func (m uiMembers) dialogLife(options stubs.DialogOptions) (context.Context, fun
 
 // bounded returns the call's life, cut short by a signal and a timeout in milliseconds.
 func (c caller) bounded(signal api.Ref, timeout *float64) (context.Context, func()) {
-	life, release := engine.WithSignal(c.generation.js, c.life(), signal)
+	life, release := engine.WithSignal(c.life(), c.generation.js, signal)
 	if timeout == nil || !(*timeout > 0 && *timeout < 1e12) {
 		return life, release
 	}
@@ -145,7 +148,8 @@ func (m uiMembers) countDialog(request wire.UIRequest, change int) {
 		if st.openDialogs == 0 {
 			event, st.firstDialog = contract.EventUIPromptStart, request
 		}
-		if st.openDialogs += change; st.openDialogs == 0 {
+		st.openDialogs += change
+		if st.openDialogs == 0 {
 			event, request = contract.EventUIPromptEnd, st.firstDialog
 		}
 	})

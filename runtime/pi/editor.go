@@ -77,7 +77,9 @@ func (m uiMembers) AddAutocompleteProvider(factory api.Func) error {
 }
 
 // Suggest asks the extensions' autocomplete providers about a place in the editor.
-func (s *Session) Suggest(ctx context.Context, lines []string, cursorLine, cursorCol int) (suggestions wire.Suggestions, err error) {
+func (s *Session) Suggest(
+	ctx context.Context, lines []string, cursorLine, cursorCol int,
+) (suggestions wire.Suggestions, err error) {
 	op, err := s.begin(ctx)
 	if err != nil {
 		return suggestions, err
@@ -85,7 +87,8 @@ func (s *Session) Suggest(ctx context.Context, lines []string, cursorLine, curso
 	defer op.end()
 	var provider api.Ref
 	var x *extension
-	if s.locked(func() { provider, x = op.generation.autocomplete, op.generation.suggester }); provider == nil {
+	s.locked(func() { provider, x = op.generation.autocomplete, op.generation.suggester })
+	if provider == nil {
 		return suggestions, nil
 	}
 	err = op.consult(x, "autocomplete", &suggestions, func(inv *invocation) (api.Value, error) {
@@ -127,7 +130,9 @@ func (s *Session) TransformMarkdown(ctx context.Context, markdown string, detail
 	for _, t := range all {
 		if input := markdown; err == nil && slices.Contains(t.messageTypes, details.Text("messageType")) {
 			var returned api.Value
-			err = op.consult(t.extension, "markdown", &returned, func(*invocation) (api.Value, error) { return t.function.Call(input, details) })
+			err = op.consult(t.extension, "markdown", &returned, func(*invocation) (api.Value, error) {
+				return t.function.Call(input, details)
+			})
 			if text, isText := returned.(string); isText {
 				markdown = text
 			}

@@ -61,7 +61,9 @@ var supportFiles embed.FS
 const supportModule = "pikit:support"
 
 var libraries = sync.OnceValue(func() []*engine.Library {
-	support := &engine.Library{Name: "runner", Files: supportFiles, Modules: map[string]string{supportModule: "js/pikit-support.ts"}}
+	support := &engine.Library{
+		Name: "runner", Files: supportFiles, Modules: map[string]string{supportModule: "js/pikit-support.ts"},
+	}
 	return append(slices.Clone(builtin.Libraries()), pimodules.Library(), support)
 })
 
@@ -77,7 +79,8 @@ func Open(options Options) (*Engine, error) {
 	}
 	for event, rule := range profile.Events {
 		if rule.Fold != "" && stubs.Fold(folds{}, rule.Fold) == nil {
-			return nil, api.Errorf(api.NotSupported, "profile %q gives %s the unknown fold %q", profile.Name, event, rule.Fold)
+			return nil, api.Errorf(api.NotSupported, "profile %q gives %s the unknown fold %q", profile.Name,
+				event, rule.Fold)
 		}
 	}
 	e := &Engine{
@@ -87,7 +90,9 @@ func Open(options Options) (*Engine, error) {
 	}
 	e.machine.aside = map[string]error{}
 	output := secret.Keys.Writer(cmp.Or(options.Output, io.Discard))
-	e.machine.options = engine.Options{Libraries: libraries(), Output: output, Uncaught: e.uncaught, StallLimit: options.StallLimit}
+	e.machine.options = engine.Options{
+		Libraries: libraries(), Output: output, Uncaught: e.uncaught, StallLimit: options.StallLimit,
+	}
 	if _, err := e.machine.vm(); err != nil {
 		return nil, err
 	}

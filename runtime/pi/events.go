@@ -104,7 +104,9 @@ func (s *Session) Post(event string, payload *api.Object) error {
 // announce posts an event that an extension's own call gives rise to.
 func (x *extension) announce(event string, payload *api.Object) {
 	var heard bool
-	x.session.locked(func() { heard = len(x.generation.handlersOf(event)) > 0 && x.generation.Phase() > lifecycle.Loading })
+	x.session.locked(func() {
+		heard = len(x.generation.handlersOf(event)) > 0 && x.generation.Phase() > lifecycle.Loading
+	})
 	if heard {
 		if err := x.session.Post(event, payload); err != nil {
 			x.fail(event, err)
@@ -202,7 +204,10 @@ func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
 	for {
 		current := d.follow(h)
 		if current == nil {
-			return reply{err: api.Errorf(api.Faulted, "the %s handler of %s was lost when the VM was replaced", d.event, h.extension.id)}
+			return reply{
+				err: api.Errorf(api.Faulted, "the %s handler of %s was lost when the VM was replaced", d.event,
+					h.extension.id),
+			}
 		}
 		// A handler that a fault kept from beginning gets its turn in the next VM.
 		if r, began := d.attempt(current, payload, want); began || !current.extension.generation.Faulted() {
@@ -254,7 +259,8 @@ func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply
 	case !settled && api.CodeOf(err) == api.TimedOut:
 		timeout := stubs.HandlerTimeout(d.event, d.event, inv.scope.Budget.String())
 		if inv.asked.Load() && s.profile.Has(stubs.DialogTimeCounted) {
-			timeout.Message += stubs.Dialect().SettingHint("the wait for a dialog does not count", stubs.DialogTimeCounted)
+			timeout.Message += stubs.Dialect().SettingHint("the wait for a dialog does not count",
+				stubs.DialogTimeCounted)
 		}
 		h.extension.report(timeout)
 	default:

@@ -28,7 +28,8 @@ func Example() {
 	}
 	defer engine.Close(ctx)
 
-	result, err := session.ExecuteTool(ctx, pi.ToolCall{Name: "count_words", Input: map[string]any{"text": "one two three"}})
+	result, err := session.ExecuteTool(ctx,
+		pi.ToolCall{Name: "count_words", Input: map[string]any{"text": "one two three"}})
 	fmt.Println(pi.Text(result.Content), err)
 	// Output: 3 words <nil>
 }

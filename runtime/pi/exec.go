@@ -71,7 +71,9 @@ func (m piMembers) Exec(command string, args []string, options stubs.ExecOptions
 
 func (m piMembers) command(path string, args []string, options stubs.ExecOptions, immediate bool) proc.Command {
 	s := m.session
-	c := proc.Command{Path: path, Args: args, Dir: options.Cwd, Env: system.Environ(m.generation.js), MaxOutput: immediateOutputLimit}
+	c := proc.Command{
+		Path: path, Args: args, Dir: options.Cwd, Env: system.Environ(m.generation.js), MaxOutput: immediateOutputLimit,
+	}
 	if !filepath.IsAbs(c.Dir) {
 		c.Dir = filepath.Join(s.cwd, c.Dir)
 	}
@@ -90,10 +92,12 @@ func (m piMembers) command(path string, args []string, options stubs.ExecOptions
 }
 
 func execResult(raw proc.Result, immediate bool) stubs.ExecResult {
-	result := stubs.ExecResult{Stdout: raw.Stdout, Stderr: raw.Stderr, Code: raw.Code, Killed: raw.Killed, Truncated: raw.Truncated}
+	result := stubs.ExecResult{
+		Stdout: raw.Stdout, Stderr: raw.Stderr, Code: raw.Code, Killed: raw.Killed, Truncated: raw.Truncated,
+	}
 	switch {
 	case raw.Signal == 0 && raw.Truncated && raw.Code == 0:
-		result.Code = 1 // cut output must not pass for success
+		result.Code = 1 // output that was cut off must not look like success
 	case raw.Signal == 0:
 	case !immediate:
 		result.Code = 128 + raw.Signal

@@ -103,7 +103,9 @@ func (op *operation) prepare(t *tool, input api.Value) (_ api.Value, err error) 
 		input = &api.Object{}
 	}
 	if raw := input; t.PrepareArguments != nil {
-		input, err = op.invocation(t.extension).run(func() (api.Value, error) { return t.PrepareArguments.Call(raw) }, nil)
+		input, err = op.invocation(t.extension).run(func() (api.Value, error) {
+			return t.PrepareArguments.Call(raw)
+		}, nil)
 	}
 	if err != nil {
 		return nil, err
@@ -152,25 +154,35 @@ func (inv *invocation) update(args []api.Value) (api.Value, error) {
 	}
 	s := inv.extension.session
 	params := wire.ToolUpdateParams{SessionID: s.id, ToolCallID: inv.toolCallID}
-	if err := surface.DecodeArguments("onUpdate", args, surface.Param{Name: "partialResult", Target: &params.PartialResult}); err != nil {
+	err := surface.DecodeArguments("onUpdate", args,
+		surface.Param{Name: "partialResult", Target: &params.PartialResult})
+	if err != nil {
 		return nil, err
 	}
 	params.PartialResult = secret.Keys.Object(params.PartialResult)
 	// Progress that a slow host has no room for is dropped: the next update replaces it anyway.
-	_ = inv.extension.tell("onUpdate", func(ctx context.Context) error { return ifOffered(s.host.ToolUpdate(ctx, params)) })
+	_ = inv.extension.tell("onUpdate", func(ctx context.Context) error {
+		return ifOffered(s.host.ToolUpdate(ctx, params))
+	})
 	return nil, nil
 }
 
-func (m toolMembers) ExecuteTool(name string, input api.Value, options stubs.NestedCallOptions) (api.Task[stubs.ToolOutcome], error) {
+func (m toolMembers) ExecuteTool(
+	name string, input api.Value, options stubs.NestedCallOptions,
+) (api.Task[stubs.ToolOutcome], error) {
 	s, inv := m.session, m.invocation
 	inv.nestedCalls++
 	params := wire.ExecuteNestedToolParams{
-		SessionID: s.id, ParentToolCallID: inv.toolCallID, ToolCallID: fmt.Sprintf("%s/%d", inv.toolCallID, inv.nestedCalls), Name: name, Input: input,
+		SessionID: s.id, ParentToolCallID: inv.toolCallID,
+		ToolCallID: fmt.Sprintf("%s/%d", inv.toolCallID, inv.nestedCalls), Name: name, Input: input,
 	}
-	life, release := engine.WithSignal(m.generation.js, inv.scope.Context(), options.Signal)
+	life, release := engine.WithSignal(inv.scope.Context(), m.generation.js, options.Signal)
 	return func(context.Context) (stubs.ToolOutcome, error) {
 		defer release()
-		outcome := stubs.ToolOutcome{ToolCall: api.NewObject(4).Set("type", "toolCall").Set("id", params.ToolCallID).Set("name", name).Set("arguments", input)}
+		outcome := stubs.ToolOutcome{
+			ToolCall: api.NewObject(4).Set("type", "toolCall").Set("id", params.ToolCallID).Set("name", name).
+				Set("arguments", input),
+		}
 		result, err := ask(life, s, func() (*api.Object, error) { return s.host.ExecuteNestedTool(life, params) })
 		if err == nil {
 			err = api.Decode(result, &outcome.Result)

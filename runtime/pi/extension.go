@@ -109,7 +109,8 @@ func (x *extension) invalid(what, name, reason string) error {
 // unusable deals with a malformed registration that pi would accept.
 func (x *extension) unusable(what, name, reason string) error {
 	if !x.checksFew() {
-		return x.invalid(what, name, reason+stubs.Dialect().SettingHint("only that part is left out", stubs.RegistrationChecksAll))
+		return x.invalid(what, name,
+			reason+stubs.Dialect().SettingHint("only that part is left out", stubs.RegistrationChecksAll))
 	}
 	x.reject(what, name, reason)
 	return nil

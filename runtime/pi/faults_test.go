@@ -40,22 +40,26 @@ func TestAFaultSetsOneExtensionAside(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			engine, paths := open(t, pi.Options{Profile: desktopWith(nil), StallLimit: shortStall}), extensions("faulty.ts", "healthy.ts")
+			engine := open(t, pi.Options{Profile: desktopWith(nil), StallLimit: shortStall})
+			paths := extensions("faulty.ts", "healthy.ts")
 			asked := make(chan struct{})
-			bystander := start(t, engine, pi.SessionOptions{Paths: paths[1:], Host: wire.Host{UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
-				if p.Request.Kind == "input" {
-					close(asked)
-					<-ctx.Done()
-				}
-				return wire.UIResponse{}, nil
-			}}})
+			bystander := start(t, engine, pi.SessionOptions{Paths: paths[1:],
+				Host: wire.Host{UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
+					if p.Request.Kind == "input" {
+						close(asked)
+						<-ctx.Done()
+					}
+					return wire.UIResponse{}, nil
+				}}})
 			pending := make(chan string)
 			go func() { pending <- say(t, bystander, "ask") }()
 			<-asked
 
 			session := start(t, engine, pi.SessionOptions{Paths: paths})
-			outcome, err := session.Emit(t.Context(), "tool_call", api.ObjectOf("toolName", kind, "input", api.ObjectOf("native", panics)))
-			if verdict, _ := outcome.Result.(*api.Object); err != nil || verdict.Text("reason") != "the healthy gate ran" {
+			outcome, err := session.Emit(t.Context(), "tool_call",
+				api.ObjectOf("toolName", kind, "input", api.ObjectOf("native", panics)))
+			verdict, _ := outcome.Result.(*api.Object)
+			if err != nil || verdict.Text("reason") != "the healthy gate ran" {
 				t.Errorf("the gate after the fault gave %v, %v", outcome.Result, err)
 			}
 			wantSetAside(t, session, paths[0], cause)
@@ -75,7 +79,8 @@ func TestAFaultWhileStarting(t *testing.T) {
 	for _, name := range []string{"faulty-import.ts", "faulty-factory.ts", "faulty.ts"} {
 		t.Run(name, func(t *testing.T) {
 			paths := extensions("healthy.ts", name)
-			session := start(t, open(t, pi.Options{Profile: desktopWith(nil)}), pi.SessionOptions{Paths: paths, State: wire.State{SystemPrompt: new("recursion")}})
+			session := start(t, open(t, pi.Options{Profile: desktopWith(nil)}),
+				pi.SessionOptions{Paths: paths, State: wire.State{SystemPrompt: new("recursion")}})
 			if d := wantSetAside(t, session, paths[1], "call stack"); !strings.Contains(d.Stack, name+":") {
 				t.Errorf("the stack does not show the source: %q", d.Stack)
 			}
@@ -89,7 +94,9 @@ func TestAFaultWhileStarting(t *testing.T) {
 func TestALoopEndsSoonAfterItsBudget(t *testing.T) {
 	t.Parallel()
 	paths := extensions("faulty.ts", "healthy.ts")
-	session := start(t, open(t, pi.Options{Profile: desktopWith(map[string]int{"handler": 500}), StallLimit: time.Hour}), pi.SessionOptions{Paths: paths})
+	session := start(t, open(t, pi.Options{
+		Profile: desktopWith(map[string]int{"handler": 500}), StallLimit: time.Hour,
+	}), pi.SessionOptions{Paths: paths})
 	outcome, err := session.Emit(t.Context(), "tool_call", api.ObjectOf("toolName", "loop"))
 	if err != nil || outcome.Result == nil {
 		t.Errorf("the gate that waited behind the loop gave %v, %v", outcome.Result, err)
@@ -138,7 +145,8 @@ func TestUnfitValuesAreRefusedAtTheBoundary(t *testing.T) {
 	}
 	cycle := map[string]any{}
 	cycle["self"] = cycle
-	if _, err := session.ExecuteTool(t.Context(), pi.ToolCall{Name: "value", Input: cycle}); api.CodeOf(err) != api.InvalidArgument {
+	_, err := session.ExecuteTool(t.Context(), pi.ToolCall{Name: "value", Input: cycle})
+	if api.CodeOf(err) != api.InvalidArgument {
 		t.Errorf("cyclic input gave %v", err)
 	}
 }

@@ -13,11 +13,16 @@ import (
 func (m piMembers) RegisterFlag(name string, options stubs.FlagOptions) error {
 	if name == "" {
 		return m.unusable("flag", name, "it has no name")
-	} else if kind := api.KindOf(options.Default); options.Default != nil && options.Type != "" && kind != "a "+options.Type {
+	} else if kind := api.KindOf(options.Default); options.Default != nil && options.Type != "" &&
+		kind != "a "+options.Type {
 		return m.invalid("flag", name, "its default is "+kind+", not a "+options.Type)
 	}
-	flag := wire.Flag{ExtensionID: m.id, Name: name, Type: options.Type, Description: options.Description, Default: options.Default}
-	m.register(0, func() { m.flags = replaceOrAppend(m.flags, flag, func(own wire.Flag) bool { return own.Name == name }) })
+	flag := wire.Flag{
+		ExtensionID: m.id, Name: name, Type: options.Type, Description: options.Description, Default: options.Default,
+	}
+	m.register(0, func() {
+		m.flags = replaceOrAppend(m.flags, flag, func(own wire.Flag) bool { return own.Name == name })
+	})
 	return nil
 }
 
@@ -66,7 +71,8 @@ func (e *Engine) CheckFlags(values *api.Object, catalog wire.Catalog) error {
 			return invalid("--flag %s would be ignored, since extensions get only their defaults in the %s profile%s",
 				name, e.profile.Name, stubs.Dialect().Hint("it works", readsFlags))
 		case i < 0 && allLoaded:
-			return invalid("no extension declares the flag %q; the flags are: %s", name, cmp.Or(strings.Join(declared, ", "), "none"))
+			return invalid("no extension declares the flag %q; the flags are: %s", name,
+				cmp.Or(strings.Join(declared, ", "), "none"))
 		case i < 0:
 			return api.Errorf(api.NotFound, "no extension that has loaded declares the flag %q", name)
 		case catalog.Flags[i].Type == "boolean" && !slices.Contains([]api.Value{true, "true", "false"}, value):

@@ -86,7 +86,8 @@ func (folds) ChainedMessages(d *dispatch) api.Outcome {
 			d.set("messages", messages)
 		}
 		if hadPrompt && !startsWithSystem(d.payload.List("messages")) {
-			h.extension.fail(d.event, errors.New("the handler dropped the first system message, so the request has no system prompt"))
+			h.extension.fail(d.event,
+				errors.New("the handler dropped the first system message, so the request has no system prompt"))
 		}
 	}
 	return outcomeOf(d.pick("messages"))
@@ -146,7 +147,8 @@ func (folds) ChainedResult(d *dispatch) api.Outcome {
 func (folds) StopAtCancel(d *dispatch) api.Outcome {
 	var last *api.Object
 	for h := range d.handlers() {
-		if last = cmp.Or(d.call(h, d.payload, readResult).object(), last); api.Truthy(last.Get("cancel")) {
+		last = cmp.Or(d.call(h, d.payload, readResult).object(), last)
+		if api.Truthy(last.Get("cancel")) {
 			break
 		}
 	}
@@ -228,7 +230,8 @@ func (folds) FirstOverride(d *dispatch) api.Outcome {
 			r.err = errors.New("the handler must return undefined, {operations} or {result}")
 			h.extension.fail(d.event, r.err)
 		}
-		if d.err = r.err; r.err != nil || r.result != nil {
+		d.err = r.err
+		if r.err != nil || r.result != nil {
 			return outcomeOf(r.object())
 		}
 	}

@@ -56,8 +56,8 @@ func (op *operation) gate(payload *api.Object) (api.Outcome, error) {
 		outcome.Edited = api.NewObject(1).Set("input", input)
 	}
 	s.locked(func() {
-		kept := s.state.approved[max(0, len(s.state.approved)+1-maxApprovedCalls):]
-		s.state.approved = append(kept, approvedCall{payload.Text("toolCallId"), name, given, input})
+		s.state.approved = s.state.approved[max(0, len(s.state.approved)+1-maxApprovedCalls):]
+		s.state.approved = append(s.state.approved, approvedCall{payload.Text("toolCallId"), name, given, input})
 	})
 	return outcome, nil
 }

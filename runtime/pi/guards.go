@@ -52,7 +52,8 @@ func (h *history) noteTool(extension, name string) {
 func (h *history) of(extension, event string) (started, handled bool, tools []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.facts[fact{extension: extension, started: true}], h.facts[fact{extension: extension, event: event}], h.tools[extension]
+	return h.facts[fact{extension: extension, started: true}], h.facts[fact{extension: extension, event: event}],
+		h.tools[extension]
 }
 
 // SetAside keeps the extension whose entry file is at path from loading, with reason as its load
@@ -107,11 +108,13 @@ func (s *Session) absentGuard(g *generation, event string) error {
 		return nil
 	}
 	if g.cutShort != nil {
-		return api.Errorf(api.Denied, "the call is refused until a reload, because not all extensions were loaded: %v", g.cutShort)
+		return api.Errorf(api.Denied, "the call is refused until a reload, because not all extensions were loaded: %v",
+			g.cutShort)
 	}
 	for _, x := range g.extensions {
 		if x.failure != nil && s.isGuard(x, event) {
-			return api.Errorf(api.Denied, "the call is refused, because %s may have to guard it and is not running: %v", x.id, x.failure)
+			return api.Errorf(api.Denied, "the call is refused, because %s may have to guard it and is not running: %v",
+				x.id, x.failure)
 		}
 	}
 	return nil

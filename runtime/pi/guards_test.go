@@ -18,7 +18,8 @@ import (
 // role writes an extension that can be crashed by the command "crash", and whose factory also runs body.
 func role(t *testing.T, body string) string {
 	path := filepath.Join(must(filepath.EvalSymlinks(t.TempDir())), "role.ts")
-	source := fmt.Sprintf(`import * as is from %q; export default (pi) => { is.crashable(pi); %s }`, extensions("guard.ts")[0], body)
+	source := fmt.Sprintf(`import * as is from %q; export default (pi) => { is.crashable(pi); %s }`,
+		extensions("guard.ts")[0], body)
 	must(0, os.WriteFile(path, []byte(source), 0o600))
 	return path
 }
@@ -43,11 +44,14 @@ func TestCallsAreRefusedWhileAGuardIsSetAside(t *testing.T) {
 			crashed, earlier := start(t, engine, options), start(t, engine, options)
 			_, _ = crashed.RunCommand(t.Context(), "crash", "")
 
-			for name, s := range map[string]*pi.Session{"crashed": crashed, "earlier": earlier, "later": start(t, engine, options)} {
+			for name, s := range map[string]*pi.Session{
+				"crashed": crashed, "earlier": earlier, "later": start(t, engine, options),
+			} {
 				if reason := refusal(t, s); strings.Contains(reason, "call stack") != guards {
 					t.Errorf("the %s session says %q", name, reason)
 				}
-				if _, err := s.ExecuteTool(t.Context(), pi.ToolCall{Name: "bash"}); (api.CodeOf(err) == api.Denied) != guards {
+				_, err := s.ExecuteTool(t.Context(), pi.ToolCall{Name: "bash"})
+				if (api.CodeOf(err) == api.Denied) != guards {
 					t.Errorf("running a tool in the %s session gives %v", name, err)
 				}
 			}
@@ -109,7 +113,8 @@ func TestACallWaitsForTheGatesOfARestartingSession(t *testing.T) {
 
 func TestAGateSeesWhatTheToolGets(t *testing.T) {
 	for _, profile := range []string{"headless", "desktop"} {
-		s := start(t, open(t, pi.Options{Profile: must(pi.Profile(profile))}), pi.SessionOptions{Paths: extensions("preparing.ts")})
+		s := start(t, open(t, pi.Options{Profile: must(pi.Profile(profile))}),
+			pi.SessionOptions{Paths: extensions("preparing.ts")})
 		call := func(input *api.Object, passEdited bool) string {
 			event := &contract.ToolCallEvent{ToolName: "wipe", ToolCallID: "c", Input: input}
 			if verdict := must(s.Events().ToolCall(t.Context(), event)); verdict != nil {

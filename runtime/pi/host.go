@@ -44,7 +44,8 @@ func ask[T any](life context.Context, s *Session, send func() (T, error)) (answe
 		err    error
 	}
 	replied := make(chan reply, 1)
-	if s.outbox.Flush(life, -1); life.Err() == nil {
+	s.outbox.Flush(life, -1)
+	if life.Err() == nil {
 		go func() {
 			answer, err := send()
 			replied <- reply{answer, err}

@@ -61,7 +61,8 @@ func watchfulHost(t *testing.T) wire.Host {
 
 func stopped(err error) bool {
 	code := api.CodeOf(err)
-	return code == api.Aborted || code == api.Closed || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	return code == api.Aborted || code == api.Closed || errors.Is(err, context.Canceled) ||
+		errors.Is(err, context.DeadlineExceeded)
 }
 
 // randomAction returns something that a host may do to a session at any moment. Work takes up to longest milliseconds.
@@ -136,7 +137,8 @@ func TestLifecycleHoldsInAnyOrder(t *testing.T) {
 				if broken := say(t, judge, "verdict"); broken != "" {
 					t.Error(broken)
 				}
-				if shutdowns := must(strconv.Atoi(say(t, judge, "shutdowns"))); shutdowns < sessions || shutdowns > sessions*int(1+seed%2) {
+				shutdowns := must(strconv.Atoi(say(t, judge, "shutdowns")))
+				if shutdowns < sessions || shutdowns > sessions*int(1+seed%2) {
 					t.Errorf("%d sessions were shut down %d times", sessions, shutdowns)
 				}
 			})
@@ -151,7 +153,8 @@ func TestInvalidateReloadsEachSessionAtItsTurnBoundary(t *testing.T) {
 	engine.Invalidate()
 	reasons := []string{say(t, idle, "ping"), say(t, busy, "ping")}
 	must(0, busy.Update(t.Context(), wire.State{Idle: new(true)}))
-	if reasons = append(reasons, say(t, busy, "ping")); !slices.Equal(reasons, []string{"reload", "startup", "reload"}) {
+	reasons = append(reasons, say(t, busy, "ping"))
+	if !slices.Equal(reasons, []string{"reload", "startup", "reload"}) {
 		t.Errorf("the sessions last started for %v", reasons)
 	}
 }

@@ -20,10 +20,12 @@ func (m piMembers) SendUserMessage(content api.Value, options stubs.UserMessageO
 	var images []*api.Object
 	if !isText {
 		var blocks []*api.Object
-		if err := surface.DecodeArguments("pi.sendUserMessage", []api.Value{content}, surface.Param{Name: "content", Target: &blocks}); err != nil {
+		if err := surface.DecodeArguments("pi.sendUserMessage", []api.Value{content},
+			surface.Param{Name: "content", Target: &blocks}); err != nil {
 			return err
 		}
-		if text = Text(blocks); s.profile.Has(stubs.MessagePartsConcatenated) {
+		text = Text(blocks)
+		if s.profile.Has(stubs.MessagePartsConcatenated) {
 			var joined strings.Builder
 			for _, block := range blocks {
 				joined.WriteString(Text([]*api.Object{block}))
@@ -38,7 +40,8 @@ func (m piMembers) SendUserMessage(content api.Value, options stubs.UserMessageO
 		}
 	}
 	return m.tell("sendUserMessage", func(ctx context.Context) error {
-		queued, err := s.host.QueuePush(ctx, wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text, Images: images})
+		queued, err := s.host.QueuePush(ctx,
+			wire.QueuePushParams{SessionID: s.id, IdempotencyKey: rand.Text(), Content: text, Images: images})
 		// The message stays queued after a stop, but it no longer jumps the queue.
 		if err != nil || options.DeliverAs != "steer" || owner != nil && owner.stopped() {
 			return err
@@ -50,7 +53,8 @@ func (m piMembers) SendUserMessage(content api.Value, options stubs.UserMessageO
 func (m piMembers) SendMessage(message contract.CustomMessage, options stubs.MessageOptions) error {
 	s := m.session
 	params := wire.SendMessageParams{
-		SessionID: s.id, Message: api.MustEncode(message).(*api.Object), TriggerTurn: options.TriggerTurn, DeliverAs: options.DeliverAs,
+		SessionID: s.id, Message: api.MustEncode(message).(*api.Object), TriggerTurn: options.TriggerTurn,
+		DeliverAs: options.DeliverAs,
 	}
 	return m.tell("sendMessage", func(ctx context.Context) error { return s.host.SendMessage(ctx, params) })
 }

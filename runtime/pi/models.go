@@ -15,7 +15,10 @@ import (
 
 // publicModelFields is a list of what may be shown, so that a key, token,
 // header or address that a host pushes with a model never reaches an extension.
-var publicModelFields = []string{"id", "name", "api", "provider", "reasoning", "thinkingLevels", "thinkingLevelMap", "input", "cost", "contextWindow", "maxTokens"}
+var publicModelFields = []string{
+	"id", "name", "api", "provider", "reasoning", "thinkingLevels", "thinkingLevelMap", "input", "cost",
+	"contextWindow", "maxTokens",
+}
 
 func publicModel(model *api.Object) *api.Object {
 	public := api.NewObject(len(publicModelFields) + 1)
@@ -39,7 +42,8 @@ func (c caller) models() []*api.Object {
 		known := slices.Clone(st.Models)
 		provider := st.Model.Text("provider")
 		// A binding to an agent that is gone names no model.
-		if st.Model.Text("id") != "" && !isAgentProvider(provider) && !slices.ContainsFunc(known, sameModel(provider, st.Model.Text("id"))) {
+		if st.Model.Text("id") != "" && !isAgentProvider(provider) &&
+			!slices.ContainsFunc(known, sameModel(provider, st.Model.Text("id"))) {
 			known = append(known, st.Model)
 		}
 		for _, model := range known {
@@ -66,7 +70,9 @@ func (m registryMembers) Find(provider, id string) (*api.Object, error) {
 }
 
 func (m registryMembers) GetProviderAuthStatus(provider string) (stubs.AuthStatus, error) {
-	listed := slices.ContainsFunc(m.models(), func(model *api.Object) bool { return model.Text("provider") == provider })
+	listed := slices.ContainsFunc(m.models(), func(model *api.Object) bool {
+		return model.Text("provider") == provider
+	})
 	return stubs.AuthStatus{Configured: listed}, nil
 }
 
@@ -145,7 +151,8 @@ func (m piMembers) adopt(life context.Context, model, previous *api.Object) {
 // binding describes a model and level for the host to save. The caller holds mu.
 func (s *Session) binding(model *api.Object, level string) wire.ConfigureModelParams {
 	return wire.ConfigureModelParams{
-		SessionID: s.id, Mode: s.state.Mode, ProviderID: model.Text("provider"), ModelID: model.Text("id"), ThinkingLevel: level,
+		SessionID: s.id, Mode: s.state.Mode, ProviderID: model.Text("provider"), ModelID: model.Text("id"),
+		ThinkingLevel: level,
 	}
 }
 
@@ -188,10 +195,12 @@ func nearestLevel(model *api.Object, wanted string) string {
 	all := slices.Concat(usual, unusual)
 	for _, level := range all {
 		reached = reached || level == wanted || !slices.Contains(all, wanted)
-		if mapped := model.Object("thinkingLevelMap").Get(level); mapped == api.Null || mapped == nil && slices.Contains(unusual, level) {
+		mapped := model.Object("thinkingLevelMap").Get(level)
+		if mapped == api.Null || mapped == nil && slices.Contains(unusual, level) {
 			continue
 		}
-		if nearest = level; reached {
+		nearest = level
+		if reached {
 			break
 		}
 	}

@@ -27,7 +27,9 @@ type module struct {
 
 // importModule waits for the module at path. The import itself belongs to no
 // session, so one that closes meanwhile does not spoil it for the others.
-func (vm *machine) importModule(ctx context.Context, js *engine.VM, path, cwd string, budget time.Duration) (*module, error) {
+func (vm *machine) importModule(
+	ctx context.Context, js *engine.VM, path, cwd string, budget time.Duration,
+) (*module, error) {
 	vm.mu.Lock()
 	m, refusal := vm.modules[path], context.Cause(js.Context())
 	if reason := vm.aside[path]; reason != nil {
@@ -53,7 +55,8 @@ func (vm *machine) evaluate(js *engine.VM, m *module, path string, budget time.D
 	defer close(m.ready)
 	scope := js.NewScope(js.Context(), m)
 	scope.Extension, scope.Budget = path, budget
-	if m.factory, m.err = loader.Import(js, scope, path); m.err != nil {
+	m.factory, m.err = loader.Import(js, scope, path)
+	if m.err != nil {
 		vm.mu.Lock()
 		defer vm.mu.Unlock()
 		if vm.modules[path] == m {

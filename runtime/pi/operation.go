@@ -130,7 +130,9 @@ func (inv *invocation) limitAsHandler() {
 	}
 }
 
-func (inv *invocation) run(start func() (api.Value, error), finish func(api.Value, error) (api.Value, error)) (api.Value, error) {
+func (inv *invocation) run(
+	start func() (api.Value, error), finish func(api.Value, error) (api.Value, error),
+) (api.Value, error) {
 	defer inv.extension.session.prompts.Sweep()
 	return inv.scope.Run(start, finish)
 }

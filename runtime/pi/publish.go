@@ -24,8 +24,10 @@ func (s *Session) Catalog() wire.Catalog {
 	defer s.mu.Unlock()
 	g := s.generations.Current().listed()
 	return wire.Catalog{
-		Reports: g.reports(), Tools: s.toolList(g), Commands: s.commandList(g), Diagnostics: s.generations.Current().diagnostics.List(),
-		Flags: gather(g, func(x *extension) []wire.Flag { return x.flags }), Shortcuts: g.shortcutList(), Agents: g.agentList(),
+		Reports: g.reports(), Tools: s.toolList(g), Commands: s.commandList(g),
+		Diagnostics: s.generations.Current().diagnostics.List(),
+		Flags:       gather(g, func(x *extension) []wire.Flag { return x.flags }), Shortcuts: g.shortcutList(),
+		Agents: g.agentList(),
 	}
 }
 
@@ -40,7 +42,9 @@ func (g *generation) listed() *generation {
 func (g *generation) reports() []wire.Report {
 	reports := make([]wire.Report, len(g.extensions))
 	for i, x := range g.extensions {
-		r := wire.Report{ExtensionID: x.id, ExtensionLabel: x.label, State: "loaded", EventNames: slices.Clone(x.eventNames)}
+		r := wire.Report{
+			ExtensionID: x.id, ExtensionLabel: x.label, State: "loaded", EventNames: slices.Clone(x.eventNames),
+		}
 		if x.failure != nil {
 			r.State = "error"
 		}
@@ -77,7 +81,8 @@ func (s *Session) publish(g *generation) {
 	commands := wire.PublishCommandsParams{SessionID: s.id}
 	tools := wire.PublishToolsParams{SessionID: s.id}
 	diagnostics := wire.PublishDiagnosticsParams{SessionID: s.id, Diagnostics: g.diagnostics.List()}
-	if g = g.listed(); lists&publishCommands != 0 {
+	g = g.listed()
+	if lists&publishCommands != 0 {
 		commands.Commands = s.commandList(g)
 	}
 	if lists&publishTools != 0 {

@@ -130,7 +130,8 @@ func (s *Session) Update(ctx context.Context, change wire.State) error {
 	s.state.apply(change)
 	s.generations.SetIdle(*s.state.Idle)
 	shadowed := s.dropShadowedCommands()
-	if change.Tools != nil || change.ActiveTools != nil || change.ChosenTools != nil || change.Mode != "" || change.AllowedTools != nil || change.DeferTools != nil {
+	if change.Tools != nil || change.ActiveTools != nil || change.ChosenTools != nil || change.Mode != "" ||
+		change.AllowedTools != nil || change.DeferTools != nil {
 		s.schedule(s.generations.Current(), publishTools)
 	}
 	s.mu.Unlock()

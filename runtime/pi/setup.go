@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 )
 
 // appenders are the methods by which newSession's setup adds an entry. Each

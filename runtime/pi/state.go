@@ -7,8 +7,8 @@ import (
 
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
-	"github.com/pikit-dev/pikit/runtime/internal/pi/pushed"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/pushed"
 )
 
 // agentMode is the host's mode in which every tool may run.

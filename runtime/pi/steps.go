@@ -107,7 +107,7 @@ func (st steps) Shutdown(g *generation, reason string, canRun bool) {
 	s := st.session
 	s.prompts.Cancel("", "")
 	if canRun {
-		op, _ := s.track(s.ctx, g, lifecycle.UntilDone) // never refused
+		op, _ := s.track(s.ctx, g, lifecycle.UntilDone) // work that lasts until it is done is never refused
 		_, _ = op.emit(contract.EventSessionShutdown, api.ObjectOf("reason", reason))
 		op.finish()
 	}

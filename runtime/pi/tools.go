@@ -35,7 +35,10 @@ func (m piMembers) RegisterTool(definition stubs.ToolDefinition) error {
 	case definition.Execute == nil && !m.checksFew():
 		return m.unusable("tool", name, "it has no execute function")
 	}
-	t := &tool{definition, m.extension, sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileTolerantly(definition.Parameters) })}
+	t := &tool{
+		definition, m.extension,
+		sync.OnceValues(func() (*schema.Schema, error) { return schema.CompileTolerantly(definition.Parameters) }),
+	}
 	var holder string
 	m.register(publishTools|publishReports, func() {
 		earlier := m.generation.findTool(name)
@@ -110,7 +113,9 @@ func (s *Session) toolCatalog(g *generation) []catalogRow {
 		places[t.Name], rows = len(rows), append(rows, catalogRow{HostTool: t})
 	}
 	for _, t := range gather(g, func(x *extension) []*tool { return x.tools }) {
-		row := catalogRow{HostTool: wire.HostTool{Name: t.Name, Description: t.Description, Parameters: t.Parameters}, tool: t}
+		row := catalogRow{
+			HostTool: wire.HostTool{Name: t.Name, Description: t.Description, Parameters: t.Parameters}, tool: t,
+		}
 		row.Deferred = new(*s.state.DeferTools || !*cmp.Or(t.DefaultActive, new(true)) || !row.offered())
 		if i, taken := places[t.Name]; !taken {
 			places[t.Name], rows = len(rows), append(rows, row)
@@ -210,7 +215,8 @@ func (c caller) toolInfos(onlyCallable bool) ([]stubs.ToolInfo, error) {
 			info.Parameters, info.PromptGuidelines = t.Parameters, t.PromptGuidelines
 			info.Exposure, info.SourceInfo = row.exposure(), t.extension.sourceInfo()
 		default:
-			info.Parameters, info.Exposure, info.SourceInfo = row.Parameters, row.exposure(), hostSource("builtin", row.Name)
+			info.Parameters, info.Exposure, info.SourceInfo = row.Parameters, row.exposure(), hostSource("builtin",
+				row.Name)
 		}
 		infos = append(infos, info)
 	}
@@ -218,7 +224,9 @@ func (c caller) toolInfos(onlyCallable bool) ([]stubs.ToolInfo, error) {
 }
 
 func (x *extension) sourceInfo() *stubs.SourceInfo {
-	return &stubs.SourceInfo{Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id)}
+	return &stubs.SourceInfo{
+		Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id),
+	}
 }
 
 func hostSource(source, name string) *stubs.SourceInfo {

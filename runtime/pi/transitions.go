@@ -73,7 +73,9 @@ func (m commandMembers) Reload() (api.Task[api.Value], error) {
 }
 
 // transition asks the host to move. A host that fails counts as having refused.
-func transition[P any](m commandMembers, member string, move func(context.Context, P) (wire.Transition, error), params P, next api.Func) api.Task[stubs.Cancellable] {
+func transition[P any](
+	m commandMembers, member string, move func(context.Context, P) (wire.Transition, error), params P, next api.Func,
+) api.Task[stubs.Cancellable] {
 	s := m.session
 	return func(life context.Context) (stubs.Cancellable, error) {
 		// The host may close this session as part of the move.

@@ -53,7 +53,8 @@ func faultOf(js *engine.VM) *engine.Fault {
 func (m *machine) forget(path string, stale *module) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if delete(m.aside, path); m.modules[path] == stale {
+	delete(m.aside, path)
+	if m.modules[path] == stale {
 		delete(m.modules, path)
 	}
 }

@@ -62,7 +62,8 @@ func (a adapter) use(member *surface.Member) (api.Value, error) {
 	case !a.Is(registry.Loading, registry.Active, registry.Stopping), a.call != nil && !a.Is(registry.Active):
 		return nil, a.errGone()
 	case a.call != nil && a.call.ctx.Err() != nil:
-		return nil, api.Errorf(api.Closed, "%s has expired, because the tool or route that got this context has ended", member.Label)
+		return nil, api.Errorf(api.Closed, "%s has expired, because the tool or route that got this context has ended",
+			member.Label)
 	case featureOf(member) != "":
 		return a.useFeature(member)
 	}

@@ -18,9 +18,12 @@ const maxCollecting = 8
 func instantShape() *api.Object { return shape.Is("string", "number") }
 
 var agendaShape = shape.Of(func() *api.Object {
-	item := shape.Record("id", shape.Text(1000), "title", shape.Is("string"), "at", instantShape(), "end?", instantShape(),
-		"allDay?", shape.Is("boolean"), "origin", shape.Text(1000), "url?", shape.Is("string"), "location?", shape.Is("string"))
-	return shape.Record("items", shape.List(item, 0, 1000), "truncated?", shape.Is("boolean"), "warnings?", shape.List(shape.Is("string"), 0, 100))
+	item := shape.Record("id", shape.Text(1000), "title", shape.Is("string"), "at", instantShape(),
+		"end?", instantShape(),
+		"allDay?", shape.Is("boolean"), "origin", shape.Text(1000), "url?", shape.Is("string"),
+		"location?", shape.Is("string"))
+	return shape.Record("items", shape.List(item, 0, 1000), "truncated?", shape.Is("boolean"),
+		"warnings?", shape.List(shape.Is("string"), 0, 100))
 })
 
 // instantOf refuses a time of day with no offset, whose meaning would depend on the machine.
@@ -59,7 +62,7 @@ func (a adapter) Agenda(span contract.AgendaRange, of, signal api.Ref) (api.Task
 	if r == nil {
 		return nil, api.Errorf(api.Closed, "pikobot.agenda needs the context of a tool or route that is still running")
 	}
-	ctx, release := engine.WithSignal(a.js, r.ctx, signal)
+	ctx, release := engine.WithSignal(r.ctx, a.js, signal)
 	return func(context.Context) (contract.Agenda, error) {
 		defer release()
 		return r.agenda(ctx, span)
@@ -87,13 +90,15 @@ func (folds) MergedAgenda(d *dispatch) api.Outcome {
 	for _, h := range d.handlers {
 		part, err := d.contribution(h)
 		if err != nil {
-			part = contract.Agenda{Truncated: true, Warnings: []string{fmt.Sprintf("%s is missing from the agenda: %v", h.id, err)}}
+			part = contract.Agenda{
+				Truncated: true, Warnings: []string{fmt.Sprintf("%s is missing from the agenda: %v", h.id, err)},
+			}
 		}
 		whole.Items, whole.Warnings = append(whole.Items, part.Items...), append(whole.Warnings, part.Warnings...)
 		whole.Truncated = whole.Truncated || part.Truncated
 	}
 	slices.SortStableFunc(whole.Items, func(a, b contract.AgendaItem) int {
-		first, _ := instantOf(a.At) // both have been checked
+		first, _ := instantOf(a.At) // both times were validated when they were added
 		second, _ := instantOf(b.At)
 		return first.Compare(second)
 	})
@@ -106,7 +111,8 @@ func (d *dispatch) contribution(h hookHandler) (part contract.Agenda, err error)
 	}
 	defer func() { h.reportHook(d.hook, err) }()
 	returned, err := h.ask(d.ctx, d.budget(), d.script(h))
-	if returned = h.in.vault.Value(returned); err == nil {
+	returned = h.in.vault.Value(returned)
+	if err == nil {
 		err = agendaShape.Check("agenda", returned)
 	}
 	if err != nil {

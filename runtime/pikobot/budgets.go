@@ -46,7 +46,8 @@ func (r *Run) notice() string {
 	if calls > fewCalls && turns > fewTurns {
 		return ""
 	}
-	return fmt.Sprintf("Budget: %d tool calls and %d model turns remain in this run. Finish, and say what is left undone.", calls, turns)
+	return fmt.Sprintf("Budget: %d tool calls and %d model turns remain in this run. Finish, and say what "+
+		"is left undone.", calls, turns)
 }
 
 // allowForBuild doubles the time limit, counted from the run's beginning, so that more builds gain nothing.

@@ -48,7 +48,8 @@ func (b builds) Update(buildID, status, diagnostic string) error {
 	if err := b.allowed(); err != nil {
 		return err
 	} else if !slices.Contains([]string{"generating", buildRepairing, store.Failed, store.Interrupted}, status) {
-		return invalid("a build's status may be set to generating, repairing, failed or interrupted, and stage sets the others")
+		return invalid(
+			"a build's status may be set to generating, repairing, failed or interrupted, and stage sets the others")
 	}
 	return in.store.UpdateBuild(b.run.record.ID, buildID, status, units.Head(in.vault.Text(diagnostic), maxDiagnostic))
 }
@@ -58,21 +59,27 @@ func (b builds) Stage(buildID string, given *api.Object) (api.Task[*stubs.Staged
 	if err := b.allowed(); err != nil {
 		return nil, err
 	}
-	return giving[*stubs.Staged](b.service("stage", api.ObjectOf("buildId", buildID, "module", given), func(ctx context.Context) (api.Value, error) {
-		a, stored, err := in.inspect(ctx, given.Clone())
-		if err != nil {
-			return nil, err
-		}
-		outcome, err := in.modules.activate(ctx, a.ID, func() error { return in.store.StageBuild(r.record.ID, buildID, stored, r.parents()) })
-		if err != nil {
-			return nil, err
-		}
-		status := store.Failed
-		if outcome.Activated {
-			status = store.Active
-			r.load(outcome.Tools...)
-		}
-		staged := stubs.Staged{Activated: outcome.Activated, Tools: outcome.Tools, Error: outcome.Error, Hash: stored.Hash, Module: a, Report: artifact.Report()}
-		return api.MustEncode(staged), in.store.FinishBuild(buildID, status, outcome.Error)
-	})), nil
+	return giving[*stubs.Staged](b.service("stage", api.ObjectOf("buildId", buildID, "module", given),
+		func(ctx context.Context) (api.Value, error) {
+			a, stored, err := in.inspect(ctx, given.Clone())
+			if err != nil {
+				return nil, err
+			}
+			outcome, err := in.modules.activate(ctx, a.ID, func() error {
+				return in.store.StageBuild(r.record.ID, buildID, stored, r.parents())
+			})
+			if err != nil {
+				return nil, err
+			}
+			status := store.Failed
+			if outcome.Activated {
+				status = store.Active
+				r.load(outcome.Tools...)
+			}
+			staged := stubs.Staged{
+				Activated: outcome.Activated, Tools: outcome.Tools, Error: outcome.Error, Hash: stored.Hash, Module: a,
+				Report: artifact.Report(),
+			}
+			return api.MustEncode(staged), in.store.FinishBuild(buildID, status, outcome.Error)
+		})), nil
 }

@@ -61,7 +61,8 @@ func (r *Run) catalog(offset int) *api.Object {
 		}
 		groups[i].Tools = append(groups[i].Tools, t.name)
 	}
-	return api.ObjectOf("groups", groups, "nextOffset", nextOffset(offset+catalogPage, offset+catalogPage < len(tools)), "total", len(tools))
+	return api.ObjectOf("groups", groups, "nextOffset", nextOffset(offset+catalogPage, offset+catalogPage < len(tools)),
+		"total", len(tools))
 }
 
 func nextOffset(offset int, more bool) api.Value {
@@ -84,7 +85,8 @@ func loadTools(c *invocation, input *api.Object) (any, error) {
 		}
 	}
 	c.run.load(names...)
-	return api.ObjectOf("loaded", names, "availableNextRequest", true, "authority", "Loading a tool shows its definition, and permits nothing new."), nil
+	return api.ObjectOf("loaded", names, "availableNextRequest", true,
+		"authority", "Loading a tool shows its definition, and permits nothing new."), nil
 }
 
 // Next spends a turn, and returns the run's next request to the model: the
@@ -113,7 +115,8 @@ func (r *Run) Next(ctx context.Context) (request model.Request, err error) {
 	r.selection.offered = nil
 	for _, t := range tools {
 		r.selection.offered = append(r.selection.offered, t.name)
-		request.Tools = append(request.Tools, model.Tool{Name: t.name, Description: t.description, Parameters: r.in.vault.Value(t.parameters.Document())})
+		request.Tools = append(request.Tools,
+			model.Tool{Name: t.name, Description: t.description, Parameters: r.in.vault.Value(t.parameters.Document())})
 	}
 	r.mu.Unlock()
 	request.System, err = r.instructions(ctx, tools)
@@ -125,14 +128,17 @@ func (r *Run) Next(ctx context.Context) (request model.Request, err error) {
 func (r *Run) instructions(ctx context.Context, visible []*tool) (string, error) {
 	in := r.in
 	current := cmp.Or(in.channel(r.record.Channel), &channel{})
-	guidance, err := in.fire(ctx, contract.EventInstructions, contract.InstructionsEvent{Envelope: r.envelope}, func(m *module) bool {
-		return m == current.module || len(m.toolNames()) == 0 || slices.ContainsFunc(visible, func(t *tool) bool { return t.module == m })
-	})
+	guidance, err := in.fire(ctx, contract.EventInstructions, contract.InstructionsEvent{Envelope: r.envelope},
+		func(m *module) bool {
+			return m == current.module || len(m.toolNames()) == 0 ||
+				slices.ContainsFunc(visible, func(t *tool) bool { return t.module == m })
+		})
 	if err != nil {
 		return "", err
 	}
 	parts := []string{decoded[string](guidance.Result)}
-	if workflows := in.modules.find(workflowsModule); r.record.Trusted && workflows != nil && workflows.Is(registry.Active) {
+	workflows := in.modules.find(workflowsModule)
+	if r.record.Trusted && workflows != nil && workflows.Is(registry.Active) {
 		approved, err := in.store.Instructions(store.Active)
 		if err != nil {
 			return "", err

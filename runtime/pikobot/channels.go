@@ -41,7 +41,9 @@ func (a adapter) RegisterChannel(adapter stubs.ChannelAdapter) (api.Task[api.Val
 	} else if _, err := c.recipients(); err != nil {
 		return nil, err
 	}
-	events, stop := a.in.events.listen(func(e Event) bool { return c.OnOutput != nil && (e.Channel == "" || e.Channel == c.ID) })
+	events, stop := a.in.events.listen(func(e Event) bool {
+		return c.OnOutput != nil && (e.Channel == "" || e.Channel == c.ID)
+	})
 	c.stopEvents = stop
 	if err := a.in.channels.Add(a.Member, c); err != nil {
 		stop()
@@ -71,7 +73,8 @@ func (c *channel) feed(events <-chan Event) {
 	defer close(c.drained)
 	for e := range events {
 		if m := c.module; m.Is(registry.Loading, registry.Active, registry.Stopping) {
-			m.reportHook(c.ID+".onOutput", m.run(context.Background(), stubs.BudgetHook, calling(c.OnOutput, api.MustEncode(e))))
+			m.reportHook(c.ID+".onOutput",
+				m.run(context.Background(), stubs.BudgetHook, calling(c.OnOutput, api.MustEncode(e))))
 		}
 	}
 }
@@ -117,8 +120,11 @@ func (c *channel) recipients() (all []recipient, err error) {
 		err = api.Decode(listed, &all)
 	}
 	for _, r := range all {
-		if id, target, qualified := strings.Cut(r.Name, ":"); id != c.ID || qualified && target == "" || checkLength("", r.Name, maxID) != nil || r.Send == nil {
-			return nil, invalid("the delivery %.100q must be named %s or %[2]s:TARGET, in up to %d characters, and be a function", r.Name, c.ID, maxID)
+		id, target, qualified := strings.Cut(r.Name, ":")
+		if id != c.ID || qualified && target == "" || checkLength("", r.Name, maxID) != nil || r.Send == nil {
+			return nil, invalid(
+				"the delivery %.100q must be named %s or %[2]s:TARGET, in up to %d characters, and be a function",
+				r.Name, c.ID, maxID)
 		}
 	}
 	return all, err

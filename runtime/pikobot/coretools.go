@@ -28,19 +28,24 @@ func recordOf(pairs ...any) *shape.Shape {
 func coreTools() []*tool {
 	return []*tool{{
 		name: toolsLoad, label: "Load tools", native: loadTools,
-		description: "Makes the named tools callable from the next request on. Without names, lists the page of the catalog that starts at offset.",
-		parameters:  recordOf("names?", shape.List(shape.Text(64), 1, loadsPerCall).Set("uniqueItems", true), "offset?", offsetShape()),
-		allows:      func(r *Run) bool { return !r.record.CitationRepair },
+		description: "Makes the named tools callable from the next request on. Without names, lists the page of the " +
+			"catalog that starts at offset.",
+		parameters: recordOf("names?", shape.List(shape.Text(64), 1, loadsPerCall).Set("uniqueItems", true),
+			"offset?", offsetShape()),
+		allows: func(r *Run) bool { return !r.record.CitationRepair },
 	}, {
 		name: "time", label: "Time", native: tellTime, parameters: recordOf(),
 		description: "Gives the present time, in UTC and where the assistant runs.",
 	}, {
 		name: "source_read", label: "Read a source", native: readSource,
-		description: "Reads a window of a kept message or tool result. Offsets count UTF-16 units; go on from nextOffset until it is null.",
-		parameters:  recordOf("id", shape.Text(maxID), "fromOffset?", offsetShape(), "maxChars?", shape.Integer(1, maxWindow)),
+		description: "Reads a window of a kept message or tool result. Offsets count UTF-16 units; go on from " +
+			"nextOffset until it is null.",
+		parameters: recordOf("id", shape.Text(maxID), "fromOffset?", offsetShape(),
+			"maxChars?", shape.Integer(1, maxWindow)),
 	}, {
 		name: "receipts_list", label: "List receipts", native: listReceipts,
-		description: "Lists earlier tool calls, newest first. The filter on arguments is exact, down to the order of keys, so no match proves nothing.",
+		description: "Lists earlier tool calls, newest first. The filter on arguments is exact, down to the order of " +
+			"keys, so no match proves nothing.",
 		parameters: recordOf("tool?", shape.Text(64), "arguments?", shape.Is("object"), "offset?", offsetShape(),
 			"limit?", shape.Integer(1, receiptsPerPage)),
 		allows: func(r *Run) bool {
@@ -51,7 +56,8 @@ func coreTools() []*tool {
 
 func tellTime(*invocation, *api.Object) (any, error) {
 	now := time.Now()
-	return api.ObjectOf("utc", now.UTC().Format(time.RFC3339), "local", now.Format(time.RFC3339), "weekday", now.Weekday().String()), nil
+	return api.ObjectOf("utc", now.UTC().Format(time.RFC3339), "local", now.Format(time.RFC3339),
+		"weekday", now.Weekday().String()), nil
 }
 
 // source returns a source that the run may read: any for the owner, and for another sender only the run's own.
@@ -85,8 +91,10 @@ func readSource(c *invocation, input *api.Object) (any, error) {
 		// One unit cannot hold a surrogate pair, and an empty window would get nowhere.
 		text := cmp.Or(units.Head(rest, length), units.Head(rest, 2))
 		to := from + units.Len(text)
-		return api.ObjectOf("id", source.ID, "kind", source.Kind, "text", text, "nextOffset", nextOffset(to, to < total),
-			"coverage", api.ObjectOf("from", from, "to", to, "total", total, "complete", from == 0 && to == total), "references", source.Related)
+		return api.ObjectOf("id", source.ID, "kind", source.Kind, "text", text,
+			"nextOffset", nextOffset(to, to < total),
+			"coverage", api.ObjectOf("from", from, "to", to, "total", total, "complete", from == 0 && to == total),
+			"references", source.Related)
 	}), nil
 }
 
@@ -100,10 +108,12 @@ func listReceipts(c *invocation, input *api.Object) (any, error) {
 	var listed []api.Value
 	for _, r := range receipts {
 		c.run.drawOn(r.SourceID)
-		listed = append(listed, api.ObjectOf("id", r.ID, "runId", r.RunID, "tool", r.Tool, "state", r.State, "sourceId", r.SourceID,
-			"createdAt", r.CreatedAt, "arguments", units.Head(c.run.in.vault.Text(r.Arguments), argumentsPreview)))
+		listed = append(listed,
+			api.ObjectOf("id", r.ID, "runId", r.RunID, "tool", r.Tool, "state", r.State, "sourceId", r.SourceID,
+				"createdAt", r.CreatedAt, "arguments", units.Head(c.run.in.vault.Text(r.Arguments), argumentsPreview)))
 	}
 	return largest(limit, func(count int) *api.Object {
-		return api.ObjectOf("receipts", listed[:min(count, len(listed))], "nextOffset", nextOffset(filter.Offset+count, count < len(listed)))
+		return api.ObjectOf("receipts", listed[:min(count, len(listed))],
+			"nextOffset", nextOffset(filter.Offset+count, count < len(listed)))
 	}), err
 }

@@ -24,10 +24,13 @@ var sharedSecrets = sync.OnceValue(func() []string {
 })
 
 var (
-	apiKeyShape = shape.Of(func() *api.Object { return shape.Record("type", shape.Any(), "key", shape.Text(maxSecret)) })
+	apiKeyShape = shape.Of(func() *api.Object {
+		return shape.Record("type", shape.Any(), "key", shape.Text(maxSecret))
+	})
 	// Providers add fields of their own to OAuth tokens, such as an account's id.
 	oauthShape = shape.Of(func() *api.Object {
-		return shape.Record("access", shape.Text(maxSecret), "refresh", shape.Is("string"), "expires", shape.Is("number")).Set("additionalProperties", true)
+		return shape.Record("access", shape.Text(maxSecret), "refresh", shape.Is("string"),
+			"expires", shape.Is("number")).Set("additionalProperties", true)
 	})
 )
 
@@ -40,13 +43,15 @@ func (c credentials) Read(provider string) (api.Task[*api.Object], error) {
 	return api.Done(c.in.vault.Credential(provider)), checkProvider(provider)
 }
 
-func (c credentials) Modify(provider string, change api.Func, options stubs.ModifyOptions) (api.Task[*api.Object], error) {
+func (c credentials) Modify(
+	provider string, change api.Func, options stubs.ModifyOptions,
+) (api.Task[*api.Object], error) {
 	if err := checkProvider(provider); err != nil {
 		return nil, err
 	} else if change == nil {
 		return nil, invalid("credentials.modify needs a function that maps the present credential to the next")
 	}
-	ctx, release := engine.WithSignal(c.js, c.js.Context(), options.Signal)
+	ctx, release := engine.WithSignal(c.js.Context(), c.js, options.Signal)
 	modify := c.in.vault.Modify(provider, func(ctx context.Context, current *api.Object) (*api.Object, error) {
 		var present api.Value
 		if current != nil {
@@ -91,7 +96,8 @@ func (c credentials) Delete(provider string) (api.Task[api.Value], error) {
 func (c credentials) Secret(name string) (api.Task[*string], error) {
 	own, prefixed := strings.CutPrefix(name, c.namespace())
 	if !slices.Contains(sharedSecrets(), name) && (!prefixed || !c.currentSetup().declares(own)) {
-		return nil, denied("%s cannot read the secret %.100q; declare one with registerSetup, and read it as %sNAME", c.id, name, c.namespace())
+		return nil, denied("%s cannot read the secret %.100q; declare one with registerSetup, and read it as %sNAME",
+			c.id, name, c.namespace())
 	} else if secret := c.in.vault.Secret(name); secret != "" {
 		return api.Done(&secret), nil
 	}

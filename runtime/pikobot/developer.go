@@ -27,10 +27,12 @@ func registerDeveloper(m *module) error {
 	build := &tool{
 		name: extensionBuild, label: "Build an extension", native: buildModule, allows: (*Run).writesAllowed,
 		parameters: owner.Parameters(stubs.OperationExtensionsBuild),
-		description: "Has a module written from a specification, and activates it at once with the owner's full rights. " +
+		description: "Has a module written from a specification, and activates it at once with the owner's " +
+			"full rights. " +
 			"Its syntax is checked, and nothing is tested.",
 	}
-	return cmp.Or(m.offer(false, build), m.serve(owner.FromSpec(stubs.ListExtensionDeveloperOperations(operations{m.in}))...))
+	return cmp.Or(m.offer(false, build),
+		m.serve(owner.FromSpec(stubs.ListExtensionDeveloperOperations(operations{m.in}))...))
 }
 
 func (in operations) ExtensionsBuild(ctx context.Context, args *api.Object) (any, error) {
@@ -50,12 +52,13 @@ func buildModule(c *invocation, input *api.Object) (any, error) {
 	staged, err := b.generate(id, input.Text("specification"))
 	if err != nil {
 		if c.ctx.Err() == nil { // or else the run's end marks it interrupted
-			_ = b.Update(id, store.Failed, err.Error()) // err is the failure to report
+			_ = b.Update(id, store.Failed, err.Error()) // the build's own error is the one to report
 		}
 		return nil, err
 	}
 	// The source stays out of the model's context. The artifact has it.
-	return api.ObjectOf("buildId", id, "id", staged.Module.ID, "version", staged.Module.Version, "activated", staged.Activated,
+	return api.ObjectOf("buildId", id, "id", staged.Module.ID, "version", staged.Module.Version,
+		"activated", staged.Activated,
 		"tools", staged.Tools, "error", optional(staged.Error), "hash", staged.Hash, "report", staged.Report), nil
 }
 
@@ -63,7 +66,8 @@ func buildModule(c *invocation, input *api.Object) (any, error) {
 func (b builds) generate(id, specification string) (*stubs.Staged, error) {
 	prompt := specification
 	for attempt := 1; ; attempt++ {
-		ask, err := b.complete(api.ObjectOf("systemPrompt", developerPrompt, "messages", []api.Value{api.ObjectOf("role", "user", "content", prompt)}))
+		ask, err := b.complete(api.ObjectOf("systemPrompt", developerPrompt,
+			"messages", []api.Value{api.ObjectOf("role", "user", "content", prompt)}))
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +84,8 @@ func (b builds) generate(id, specification string) (*stubs.Staged, error) {
 		} else if err := b.Update(id, buildRepairing, err.Error()); err != nil {
 			return nil, err
 		}
-		prompt = fmt.Sprintf("%s\n\nYour last answer was:\n%s\n\nIt was refused: %v\nAnswer again, in full.", specification, answer, err)
+		prompt = fmt.Sprintf("%s\n\nYour last answer was:\n%s\n\nIt was refused: %v\nAnswer again, in full.",
+			specification, answer, err)
 	}
 }
 

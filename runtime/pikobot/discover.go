@@ -57,11 +57,14 @@ func (l *lifecycle) origins() ([]origin, error) {
 	}
 	installs, err := l.in.store.Installs()
 	for _, install := range installs {
-		found = append(found, origin{id: install.Module, kind: kindGenerated, install: install, disabled: install.State == store.Disabled})
+		found = append(found, origin{
+			id: install.Module, kind: kindGenerated, install: install, disabled: install.State == store.Disabled,
+		})
 	}
 	for i, o := range found {
 		if first := slices.IndexFunc(found, func(other origin) bool { return other.id == o.id }); first < i {
-			found[i].shadowed, found[i].problem = true, fmt.Errorf("a %s module has the id %q already; rename one", found[first].kind, o.id)
+			found[i].shadowed = true
+			found[i].problem = fmt.Errorf("a %s module has the id %q already; rename one", found[first].kind, o.id)
 		}
 	}
 	return found, err

@@ -30,7 +30,8 @@ func Example() {
 	module, _ := filepath.Abs("testdata/today.ts")
 
 	ctx := context.Background()
-	instance, err := pikobot.Open(ctx, pikobot.Options{Dir: dir, Paths: []string{module}, Features: pikobot.Features{Calendar: diary{}}})
+	instance, err := pikobot.Open(ctx,
+		pikobot.Options{Dir: dir, Paths: []string{module}, Features: pikobot.Features{Calendar: diary{}}})
 	if err != nil {
 		log.Print(err)
 		return

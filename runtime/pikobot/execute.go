@@ -57,7 +57,8 @@ func (r *Run) Call(ctx context.Context, callID, name string, input api.Value) (*
 
 func (r *Run) enter(ctx context.Context, q request) (*api.Object, *store.Receipt, error) {
 	input, err := api.Encode(q.input)
-	if q.input = input; err == nil {
+	q.input = input
+	if err == nil {
 		err = cmp.Or(checkLength("a call's id", q.id, maxID), r.in.modules.restore(ctx))
 	}
 	if err != nil {
@@ -109,7 +110,8 @@ func (r *Run) admit(q request) (*tool, *api.Object, error) {
 	if err != nil {
 		return nil, nil, err
 	} else if q.byModel && !r.offered(q.name) {
-		return nil, nil, denied("the tool %s is not loaded; load it with %s, and call it after the next request", q.name, toolsLoad)
+		return nil, nil, denied("the tool %s is not loaded; load it with %s, and call it after the next request",
+			q.name, toolsLoad)
 	}
 	if q.input == nil {
 		q.input = &api.Object{}
@@ -120,9 +122,13 @@ func (r *Run) admit(q request) (*tool, *api.Object, error) {
 
 // journal runs an effect at most once for a receipt's id: its intention is on
 // disk before it starts, and its outcome before anyone hears of it.
-func (r *Run) journal(ctx context.Context, receipt *store.Receipt, input api.Value, effect func() (api.Value, error)) (api.Value, error) {
+func (r *Run) journal(
+	ctx context.Context, receipt *store.Receipt, input api.Value, effect func() (api.Value, error),
+) (api.Value, error) {
 	in := r.in
-	receipt.ID, receipt.Digest, receipt.Arguments = r.record.ID+":"+receipt.ID, artifact.Hash(jsonOf(input)), jsonOf(in.vault.Value(input))
+	receipt.ID = r.record.ID + ":" + receipt.ID
+	receipt.Digest = artifact.Hash(jsonOf(input))
+	receipt.Arguments = jsonOf(in.vault.Value(input))
 	if len(receipt.Arguments) > maxRecorded {
 		return nil, invalid("the input of %s is over %d MiB", receipt.Tool, maxRecorded>>20)
 	} else if ctx.Err() != nil {
@@ -140,7 +146,8 @@ func (r *Run) journal(ctx context.Context, receipt *store.Receipt, input api.Val
 
 	result, err := effect()
 	if err == nil {
-		if receipt.Outcome = jsonOf(result); len(receipt.Outcome) > maxRecorded {
+		receipt.Outcome = jsonOf(result)
+		if len(receipt.Outcome) > maxRecorded {
 			err = fmt.Errorf("the result of %s is over %d MiB", receipt.Tool, maxRecorded>>20)
 		}
 	}
@@ -171,7 +178,8 @@ func (r *Run) reuse(receipt, earlier *store.Receipt) (api.Value, error) {
 	case earlier.Tool != receipt.Tool || earlier.Digest != receipt.Digest:
 		return nil, denied("the call %s was made before, with another tool or other arguments", earlier.ID)
 	case earlier.State != store.Completed:
-		return nil, denied("the call %s is %s, and is not run again; check whether it had its effect", earlier.ID, earlier.State)
+		return nil, denied("the call %s is %s, and is not run again; check whether it had its effect", earlier.ID,
+			earlier.State)
 	}
 	*receipt = *earlier
 	r.produced(receipt.SourceID)

@@ -117,7 +117,8 @@ func (c *invocation) service(name string, input api.Value, effect api.Task[api.V
 		}
 		defer done()
 		return r.journal(c.ctx, receipt, input, func() (api.Value, error) {
-			result, err := effect(context.WithValue(c.ctx, callerKey{}, Caller{r.envelope, c.module.id, r.writesAllowed()}))
+			result, err := effect(
+				context.WithValue(c.ctx, callerKey{}, Caller{r.envelope, c.module.id, r.writesAllowed()}))
 			return r.in.vault.Value(result), err
 		})
 	}
@@ -126,7 +127,8 @@ func (c *invocation) service(name string, input api.Value, effect api.Task[api.V
 func (a adapter) useFeature(member *surface.Member) (api.Value, error) {
 	if feature := featureOf(member); reflect.ValueOf(a.in.options.Features).FieldByName(feature).IsNil() {
 		return nil, api.Errorf(api.NotSupported,
-			"%s is not supplied: pikit does not have the assistant's %s feature, and the program that embeds it has not provided one", member.Label, feature)
+			"%s is not supplied: pikit does not have the assistant's %s feature, and the program that embeds it has "+
+				"not provided one", member.Label, feature)
 	} else if a.call.inWorkflow && slices.Contains(forbiddenSteps, member.Name) {
 		return nil, denied("a workflow may not use %s", member.Label)
 	}
@@ -137,9 +139,10 @@ func (a adapter) useFeature(member *surface.Member) (api.Value, error) {
 			return nil, err
 		}
 	}
-	data, err := api.ParseJSON([]byte(jsonOf(args))) // nothing live may leave the loop
+	// Copy as JSON, since JavaScript objects cannot leave the event loop.
+	data, err := api.ParseJSON([]byte(jsonOf(args)))
 	return a.call.service(member.Name, data, func(ctx context.Context) (result api.Value, err error) {
-		defer func() { // or its receipt would stay running
+		defer func() { // after a panic, the receipt must not stay in the state "running"
 			if panicked := recover(); panicked != nil {
 				err = api.Errorf(api.Faulted, "%s panicked: %v", member.Label, panicked)
 			}
@@ -152,12 +155,14 @@ func (a adapter) useFeature(member *surface.Member) (api.Value, error) {
 	}), err
 }
 
-var errNoModel = api.Errorf(api.NotSupported, "no model is configured; start pikit pikobot with --endpoint and --model, or with --script")
+var errNoModel = api.Errorf(api.NotSupported,
+	"no model is configured; start pikit pikobot with --endpoint and --model, or with --script")
 
 var completionShape = shape.Of(func() *api.Object {
 	content := shape.Is("string", "array").Set("items", shape.Is("object"))
 	message := shape.Record("role", shape.OneOf("user"), "content", content, "timestamp?", shape.Is("number"))
-	return shape.Record("systemPrompt?", shape.Is("string"), "messages", shape.List(message, 1, 8), "maxTokens?", shape.Integer(256, 16_384))
+	return shape.Record("systemPrompt?", shape.Is("string"), "messages", shape.List(message, 1, 8),
+		"maxTokens?", shape.Integer(256, 16_384))
 })
 
 func (a adapter) Complete(stubs.CompletionRequest) (api.Task[*api.Object], error) {
@@ -192,8 +197,10 @@ func (c *invocation) complete(given api.Value) (api.Task[*api.Object], error) {
 	task := c.service("complete", given, func(ctx context.Context) (api.Value, error) {
 		reply, err := client.Complete(ctx, request)
 		used := reply.Usage
-		return api.ObjectOf("role", "assistant", "content", []api.Value{textBlock(reply.Text)}, "stopReason", reply.StopReason,
-			"usage", api.ObjectOf("input", used.Input, "output", used.Output, "cacheRead", used.CacheRead, "totalTokens", used.Input+used.Output+used.CacheRead),
+		return api.ObjectOf("role", "assistant", "content", []api.Value{textBlock(reply.Text)},
+			"stopReason", reply.StopReason,
+			"usage", api.ObjectOf("input", used.Input, "output", used.Output, "cacheRead", used.CacheRead,
+				"totalTokens", used.Input+used.Output+used.CacheRead),
 			"timestamp", time.Now().UnixMilli()), err
 	})
 	return giving[*api.Object](task), nil

@@ -29,7 +29,7 @@ type statusEntry struct {
 
 func (a adapter) SetStatus(key, text string) error {
 	if checkLength("", key, maxStatusKey) != nil || strings.ContainsFunc(key, unicode.IsControl) {
-		return nil //nolint:nilerr // a footer is not worth failing for
+		return nil // a footer is not worth failing for
 	}
 	// Masking comes first, since half a secret would not be recognised.
 	words := strings.FieldsFunc(a.in.vault.Text(text), func(r rune) bool {

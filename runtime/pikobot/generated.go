@@ -21,12 +21,15 @@ func (in *Instance) inspect(ctx context.Context, given api.Value) (a stubs.Artif
 	if err := cmp.Or(moduleName.check(a.ID), in.modules.checkUnclaimed(a.ID)); err != nil {
 		return a, stored, err
 	} else if in.vault.Text(a.Source+a.Description) != a.Source+a.Description {
-		return a, stored, invalid("the module holds one of the vault's secrets; read it with pikobot.credentials instead")
+		return a, stored, invalid(
+			"the module holds one of the vault's secrets; read it with pikobot.credentials instead")
 	}
 	js := in.modules.engine()
 	ctx, cancel := in.timed(ctx, stubs.BudgetSyntax)
 	defer cancel()
-	err = artifact.Check(ctx, a, func(specifier string) bool { return js.Provides(specifier) && !strings.HasPrefix(specifier, ownScheme) })
+	err = artifact.Check(ctx, a, func(specifier string) bool {
+		return js.Provides(specifier) && !strings.HasPrefix(specifier, ownScheme)
+	})
 	return a, store.Artifact{Hash: artifact.Hash(document), Module: a.ID, Document: document}, err
 }
 
@@ -73,8 +76,10 @@ func (in operations) ExtensionsReview(_ context.Context, args *api.Object) (any,
 		previous = &stubs.Artifact{}
 		*previous, err = in.artifact(install.Active)
 	}
-	return in.vault.Value(api.ObjectOf("approval", approval, "artifact", proposed, "report", artifact.Report(), "previous", previous,
-		"permissions", "Once approved, the module runs in the daemon and can do all that its user can: read files and credentials, use the network and start programs.")), err
+	return in.vault.Value(api.ObjectOf("approval", approval, "artifact", proposed, "report", artifact.Report(),
+		"previous", previous,
+		"permissions", "Once approved, the module runs in the daemon and can do all that its user can: read files "+
+			"and credentials, use the network and start programs.")), err
 }
 
 // activation is how bringing up a generated module went.
@@ -99,7 +104,8 @@ func (l *lifecycle) activate(ctx context.Context, id string, install func() erro
 			return cmp.Or(err, errNoModule(id))
 		}
 		m, failure := l.bringUp(*o)
-		if outcome = (activation{Activated: failure == nil, Tools: m.toolNames(), Hash: o.install.Active}); failure != nil {
+		outcome = activation{Activated: failure == nil, Tools: m.toolNames(), Hash: o.install.Active}
+		if failure != nil {
 			outcome.Error = l.in.vault.Text(failure.Error())
 		}
 		return nil

@@ -101,7 +101,8 @@ func (b bot) states() string {
 
 func (b bot) approve(id, body string) *api.Object {
 	b.t.Helper()
-	checked := b.rpc("extensions.validate", "module", api.ObjectOf("sdk", 2, "id", id, "version", "1.0.0", "description", "d", "source", factory(body)))
+	checked := b.rpc("extensions.validate", "module",
+		api.ObjectOf("sdk", 2, "id", id, "version", "1.0.0", "description", "d", "source", factory(body)))
 	return b.rpc("extensions.approve", "id", checked.Text("approvalId"), "hash", checked.Text("hash"), "decision", true)
 }
 

@@ -54,7 +54,8 @@ func (in *Instance) history(conversationID, except string) (messages []model.Mes
 		if sizeOf(part) > room { // references to all of its results are better than no past at all
 			part = in.messagesOf(e, true)
 		}
-		if room -= sizeOf(part); room < 0 {
+		room -= sizeOf(part)
+		if room < 0 {
 			break
 		}
 		messages = append(part, messages...)
@@ -80,9 +81,14 @@ func (in *Instance) messagesOf(e store.Exchange, shortenAll bool) (messages []mo
 	}
 	for _, receipt := range e.Receipts {
 		arguments, _ := api.ParseJSON([]byte(receipt.Arguments)) // the journal wrote it
-		call := model.ToolCall{ID: receipt.SourceID, Name: receipt.Tool, Arguments: in.vault.Value(arguments).(*api.Object)}
+		call := model.ToolCall{
+			ID: receipt.SourceID, Name: receipt.Tool, Arguments: in.vault.Value(arguments).(*api.Object),
+		}
 		messages = append(messages, model.Message{Role: model.Assistant, ToolCalls: []model.ToolCall{call}},
-			model.Message{Role: model.ToolResult, ToolCallID: call.ID, Text: in.recall(receipt, shortenAll || receipt.Compactable && e.Status == store.Completed)})
+			model.Message{
+				Role: model.ToolResult, ToolCallID: call.ID,
+				Text: in.recall(receipt, shortenAll || receipt.Compactable && e.Status == store.Completed),
+			})
 	}
 	if e.Reply != "" {
 		messages = append(messages, model.Message{Role: model.Assistant, Text: mask(e.Reply)})
@@ -104,7 +110,8 @@ func (in *Instance) recall(receipt store.Receipt, shorten bool) string {
 		return text
 	}
 	for length := maxReference; ; length = length * 3 / 4 {
-		reference := jsonOf(api.ObjectOf("historical", true, "originalResultSourceId", receipt.SourceID, "preview", units.Head(text, length),
+		reference := jsonOf(api.ObjectOf("historical", true, "originalResultSourceId", receipt.SourceID,
+			"preview", units.Head(text, length),
 			"note", "This is part of an earlier result. Read it with source_read before you rely on it."))
 		if units.Len(reference) <= maxReference {
 			return reference

@@ -18,7 +18,8 @@ import (
 func (in *Instance) checkHook(name string) error {
 	hooks := in.contract.Dialect.Events
 	if _, known := hooks[name]; !known {
-		return invalid("there is no hook %.100q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(hooks)), ", "))
+		return invalid("there is no hook %.100q; there are %s", name,
+			strings.Join(slices.Sorted(maps.Keys(hooks)), ", "))
 	}
 	return nil
 }
@@ -146,7 +147,7 @@ func (m *module) reportHook(member string, err error) {
 func (d *dispatch) serially() error {
 	for _, h := range d.handlers {
 		if err := h.run(d.ctx, d.budget(), d.script(h)); err != nil {
-			if !h.Is(registry.Loading) { // which is a load error
+			if !h.Is(registry.Loading) { // a failure during loading is reported as a load error
 				h.reportHook(d.hook, err)
 			}
 			return err

@@ -31,8 +31,10 @@ func (r *Run) claim(options RunOptions) error {
 func (in *Instance) newRecord(options RunOptions) (store.Run, error) {
 	source := cmp.Or(options.Source, new(in.terminal()))
 	record := store.Run{
-		ID: cmp.Or(options.ID, rand.Text()), ConversationID: cmp.Or(options.ConversationID, mainConversation), Mode: cmp.Or(options.Mode, Foreground),
-		Channel: source.Channel, Identity: source.Identity, Trusted: source.TrustedOwner, CitationRepair: options.CitationRepair,
+		ID: cmp.Or(options.ID, rand.Text()), ConversationID: cmp.Or(options.ConversationID, mainConversation),
+		Mode:    cmp.Or(options.Mode, Foreground),
+		Channel: source.Channel, Identity: source.Identity, Trusted: source.TrustedOwner,
+		CitationRepair: options.CitationRepair,
 	}
 	if source.EventAt != nil {
 		record.EventAt = jsonOf(source.EventAt)
@@ -56,6 +58,7 @@ func (in *Instance) envelopeOf(record store.Run) contract.Envelope {
 		source.EventAt, _ = api.ParseJSON([]byte(record.EventAt)) // jsonOf wrote it
 	}
 	return contract.Envelope{
-		OwnerID: in.config.OwnerID, InstanceID: in.id, ConversationID: record.ConversationID, RunID: record.ID, Source: source, Mode: record.Mode,
+		OwnerID: in.config.OwnerID, InstanceID: in.id, ConversationID: record.ConversationID, RunID: record.ID,
+		Source: source, Mode: record.Mode,
 	}
 }

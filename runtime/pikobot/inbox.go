@@ -17,26 +17,35 @@ const maxMessage = 32_000
 
 var (
 	inputShape = shape.Of(func() *api.Object {
-		return shape.Record("requestId", shape.Text(maxID), "conversationId", shape.Text(maxID), "text", shape.Is("string"),
+		return shape.Record("requestId", shape.Text(maxID), "conversationId", shape.Text(maxID),
+			"text", shape.Is("string"),
 			"attachments?", shape.List(shape.Text(maxID), 0, 10))
 	})
 	senderShape = shape.Of(func() *api.Object {
-		return shape.Record("identity", shape.Text(maxID), "trustedOwner", shape.Is("boolean"), "eventAt?", instantShape().Set("maxLength", float64(maxID)))
+		return shape.Record("identity", shape.Text(maxID), "trustedOwner", shape.Is("boolean"),
+			"eventAt?", instantShape().Set("maxLength", float64(maxID)))
 	})
 )
 
-func (a adapter) Ingest(channel string, input stubs.Input, sender stubs.Sender, mode string, epoch *int) (*stubs.AcceptedRun, error) {
+func (a adapter) Ingest(
+	channel string, input stubs.Input, sender stubs.Sender, mode string, epoch *int,
+) (*stubs.AcceptedRun, error) {
 	if c := a.in.channel(channel); c == nil || c.module != a.module {
 		return nil, denied("%s has not registered a channel %.100q", a.id, channel)
-	} else if mode = cmp.Or(mode, Foreground); mode != Foreground && mode != Ephemeral {
+	}
+	mode = cmp.Or(mode, Foreground)
+	if mode != Foreground && mode != Ephemeral {
 		return nil, invalid("the mode of an input is foreground or ephemeral, not %.100q", mode)
 	}
 	givenInput, inputErr := a.argument(1)
 	givenSender, senderErr := a.argument(2)
-	if err := cmp.Or(inputErr, senderErr, inputShape.Check("input", givenInput), senderShape.Check("sender", givenSender)); err != nil {
+	err := cmp.Or(inputErr, senderErr, inputShape.Check("input", givenInput), senderShape.Check("sender", givenSender))
+	if err != nil {
 		return nil, err
 	}
-	source := contract.Source{Channel: channel, Identity: sender.Identity, TrustedOwner: sender.TrustedOwner, EventAt: sender.EventAt}
+	source := contract.Source{
+		Channel: channel, Identity: sender.Identity, TrustedOwner: sender.TrustedOwner, EventAt: sender.EventAt,
+	}
 	return a.in.accept(input, RunOptions{Mode: mode, Source: &source}, epoch, false)
 }
 
@@ -63,7 +72,10 @@ func (in *Instance) accept(input stubs.Input, options RunOptions, epoch *int, ta
 }
 
 func acceptedRun(run store.Run) *stubs.AcceptedRun {
-	accepted := &stubs.AcceptedRun{ID: run.ID, ConversationID: run.ConversationID, Mode: run.Mode, Status: run.Status, SourceID: run.InputID, Receipt: "durable"}
+	accepted := &stubs.AcceptedRun{
+		ID: run.ID, ConversationID: run.ConversationID, Mode: run.Mode, Status: run.Status, SourceID: run.InputID,
+		Receipt: "durable",
+	}
 	if run.Mode == Ephemeral {
 		accepted.Receipt = "volatile"
 	}

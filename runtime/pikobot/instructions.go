@@ -15,7 +15,8 @@ const instructionPropose = "instruction_propose"
 // proposeInstruction is the tool for guidance that the model may propose and only the owner can activate.
 func proposeInstruction() *tool {
 	return &tool{
-		name: instructionPropose, label: "Propose an instruction", parameters: owner.Parameters(stubs.OperationSkillsLearn),
+		name: instructionPropose, label: "Propose an instruction",
+		parameters: owner.Parameters(stubs.OperationSkillsLearn),
 		description: "Proposes guidance for later conversations, learnt from work that went well. " +
 			"It has no effect until the owner approves it.",
 		allows: func(r *Run) bool { return r.writesAllowed() || r.record.Trusted && r.record.Mode == Review },

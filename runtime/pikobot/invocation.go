@@ -56,7 +56,9 @@ func (c *invocation) callTool(name string, args api.Value) api.Task[*api.Object]
 }
 
 // ask runs JavaScript that is given the invocation's context, which for a route holds the signal too.
-func (c *invocation) ask(ctx context.Context, withSignal bool, do func(scope *engine.Scope, context api.Value) (api.Value, error)) (api.Value, error) {
+func (c *invocation) ask(
+	ctx context.Context, withSignal bool, do func(scope *engine.Scope, context api.Value) (api.Value, error),
+) (api.Value, error) {
 	m := c.module
 	scope := m.newScope(ctx, c, "")
 	c.ctx = scope.Context()
@@ -65,7 +67,8 @@ func (c *invocation) ask(ctx context.Context, withSignal bool, do func(scope *en
 		if withSignal {
 			extra.Set("signal", scope.Signal())
 		}
-		frozen, err := m.helper("frozen", m.in.contract.Object(contextOwner, adapter{module: m, call: c}), m.in.inertOnContext(), extra)
+		frozen, err := m.helper("frozen", m.in.contract.Object(contextOwner, adapter{module: m, call: c}),
+			m.in.inertOnContext(), extra)
 		if err != nil {
 			return nil, err
 		}
@@ -103,7 +106,8 @@ func (t *tool) runIn(ctx context.Context, c *invocation, input *api.Object) (*ap
 	}
 	result, err := checkResult(returned, mask)
 	if err != nil {
-		return nil, fmt.Errorf("%s has run, but returned an %v", t.name, err) //nolint:errorlint // its code would blame the caller
+		//nolint:errorlint // its code would blame the caller
+		return nil, fmt.Errorf("%s has run, but returned an %v", t.name, err)
 	}
 	return result, nil
 }
@@ -116,7 +120,8 @@ func (c *invocation) onUpdate(name string) api.Native {
 		}
 		update, err := api.Detach(args[0])
 		if err == nil {
-			c.run.in.publish(&c.run.envelope, eventTool, api.ObjectOf("name", name, "callId", c.id, "state", "running", "update", update))
+			c.run.in.publish(&c.run.envelope, eventTool,
+				api.ObjectOf("name", name, "callId", c.id, "state", "running", "update", update))
 		}
 		return nil, err
 	}

@@ -16,7 +16,8 @@ func ParseFile(name string, data []byte) (api.Value, error) {
 	if !utf8.Valid(data) {
 		return nil, invalid("%s: this is not UTF-8 text; save it in that encoding", name)
 	} else if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		return nil, invalid("%s:%d: this is not JSON: %v", name, 1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
+		return nil, invalid("%s:%d: this is not JSON: %v", name,
+			1+bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
 	}
 	value, err := api.ParseJSON(data)
 	if err != nil {

@@ -29,7 +29,7 @@ type lifecycle struct {
 	// mu guards the rest, which is written only while changing is held too.
 	mu     sync.Mutex
 	js     *engine.VM
-	ready  *engine.VM // js, once it has all its modules
+	ready  *engine.VM // the same as js, once all modules are loaded in it
 	listed []*module
 }
 
@@ -99,7 +99,9 @@ func (l *lifecycle) loadEach(ctx context.Context, origins []origin, opening bool
 		case halted() != nil:
 			return halted()
 		case err != nil && opening && m.kind != kindGenerated:
-			return fmt.Errorf("the instance cannot start, because the start hook of %s failed: %w; mend it, or disable it with --skip-modules", m.path, err)
+			return fmt.Errorf(
+				"the instance cannot start, because the start hook of %s failed: %w; mend it, or disable it with "+
+					"--skip-modules", m.path, err)
 		case err != nil:
 			l.giveUp(m, err)
 		}
@@ -142,7 +144,8 @@ func (m *module) importFactory(ctx context.Context) (api.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loader.ImportText(m.js, m.newScope(ctx, m, stubs.BudgetLoad), m.in.path("generated/"+m.id+".ts"), generated.Source)
+	return loader.ImportText(m.js, m.newScope(ctx, m, stubs.BudgetLoad), m.in.path("generated/"+m.id+".ts"),
+		generated.Source)
 }
 
 func (l *lifecycle) start(ctx context.Context, m *module) error {

@@ -52,7 +52,8 @@ func FuzzParseFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if value, err := pikobot.ParseFile("name", data); err != nil {
 			contains(t, err.Error(), "name:")
-		} else if again, err := pikobot.ParseFile("name", []byte(jsonOf(value))); err != nil || jsonOf(again) != jsonOf(value) {
+		} else if again, err := pikobot.ParseFile("name", []byte(jsonOf(value))); err != nil ||
+			jsonOf(again) != jsonOf(value) {
 			t.Errorf("%s came back as %s, %v", jsonOf(value), jsonOf(again), err)
 		}
 	})
@@ -81,7 +82,11 @@ func TestNewAndChangedFilesNeedNoRestart(t *testing.T) {
 }
 
 func TestAModuleThatAbortsTheStartCanBeDisabled(t *testing.T) {
-	options := pikobot.Options{Dir: folder(t, map[string]string{"good": healthy, "bad": `pikobot.on("start", () => { throw new Error("no") });`})}
+	options := pikobot.Options{
+		Dir: folder(t, map[string]string{
+			"good": healthy, "bad": `pikobot.on("start", () => { throw new Error("no") });`,
+		}),
+	}
 	_, err := pikobot.Open(t.Context(), options)
 	contains(t, fmt.Sprint(err), "bad.ts failed: no")
 
@@ -94,7 +99,8 @@ func TestAModuleThatAbortsTheStartCanBeDisabled(t *testing.T) {
 
 func TestAFactoryThatBringsTheEngineDownIsSetAside(t *testing.T) {
 	b := open(t, pikobot.Options{Dir: folder(t, map[string]string{
-		"aaa": healthy, "bbb": overflow + "deeper();", "ccc": overflow + `pikobot.on("start", deeper);`, "ddd": `tool("last", () => "here");`,
+		"aaa": healthy, "bbb": overflow + "deeper();", "ccc": overflow + `pikobot.on("start", deeper);`,
+		"ddd": `tool("last", () => "here");`,
 	})})
 	equal(t, b.states(), "aaa active, bbb failed, ccc failed, ddd active")
 	equal(t, b.text("ping")+b.text("last"), "ponghere")
@@ -102,7 +108,8 @@ func TestAFactoryThatBringsTheEngineDownIsSetAside(t *testing.T) {
 
 func TestAToolThatLoopsFailsAlone(t *testing.T) {
 	b := open(t, pikobot.Options{StallLimit: time.Second, Dir: folder(t, map[string]string{
-		"good": healthy, "loops": `tool("spin", () => { pikobot.storage.set("spun", true); for (;;); }); tool("spun", () => pikobot.storage.get("spun"));`,
+		"good":  healthy,
+		"loops": `tool("spin", () => { pikobot.storage.set("spun", true); for (;;); }); tool("spun", () => pikobot.storage.get("spun"));`,
 	})})
 	_, err := b.try("extensions.invoke", "id", "spin", "requestId", "once")
 	equal(t, api.CodeOf(err), api.Faulted)
@@ -113,7 +120,9 @@ func TestAToolThatLoopsFailsAlone(t *testing.T) {
 }
 
 func TestAModuleThatKeepsFaultingIsSetAside(t *testing.T) {
-	b := open(t, pikobot.Options{Dir: folder(t, map[string]string{"good": healthy, "bad": overflow + `pikobot.on("settled", deeper);`})})
+	b := open(t, pikobot.Options{
+		Dir: folder(t, map[string]string{"good": healthy, "bad": overflow + `pikobot.on("settled", deeper);`}),
+	})
 	for range 3 {
 		equal(t, b.states(), "bad active, good active")
 		equal(t, b.text("ping"), "pong")
@@ -141,7 +150,8 @@ func TestAnInterruptedActivationIsNotTriedAgain(t *testing.T) {
 		await(events, "extension_status")
 		equal(t, b.Close(), nil)
 	})
-	equal(t, b.approve("made", `pikobot.setStatus("made", "loading"); await new Promise(() => {});`).Get("activated"), api.Value(false))
+	equal(t, b.approve("made", `pikobot.setStatus("made", "loading"); await new Promise(() => {});`).Get("activated"),
+		api.Value(false))
 	closing.Wait()
 	equal(t, open(t, options).states(), "made disabled")
 }

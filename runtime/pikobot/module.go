@@ -99,7 +99,8 @@ func (m *module) ask(ctx context.Context, budget string, do script) (api.Value, 
 // run is [module.ask] for a result that nobody reads, and that need not be data.
 func (m *module) run(ctx context.Context, budget string, do script) error {
 	scope := m.newScope(ctx, m, budget)
-	_, err := scope.Run(func() (api.Value, error) { return do(scope) }, func(_ api.Value, err error) (api.Value, error) { return nil, err })
+	_, err := scope.Run(func() (api.Value, error) { return do(scope) },
+		func(_ api.Value, err error) (api.Value, error) { return nil, err })
 	return m.in.vault.Error(err)
 }
 
@@ -133,13 +134,18 @@ var supportFiles embed.FS
 var libraries = sync.OnceValue(func() []*engine.Library {
 	builders := typebox.Library()
 	builders.Modules = map[string]string{typeModule: builders.Modules["typebox"]}
-	shared := slices.DeleteFunc(slices.Clone(builtin.Libraries()), func(l *engine.Library) bool { return l.Name == builders.Name })
-	return append(shared, builders, &engine.Library{Name: "pikobot", Files: supportFiles, Modules: map[string]string{supportModule: "js/support.ts"}})
+	shared := slices.DeleteFunc(slices.Clone(builtin.Libraries()), func(l *engine.Library) bool {
+		return l.Name == builders.Name
+	})
+	return append(shared, builders, &engine.Library{
+		Name: "pikobot", Files: supportFiles, Modules: map[string]string{supportModule: "js/support.ts"},
+	})
 })
 
 func (l *lifecycle) newEngine() (*engine.VM, error) {
 	return engine.New(engine.Options{
-		Libraries: libraries(), Output: l.in.vault.Writer(cmp.Or(l.in.options.Output, io.Discard)), StallLimit: l.in.options.StallLimit,
+		Libraries: libraries(), Output: l.in.vault.Writer(cmp.Or(l.in.options.Output, io.Discard)),
+		StallLimit: l.in.options.StallLimit,
 		Uncaught: func(scope *engine.Scope, err error) {
 			cmp.Or(moduleOf(scope), &module{in: l.in}).reportError(stubs.UncaughtError, "", err)
 		},

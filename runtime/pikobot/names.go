@@ -22,12 +22,17 @@ func newNameRule(kind, pattern, advice string) nameRule {
 }
 
 var (
-	moduleName   = newNameRule("module id", `^[a-z][a-z0-9-]{2,47}$`, "3 to 48 lower-case letters, digits and dashes, beginning with a letter")
-	toolName     = newNameRule("tool name", `^[a-z][a-z0-9_]{0,63}$`, "up to 64 lower-case letters, digits and underscores, beginning with a letter")
-	routeName    = newNameRule("route name", `^[a-z][a-z0-9.-]{0,79}$`, "up to 80 lower-case letters, digits, dots and dashes, beginning with a letter")
-	secretName   = newNameRule("secret name", `^[-a-zA-Z0-9.]{1,64}$`, "up to 64 letters, digits, dots and dashes")
-	channelName  = newNameRule("channel id", `^[a-z][a-z0-9-]{0,47}$`, "up to 48 lower-case letters, digits and dashes, beginning with a letter")
-	workflowName = newNameRule("id", `^[a-z][a-z0-9-]{0,63}$`, "up to 64 lower-case letters, digits and dashes, beginning with a letter")
+	moduleName = newNameRule("module id", `^[a-z][a-z0-9-]{2,47}$`,
+		"3 to 48 lower-case letters, digits and dashes, beginning with a letter")
+	toolName = newNameRule("tool name", `^[a-z][a-z0-9_]{0,63}$`,
+		"up to 64 lower-case letters, digits and underscores, beginning with a letter")
+	routeName = newNameRule("route name", `^[a-z][a-z0-9.-]{0,79}$`,
+		"up to 80 lower-case letters, digits, dots and dashes, beginning with a letter")
+	secretName  = newNameRule("secret name", `^[-a-zA-Z0-9.]{1,64}$`, "up to 64 letters, digits, dots and dashes")
+	channelName = newNameRule("channel id", `^[a-z][a-z0-9-]{0,47}$`,
+		"up to 48 lower-case letters, digits and dashes, beginning with a letter")
+	workflowName = newNameRule("id", `^[a-z][a-z0-9-]{0,63}$`,
+		"up to 64 lower-case letters, digits and dashes, beginning with a letter")
 )
 
 func (r nameRule) check(name string) error {

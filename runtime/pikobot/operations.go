@@ -41,8 +41,9 @@ func (in operations) ExtensionsBuilds(context.Context, *api.Object) (any, error)
 func (in operations) ToolsList(context.Context, *api.Object) (any, error) {
 	var listed []api.Value
 	for _, t := range in.tools.Active() {
-		listed = append(listed, api.ObjectOf("name", t.name, "label", t.label, "description", t.description, "group", t.group(),
-			"parameters", in.vault.Value(t.parameters.Document())))
+		listed = append(listed,
+			api.ObjectOf("name", t.name, "label", t.label, "description", t.description, "group", t.group(),
+				"parameters", in.vault.Value(t.parameters.Document())))
 	}
 	return listed, nil
 }
@@ -88,7 +89,9 @@ func (in operations) SourcesForget(ctx context.Context, args *api.Object) (resul
 		erasure, err := in.inbox.Erase(args.Text("id"))
 		if erasure != nil {
 			result = erasure
-			in.modules.remove(func(m *module) bool { return m.kind == kindGenerated && slices.Contains(erasure.Modules, m.id) })
+			in.modules.remove(func(m *module) bool {
+				return m.kind == kindGenerated && slices.Contains(erasure.Modules, m.id)
+			})
 		}
 		return err
 	})
@@ -137,7 +140,8 @@ func (in operations) ExtensionsEnable(ctx context.Context, args *api.Object) (re
 			return err
 		}
 		m, err := in.modules.bringUp(*o)
-		if result = m.describe(); err != nil {
+		result = m.describe()
+		if err != nil {
 			return fmt.Errorf("%s could not be loaded: %w", id, err)
 		}
 		return nil
@@ -154,7 +158,7 @@ func (in operations) ExtensionsDisable(ctx context.Context, args *api.Object) (r
 			return err
 		}
 		in.modules.unload(registry.Disabled, m)
-		m.SetState(registry.Disabled, "") // also if it had failed
+		m.SetState(registry.Disabled, "") // this clears an earlier failure too
 		result = m.describe()
 		return nil
 	})

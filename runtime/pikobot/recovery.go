@@ -53,7 +53,7 @@ func (l *lifecycle) restore(ctx context.Context) error {
 		if fault := faultOf(l.js); fault != nil && fault.Scope != nil {
 			weight := 1
 			if _, wasCalled := fault.Scope.Owner.(*invocation); wasCalled {
-				weight = 0 // it will not happen again by itself
+				weight = 0 // a tool call is not repeated, so this fault cannot cause a loop
 			}
 			l.blame(fault, weight)
 		}

@@ -32,7 +32,8 @@ var (
 		return shape.Record("type", shape.OneOf("text", "image"), "text", shape.Is("string"))
 	})
 	imageShape = shape.Of(func() *api.Object {
-		return shape.Record("type", shape.Any(), "data", shape.Text(maxRecorded), "mimeType", shape.Text(100).Set("pattern", "^image/"))
+		return shape.Record("type", shape.Any(), "data", shape.Text(maxRecorded),
+			"mimeType", shape.Text(100).Set("pattern", "^image/"))
 	})
 )
 
@@ -78,7 +79,8 @@ func messageOf(role model.Role, from *api.Object) model.Message {
 	}
 	for _, block := range blocksOf(from) {
 		if block.Text("type") == "image" {
-			message.Images = append(message.Images, model.Image{MIMEType: block.Text("mimeType"), Data: block.Text("data")})
+			message.Images = append(message.Images,
+				model.Image{MIMEType: block.Text("mimeType"), Data: block.Text("data")})
 		} else {
 			texts = append(texts, block.Text("text"))
 		}
@@ -118,10 +120,12 @@ func (r *Run) bounded(result *api.Object, receipt *store.Receipt, notice string)
 	if notice != "" {
 		notices = append(notices, textBlock(notice))
 	}
-	if whole := withBlocks(result, append(blocksOf(result), notices...)); receipt == nil || outputSize(whole) <= maxOutput {
+	if whole := withBlocks(result, append(blocksOf(result), notices...)); receipt == nil ||
+		outputSize(whole) <= maxOutput {
 		return whole
 	}
-	sourceID, recorded := receipt.SourceID, api.Value(api.ObjectOf("id", receipt.ID, "tool", receipt.Tool, "state", receipt.State))
+	sourceID := receipt.SourceID
+	recorded := api.Value(api.ObjectOf("id", receipt.ID, "tool", receipt.Tool, "state", receipt.State))
 	if !r.kept() {
 		sourceID, recorded = rand.Text(), api.Null
 		r.mu.Lock()
@@ -134,8 +138,10 @@ func (r *Run) bounded(result *api.Object, receipt *store.Receipt, notice string)
 	}
 	references := referencesIn(result.Get("details"), []string{})
 	wrapper := resultOf(largest(maxPreview, func(length int) *api.Object {
-		return api.ObjectOf("truncated", true, "originalResultSourceId", sourceID, "references", references, "receipt", recorded,
-			"preview", units.Head(text, length), "note", "The preview is incomplete. Read the whole result with source_read, and do not run the tool again.")
+		return api.ObjectOf("truncated", true, "originalResultSourceId", sourceID, "references", references,
+			"receipt", recorded,
+			"preview", units.Head(text, length),
+			"note", "The preview is incomplete. Read the whole result with source_read, and do not run the tool again.")
 	}))
 	images := slices.DeleteFunc(blocksOf(result), func(block *api.Object) bool { return block.Text("type") != "image" })
 	whole := withBlocks(wrapper, slices.Concat(blocksOf(wrapper), images, notices))
@@ -155,7 +161,8 @@ func referencesIn(details api.Value, found []string) []string {
 	case *api.Object:
 		for key, value := range v.All() {
 			id, _ := value.(string)
-			if (key == "sourceId" || key == "documentId") && id != "" && len(jsonOf(id)) <= maxID && len(found) < maxReferences && !slices.Contains(found, id) {
+			if (key == "sourceId" || key == "documentId") && id != "" && len(jsonOf(id)) <= maxID &&
+				len(found) < maxReferences && !slices.Contains(found, id) {
 				found = append(found, id)
 			}
 			found = referencesIn(value, found)

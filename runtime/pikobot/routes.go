@@ -57,7 +57,8 @@ func (in operations) inRun(ctx context.Context, work func(*Run) (any, error)) (a
 
 func (a adapter) RegisterRPC(d stubs.RouteDefinition) error {
 	m := a.module
-	if method, prefixed := strings.CutPrefix(d.Name, m.namespace()); m.kind != kindBundled && (!prefixed || method == "") {
+	method, prefixed := strings.CutPrefix(d.Name, m.namespace())
+	if m.kind != kindBundled && (!prefixed || method == "") {
 		return invalid("the route %.100q must be named %sMETHOD", d.Name, m.namespace())
 	} else if err := routeName.check(d.Name); err != nil {
 		return err

@@ -201,7 +201,8 @@ func (r *Run) end(reply string, failure error) (err error) {
 		in.publish(&r.envelope, eventAssistant, api.ObjectOf("text", reply))
 	}
 	if record.Status == store.Completed && r.settles && r.writesAllowed() {
-		if _, failure = in.fire(in.ctx, contract.EventSettled, contract.SettledEvent{RunID: record.ID}, nil); failure != nil {
+		_, failure = in.fire(in.ctx, contract.EventSettled, contract.SettledEvent{RunID: record.ID}, nil)
+		if failure != nil {
 			record.Status = store.Failed
 			err = errors.Join(err, in.store.SetRunStatus(record.ID, record.Status))
 		}

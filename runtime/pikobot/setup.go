@@ -70,7 +70,8 @@ func (in operations) ExtensionsSetup(ctx context.Context, args *api.Object) (any
 	settings, err := m.ask(ctx, "", calling(s.Read))
 	secrets := []api.Value{}
 	for _, field := range s.Secrets {
-		secrets = append(secrets, api.ObjectOf("name", field.Name, "label", field.Label, "configured", m.in.vault.Secret(m.namespace()+field.Name) != ""))
+		secrets = append(secrets, api.ObjectOf("name", field.Name, "label", field.Label,
+			"configured", m.in.vault.Secret(m.namespace()+field.Name) != ""))
 	}
 	mask := m.in.vault.Value
 	return api.ObjectOf("id", m.id, "title", mask(s.Title), "description", mask(s.Description),
@@ -104,7 +105,8 @@ func (in operations) ExtensionsSecret(ctx context.Context, args *api.Object) (an
 	m.in.vault.Hide(value) // before the module can print or throw it
 	if s.PrepareSecret != nil {
 		prepared, err := m.ask(ctx, "", synchronous(calling(s.PrepareSecret, name, value)))
-		if value, _ = prepared.(string); err == nil {
+		value, _ = prepared.(string)
+		if err == nil {
 			err = checkLength("the string that it returns", value, maxSecret)
 		}
 		if err != nil {

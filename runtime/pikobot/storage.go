@@ -53,7 +53,8 @@ func (s storage) List(prefix string) ([]stubs.StorageRow, error) {
 
 func (s storage) Set(key string, value api.Value, sourceIDs []string) error {
 	if _, isLive := value.(api.Live); isLive || value == nil {
-		return invalid("a stored value must have a JSON form, and %s has none; storage.delete removes a key", api.KindOf(value))
+		return invalid("a stored value must have a JSON form, and %s has none; storage.delete removes a key",
+			api.KindOf(value))
 	} else if len(sourceIDs) > maxDependencies {
 		return invalid("a stored value may depend on %d sources, not %d", maxDependencies, len(sourceIDs))
 	}

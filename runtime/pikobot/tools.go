@@ -25,7 +25,8 @@ type tool struct {
 // initialTools are offered from a run's first request on. Those that are not
 // core tools are for a bundled module to register.
 var initialTools = []string{
-	toolsLoad, "time", "memory_search", "memory_read", "source_read", "receipts_list", "schedules_list", "schedule_manage",
+	toolsLoad, "time", "memory_search", "memory_read", "source_read", "receipts_list", "schedules_list",
+	"schedule_manage",
 }
 
 // runtimeTools are the names that the runtime's own modules need back when they are enabled again.
@@ -61,10 +62,14 @@ func (m *module) newTool(d stubs.ToolDefinition) (t *tool, err error) {
 	case blank(d.Label) || blank(d.Description) || d.Execute == nil:
 		return nil, invalid("the tool %s needs a label, a description and the function execute", d.Name)
 	case d.History != nil && !validHistory(d.History):
-		return nil, invalid(`the history of %s must be "read", "effect", or an object that maps actions to those`, d.Name)
+		return nil, invalid(`the history of %s must be "read", "effect", or an object that maps actions to those`,
+			d.Name)
 	}
 	mask := m.in.vault.Text
-	t = &tool{name: d.Name, label: mask(d.Label), description: mask(d.Description), module: m, history: d.History, execute: d.Execute}
+	t = &tool{
+		name: d.Name, label: mask(d.Label), description: mask(d.Description), module: m, history: d.History,
+		execute: d.Execute,
+	}
 	if m.kind != kindBundled || *cmp.Or(d.TrustedOnly, new(false)) {
 		t.allows = (*Run).ownerInForeground
 	}

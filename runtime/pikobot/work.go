@@ -89,7 +89,9 @@ func (r *Run) answer(callID string, call model.ToolCall) model.Message {
 	}
 	result, err := r.Call(r.ctx, callID, call.Name, call.Arguments)
 	if err != nil {
-		return model.Message{Role: model.ToolResult, Text: "Error: " + units.Head(err.Error(), maxPreview) + "\n" + r.notice()}
+		return model.Message{
+			Role: model.ToolResult, Text: "Error: " + units.Head(err.Error(), maxPreview) + "\n" + r.notice(),
+		}
 	}
 	return messageOf(model.ToolResult, result)
 }

@@ -121,7 +121,8 @@ func TestNoSecretIsPrintedPublishedOrJournaled(t *testing.T) {
 	b := open(t, pikobot.Options{Dir: dir, Output: &output})
 	events := b.Subscribe(t.Context())
 	b.rpc("secrets.set", "name", "telegram.token", "value", "sesame-token")
-	seen := b.text("leak") + jsonOf(b.rpc("status")) + b.text("receipts_list") + jsonOf(b.rpc("sources.list")) + filesOf(t, dir)
+	seen := b.text("leak") + jsonOf(b.rpc("status")) + b.text("receipts_list") + jsonOf(b.rpc("sources.list")) +
+		filesOf(t, dir)
 	equal(t, b.Close(), nil)
 	var published []pikobot.Event
 	for event := range events {
@@ -142,7 +143,9 @@ func (f calendarFunc) Calendar(*api.Object) (api.Task[api.Value], error) {
 
 func TestFeaturesThatAreMissingOrPanic(t *testing.T) {
 	b := open(t, pikobot.Options{
-		Dir:      folder(t, map[string]string{"user": `tool("use", ({ name }, ctx) => ctx.services[name]({ messages: [{ role: "user", content: "hi" }] }).catch((e) => e.message));`}),
+		Dir: folder(t, map[string]string{
+			"user": `tool("use", ({ name }, ctx) => ctx.services[name]({ messages: [{ role: "user", content: "hi" }] }).catch((e) => e.message));`,
+		}),
 		Features: pikobot.Features{Calendar: calendarFunc(func(context.Context) (api.Value, error) { panic("a bug") })},
 	})
 	contains(t, b.text("use", "name", "calendar"), "services.calendar panicked: a bug")
@@ -161,7 +164,8 @@ func TestAProfileMakesMembersInert(t *testing.T) {
 	profile.Members = maps.Clone(profile.Members)
 	profile.Members["ctx.services.web"], profile.Members["ctx.ownerId"] = api.Unsupported, api.Deferred
 	b := open(t, pikobot.Options{Profile: profile, Dir: folder(t, map[string]string{
-		"user": `tool("use", async (_input, ctx) => JSON.stringify([await ctx.services.web({}), ctx.ownerId]));` + healthy,
+		"user": `tool("use", async (_input, ctx) => JSON.stringify([await ctx.services.web({}), ctx.ownerId]));` +
+			healthy,
 	})})
 	b.text("ping")
 	equal(t, len(b.Diagnostics()), 0)
@@ -223,8 +227,11 @@ func BenchmarkInvoke(b *testing.B) {
 
 func TestARunThatIsTooLongForHistoryKeepsItsWords(t *testing.T) {
 	b := open(t, pikobot.Options{
-		Dir:   folder(t, map[string]string{"config.json": `{"limits": {"contextChars": 4000}}`, "wordy": `tool("long", () => "x".repeat(5000));`}),
-		Model: model.NewScript(calls("tools_load", "names", []string{"long"}), calls("long"), model.Step{Text: "Done."}),
+		Dir: folder(t, map[string]string{
+			"config.json": `{"limits": {"contextChars": 4000}}`, "wordy": `tool("long", () => "x".repeat(5000));`,
+		}),
+		Model: model.NewScript(calls("tools_load", "names", []string{"long"}), calls("long"),
+			model.Step{Text: "Done."}),
 	})
 	b.rpc("chat.send", "text", "Go.")
 	history := b.rpc("conversations.history", "id", "main").List("value")

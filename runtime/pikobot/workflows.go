@@ -37,7 +37,8 @@ func registerWorkflows(m *module) error {
 		description: "Runs the steps of one of the owner's workflows in order, and stops at the first that fails. " +
 			"Earlier steps are not undone.",
 	}
-	return cmp.Or(m.offer(false, run, proposeInstruction()), m.serve(owner.FromSpec(stubs.ListWorkflowsOperations(operations{m.in}))...))
+	return cmp.Or(m.offer(false, run, proposeInstruction()),
+		m.serve(owner.FromSpec(stubs.ListWorkflowsOperations(operations{m.in}))...))
 }
 
 // check makes sure that the run could call every step as it stands.
@@ -56,7 +57,8 @@ func (in operations) WorkflowsDefine(ctx context.Context, args *api.Object) (any
 
 func defineWorkflow(r *Run, definition *api.Object) (any, error) {
 	w, text := decoded[workflow](definition), jsonOf(definition)
-	if err := cmp.Or(workflowName.check(w.ID), checkLength("a workflow's JSON", text, maxValue), w.check(r)); err != nil {
+	if err := cmp.Or(workflowName.check(w.ID), checkLength("a workflow's JSON", text, maxValue),
+		w.check(r)); err != nil {
 		return nil, err
 	} else if r.in.vault.Text(text) != text {
 		return nil, invalid("the workflow holds one of the vault's secrets; its tools must read those themselves")
@@ -92,7 +94,8 @@ func (in operations) WorkflowsList(context.Context, *api.Object) (any, error) {
 	for _, w := range stored {
 		var definition *api.Object
 		err = cmp.Or(err, api.UnmarshalJSON([]byte(w.Definition), &definition))
-		listed = append(listed, in.vault.Value(definition.Clone().Set("version", float64(w.Version)).Set("enabled", w.Enabled)))
+		listed = append(listed,
+			in.vault.Value(definition.Clone().Set("version", float64(w.Version)).Set("enabled", w.Enabled)))
 	}
 	return listed, err
 }

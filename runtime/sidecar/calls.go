@@ -21,7 +21,9 @@ const (
 )
 
 // work sends one request, never twice, and cancels it in the sidecar if ctx ends.
-func work[T any](ctx context.Context, s *RemoteSession, send func(ctx context.Context, p *process, callID string) (T, error)) (none T, err error) {
+func work[T any](
+	ctx context.Context, s *RemoteSession, send func(ctx context.Context, p *process, callID string) (T, error),
+) (none T, err error) {
 	p, err := s.ready(ctx, false)
 	if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 		return none, err
@@ -78,7 +80,9 @@ func (s *RemoteSession) Emit(ctx context.Context, event string, payload *api.Obj
 // ExecuteTool validates the input and runs an extension's tool.
 func (s *RemoteSession) ExecuteTool(ctx context.Context, call pi.ToolCall) (result contract.ToolResult, err error) {
 	returned, err := work(ctx, s, func(ctx context.Context, p *process, id string) (*api.Object, error) {
-		return p.ExecuteTool(ctx, wire.ExecuteToolParams{SessionID: s.id, Name: call.Name, ToolCallID: call.ID, Input: call.Input, CallID: id})
+		return p.ExecuteTool(ctx, wire.ExecuteToolParams{
+			SessionID: s.id, Name: call.Name, ToolCallID: call.ID, Input: call.Input, CallID: id,
+		})
 	})
 	if err == nil {
 		err = api.Decode(returned, &result)
@@ -96,7 +100,8 @@ func (s *RemoteSession) RunCommand(ctx context.Context, name, args string) (wire
 // CompleteCommand asks a command for completions of the argument typed so far.
 func (s *RemoteSession) CompleteCommand(ctx context.Context, name, prefix string) (wire.Suggestions, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Suggestions, error) {
-		return p.CompleteCommand(ctx, wire.CompleteCommandParams{SessionID: s.id, Name: name, Prefix: prefix, CallID: id})
+		return p.CompleteCommand(ctx,
+			wire.CompleteCommandParams{SessionID: s.id, Name: name, Prefix: prefix, CallID: id})
 	})
 }
 
@@ -108,15 +113,19 @@ func (s *RemoteSession) StreamAgent(ctx context.Context, request pi.AgentRequest
 			defer s.listeners.Delete(id)
 		}
 		return p.StreamAgent(ctx, wire.StreamAgentParams{
-			SessionID: s.id, ProviderID: request.ProviderID, ModelID: request.ModelID, Context: request.Context.Clone(), Options: request.Options, CallID: id,
+			SessionID: s.id, ProviderID: request.ProviderID, ModelID: request.ModelID, Context: request.Context.Clone(),
+			Options: request.Options, CallID: id,
 		})
 	})
 }
 
 // Suggest asks the extensions' autocomplete providers about a place in the editor.
-func (s *RemoteSession) Suggest(ctx context.Context, lines []string, cursorLine, cursorCol int) (wire.Suggestions, error) {
+func (s *RemoteSession) Suggest(
+	ctx context.Context, lines []string, cursorLine, cursorCol int,
+) (wire.Suggestions, error) {
 	return work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Suggestions, error) {
-		return p.Suggest(ctx, wire.SuggestParams{SessionID: s.id, Lines: lines, CursorLine: cursorLine, CursorCol: cursorCol, CallID: id})
+		return p.Suggest(ctx,
+			wire.SuggestParams{SessionID: s.id, Lines: lines, CursorLine: cursorLine, CursorCol: cursorCol, CallID: id})
 	})
 }
 
@@ -130,7 +139,8 @@ func (s *RemoteSession) RunShortcut(ctx context.Context, keys string) (wire.Comm
 // TransformMarkdown passes text through the transformers that take the messageType in details.
 func (s *RemoteSession) TransformMarkdown(ctx context.Context, markdown string, details *api.Object) (string, error) {
 	transformed, err := work(ctx, s, func(ctx context.Context, p *process, id string) (wire.Markdown, error) {
-		return p.TransformMarkdown(ctx, wire.TransformMarkdownParams{SessionID: s.id, Markdown: markdown, Context: details.Clone(), CallID: id})
+		return p.TransformMarkdown(ctx,
+			wire.TransformMarkdownParams{SessionID: s.id, Markdown: markdown, Context: details.Clone(), CallID: id})
 	})
 	return transformed.Markdown, err
 }
@@ -146,13 +156,14 @@ func (s *RemoteSession) intercept(given wire.Host) wire.Host {
 		return nil
 	}
 	host.UI = func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
-		if p.Request.Kind == "cancel" {
+		switch {
+		case p.Request.Kind == "cancel":
 			if withdraw, shown := s.dialogs.Load(p.Request.RequestID); shown {
 				withdraw.(context.CancelFunc)()
 			}
-		} else if p.Request.Kind == "setEditorText" {
+		case p.Request.Kind == "setEditorText":
 			s.remember(wire.State{EditorText: p.Request.Text})
-		} else if p.RequestID != "" {
+		case p.RequestID != "":
 			var withdraw context.CancelFunc
 			ctx, withdraw = context.WithCancel(ctx)
 			defer withdraw()
@@ -162,7 +173,8 @@ func (s *RemoteSession) intercept(given wire.Host) wire.Host {
 		return own.UI(ctx, p)
 	}
 	host.PublishTools = func(ctx context.Context, p wire.PublishToolsParams) error {
-		s.remember(wire.State{ChosenTools: p.Chosen}) // a crash must not give back the tools that an extension took away
+		// A crash must not give back the tools that an extension took away.
+		s.remember(wire.State{ChosenTools: p.Chosen})
 		return own.PublishTools(ctx, p)
 	}
 	host.PublishDiagnostics = func(ctx context.Context, p wire.PublishDiagnosticsParams) error {
@@ -182,7 +194,8 @@ func (s *RemoteSession) intercept(given wire.Host) wire.Host {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.state.ThinkingLevel = p.ThinkingLevel
-		if model := s.state.Model; accepted.OK && (model.Text("provider") != p.ProviderID || model.Text("id") != p.ModelID) {
+		model := s.state.Model
+		if accepted.OK && (model.Text("provider") != p.ProviderID || model.Text("id") != p.ModelID) {
 			s.state.Model = api.ObjectOf("provider", p.ProviderID, "id", p.ModelID)
 		}
 		return accepted, err

@@ -70,7 +70,10 @@ func Open(ctx context.Context, options ClientOptions) (*Client, error) {
 		options.Command = []string{"pikit", "serve"}
 	}
 	options.Logger = cmp.Or(options.Logger, slog.Default())
-	c := &Client{options: options, done: make(chan struct{}), replaced: make(chan struct{}), aside: map[string]string{}, sessions: map[string]*RemoteSession{}}
+	c := &Client{
+		options: options, done: make(chan struct{}), replaced: make(chan struct{}), aside: map[string]string{},
+		sessions: map[string]*RemoteSession{},
+	}
 	c.history = map[string]wire.Report{}
 	c.ctx, c.stop = context.WithCancelCause(context.Background())
 	if err := c.launch(ctx); err != nil {
@@ -87,7 +90,9 @@ func (c *Client) launch(ctx context.Context) error {
 		return err
 	}
 	c.mu.Lock()
-	params := wire.InitializeParams{ProtocolVersion: wire.Version, Definition: c.options.Profile, SetAside: maps.Clone(c.aside)}
+	params := wire.InitializeParams{
+		ProtocolVersion: wire.Version, Definition: c.options.Profile, SetAside: maps.Clone(c.aside),
+	}
 	params.History = slices.Collect(maps.Values(c.history))
 	c.mu.Unlock()
 	if c.options.StallLimit != 0 {
@@ -119,7 +124,9 @@ func (c *Client) supervise() {
 		c.options.Logger.Warn("the sidecar died", "error", p.crash)
 		c.options.Logger.Debug("the sidecar's last words", "dump", p.crash.Dump)
 		if !c.blame(p.crash) {
-			crashes = append(slices.DeleteFunc(crashes, func(at time.Time) bool { return time.Since(at) > crashWindow }), time.Now())
+			crashes = append(slices.DeleteFunc(crashes, func(at time.Time) bool {
+				return time.Since(at) > crashWindow
+			}), time.Now())
 		}
 		err := fmt.Errorf("it died %d times in %s; the last time, %w", len(crashes), crashWindow, p.crash)
 		if len(crashes) < maxCrashes {
@@ -154,7 +161,8 @@ func (c *Client) recall(reports []wire.Report, started bool) {
 	for _, report := range reports {
 		earlier, known := c.history[report.ExtensionID]
 		if report.State == "loaded" && (known || started) {
-			report.EventNames, report.ToolNames = union(earlier.EventNames, report.EventNames), union(earlier.ToolNames, report.ToolNames)
+			report.EventNames = union(earlier.EventNames, report.EventNames)
+			report.ToolNames = union(earlier.ToolNames, report.ToolNames)
 			c.history[report.ExtensionID] = report
 		}
 	}

@@ -48,7 +48,8 @@ func call(ctx context.Context, session pi.Runner, tool string, input ...any) (st
 func TestACrashSetsOneExtensionAside(t *testing.T) {
 	faulty, healthy := extension("faulty.ts"), extension("healthy.ts")
 	for kind, cause := range map[string]string{
-		"cyclicFlat": "stack overflow", "cyclicMessage": "stack overflow", "prototypeCycle": "stack overflow", "deepJSON": "stack overflow",
+		"cyclicFlat": "stack overflow", "cyclicMessage": "stack overflow", "prototypeCycle": "stack overflow",
+		"deepJSON":   "stack overflow",
 		"hugeString": "memory", "growth": "memory", "nativeLoop": "cannot be interrupted",
 	} {
 		t.Run(kind, func(t *testing.T) {
@@ -59,14 +60,18 @@ func TestACrashSetsOneExtensionAside(t *testing.T) {
 			}
 			client, renames := openClient(t, options), make(chan string, 2)
 			session := start(t, client, pi.SessionOptions{Paths: []string{faulty, healthy}, Host: wire.Host{
-				RenameSession: func(_ context.Context, p wire.RenameSessionParams) error { renames <- p.Title; return nil },
+				RenameSession: func(_ context.Context, p wire.RenameSessionParams) error {
+					renames <- p.Title
+					return nil
+				},
 			}})
 			bystander := start(t, client, pi.SessionOptions{Paths: []string{healthy}})
 			must(0, session.Update(t.Context(), wire.State{SystemPrompt: new("pushed ")}))
 			must(call(t.Context(), session, "rename", "name", "renamed"))
 
 			text, err := call(t.Context(), session, "fault", "kind", kind)
-			if api.CodeOf(err) != api.Faulted || !strings.Contains(err.Error(), faulty) || !strings.Contains(err.Error(), cause) {
+			if api.CodeOf(err) != api.Faulted || !strings.Contains(err.Error(), faulty) ||
+				!strings.Contains(err.Error(), cause) {
 				t.Fatalf("the call ended with %q, %v", text, err)
 			}
 			if got := must(call(t.Context(), session, "ping")); got != "reload pushed renamed" {
@@ -75,7 +80,8 @@ func TestACrashSetsOneExtensionAside(t *testing.T) {
 			if got := must(call(t.Context(), bystander, "ping")); got != "reload" {
 				t.Errorf("the other session says %q", got)
 			}
-			if found := session.Catalog().Diagnostics; len(found) != 1 || found[0].ExtensionID != faulty || !strings.Contains(found[0].Message, cause) {
+			found := session.Catalog().Diagnostics
+			if len(found) != 1 || found[0].ExtensionID != faulty || !strings.Contains(found[0].Message, cause) {
 				t.Errorf("the diagnostics are %+v", found)
 			}
 			if len(renames) != 1 {
@@ -87,7 +93,8 @@ func TestACrashSetsOneExtensionAside(t *testing.T) {
 
 func TestACrashWhileStarting(t *testing.T) {
 	session := start(t, openClient(t, sidecar.ClientOptions{Profile: must(pi.Profile("desktop"))}), pi.SessionOptions{
-		Paths: []string{extension("faulty.ts"), extension("healthy.ts")}, State: wire.State{SystemPrompt: new("cyclicFlat")},
+		Paths: []string{extension("faulty.ts"), extension("healthy.ts")},
+		State: wire.State{SystemPrompt: new("cyclicFlat")},
 	})
 	if got := must(call(t.Context(), session, "ping")); got != "startup cyclicFlat" {
 		t.Errorf("the healthy extension says %q", got)
@@ -106,16 +113,17 @@ func transcript(t *testing.T, newSession func(pi.SessionOptions) pi.Runner) stri
 		fmt.Fprintf(&out, "%s %s\n", must(api.MarshalJSON(value)), api.CodeOf(err))
 	}
 	ctx, asked, withdrawn := t.Context(), make(chan struct{}), make(chan struct{})
-	s := newSession(pi.SessionOptions{ID: "one", Paths: []string{extension("healthy.ts"), "../../docs/examples/tidy.ts"}, Host: wire.Host{
-		UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
-			if p.Request.Kind == "input" {
-				asked <- struct{}{}
-				<-ctx.Done()
-				withdrawn <- struct{}{}
-			}
-			return wire.UIResponse{Value: true}, nil
-		},
-	}})
+	s := newSession(pi.SessionOptions{ID: "one",
+		Paths: []string{extension("healthy.ts"), "../../docs/examples/tidy.ts"}, Host: wire.Host{
+			UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
+				if p.Request.Kind == "input" {
+					asked <- struct{}{}
+					<-ctx.Done()
+					withdrawn <- struct{}{}
+				}
+				return wire.UIResponse{Value: true}, nil
+			},
+		}})
 	note(call(ctx, s, "ping"))
 	note(nil, s.Start(ctx))
 	note(s.Catalog(), nil)
@@ -158,7 +166,8 @@ func TestTheClientBehavesAsTheLibraryDoes(t *testing.T) {
 }
 
 func TestAMissingSidecarIsAnError(t *testing.T) {
-	if _, err := sidecar.Open(t.Context(), sidecar.ClientOptions{Command: []string{filepath.Join(t.TempDir(), "absent")}}); err == nil {
+	_, err := sidecar.Open(t.Context(), sidecar.ClientOptions{Command: []string{filepath.Join(t.TempDir(), "absent")}})
+	if err == nil {
 		t.Error("Open succeeded")
 	}
 }

@@ -18,7 +18,9 @@ import (
 )
 
 func TestASidecarThatIsKilledOrFrozenLeavesNoProgramBehind(t *testing.T) {
-	for signal, cause := range map[syscall.Signal]string{syscall.SIGKILL: "killed", syscall.SIGSTOP: "answered nothing"} {
+	for signal, cause := range map[syscall.Signal]string{
+		syscall.SIGKILL: "killed", syscall.SIGSTOP: "answered nothing",
+	} {
 		t.Run(cause, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
@@ -53,7 +55,8 @@ func TestASidecarThatIsKilledOrFrozenLeavesNoProgramBehind(t *testing.T) {
 }
 
 func TestTheClientGivesUpOnASidecarThatKeepsDying(t *testing.T) {
-	session := start(t, openClient(t, sidecar.ClientOptions{}), pi.SessionOptions{Paths: []string{extension("healthy.ts")}})
+	session := start(t, openClient(t, sidecar.ClientOptions{}),
+		pi.SessionOptions{Paths: []string{extension("healthy.ts")}})
 	for range 100 {
 		pid, err := call(t.Context(), session, "pid")
 		if err == nil {

@@ -19,7 +19,8 @@ func ExampleOpen() {
 	session, _ := client.NewSession(pi.SessionOptions{Paths: []string{"../../docs/examples/tidy.ts"}})
 	_ = session.Start(ctx)
 
-	result, err := session.ExecuteTool(ctx, pi.ToolCall{Name: "count_words", Input: map[string]any{"text": "one two three"}})
+	result, err := session.ExecuteTool(ctx,
+		pi.ToolCall{Name: "count_words", Input: map[string]any{"text": "one two three"}})
 	fmt.Println(pi.Text(result.Content), err)
 	// Output: 3 words <nil>
 }

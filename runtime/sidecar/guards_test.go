@@ -18,7 +18,8 @@ import (
 
 func write(t *testing.T, factory string) string {
 	path := filepath.Join(must(filepath.EvalSymlinks(t.TempDir())), "x.ts")
-	must(0, os.WriteFile(path, fmt.Appendf(nil, "import {tool} from %q; export default (pi) => {%s}", extension("tool.ts"), factory), 0o600))
+	must(0, os.WriteFile(path,
+		fmt.Appendf(nil, "import {tool} from %q; export default (pi) => {%s}", extension("tool.ts"), factory), 0o600))
 	return path
 }
 
@@ -29,8 +30,12 @@ func TestAGuardThatCrashedTheSidecarStillRefuses(t *testing.T) {
 		t.Run(factory, func(t *testing.T) {
 			t.Parallel()
 			client := openClient(t, sidecar.ClientOptions{})
-			limiter := write(t, `tool(pi, "limit", () => pi.setActiveTools(["active"])); tool(pi, "active", () => pi.getActiveTools().join())`)
-			options := pi.SessionOptions{Paths: []string{write(t, crashing+factory), limiter}, State: wire.State{Tools: []wire.HostTool{{Name: "write"}}}}
+			limiter := write(t,
+				`tool(pi, "limit", () => pi.setActiveTools(["active"])); tool(pi, "active", () => pi.getActiveTools().join())`)
+			options := pi.SessionOptions{
+				Paths: []string{write(t, crashing+factory), limiter},
+				State: wire.State{Tools: []wire.HostTool{{Name: "write"}}},
+			}
 			session := start(t, client, options)
 			must(call(t.Context(), session, "limit"))
 			if _, err := call(t.Context(), session, "crash"); api.CodeOf(err) != api.Faulted {

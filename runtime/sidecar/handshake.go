@@ -34,14 +34,16 @@ var dialects = map[string]dialect{
 func (s *server) Initialize(_ context.Context, p wire.InitializeParams) (wire.Greeting, error) {
 	greeting := wire.Greeting{ProtocolVersion: wire.Version, Name: "pikit", Version: s.options.Version}
 	if p.ProtocolVersion != wire.Version {
-		return greeting, api.Errorf(api.NotSupported, "this runtime speaks protocol version %d, not %d", wire.Version, p.ProtocolVersion)
+		return greeting, api.Errorf(api.NotSupported, "this runtime speaks protocol version %d, not %d", wire.Version,
+			p.ProtocolVersion)
 	}
 	d, known := dialects[cmp.Or(p.Dialect, "pi")]
 	if !known {
 		return greeting, api.Errorf(api.NotSupported, "this runtime has no dialect %q", p.Dialect)
 	}
 	profile := p.Definition
-	if preset := s.options.Profile; profile == nil && p.Profile == "" && preset != nil && preset.Dialect == d.contract().Name {
+	preset := s.options.Profile
+	if profile == nil && p.Profile == "" && preset != nil && preset.Dialect == d.contract().Name {
 		profile = preset
 	} else if profile == nil {
 		var err error

@@ -54,7 +54,8 @@ func (l *lines) readLine() ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		part, err := l.in.ReadSlice('\n')
-		if size += len(part); size <= api.MaxMessageBytes {
+		size += len(part)
+		if size <= api.MaxMessageBytes {
 			line = append(line, part...)
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
@@ -67,7 +68,9 @@ func (l *lines) readLine() ([]byte, error) {
 }
 
 func (l *lines) refuse(id json.RawMessage, reason string) error {
-	message, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": jrpc2.Errorf(jrpc2.InvalidRequest, "%s", reason)})
+	message, err := json.Marshal(map[string]any{
+		"jsonrpc": "2.0", "id": id, "error": jrpc2.Errorf(jrpc2.InvalidRequest, "%s", reason),
+	})
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,8 @@ func (t *turn) occupy(places map[string]chan struct{}, session string) {
 	done := make(chan struct{})
 	places[session] = done
 	t.cleanups = append(t.cleanups, func() {
-		if close(done); places[session] == done {
+		close(done)
+		if places[session] == done {
 			delete(places, session)
 		}
 	})

@@ -11,12 +11,16 @@ import (
 
 // openPi maps each method to the library call of the same meaning.
 func openPi(profile *api.Profile, host wire.Host, options Options) (backend, error) {
-	engine, err := pi.Open(pi.Options{Profile: profile, Output: options.Output, Logger: options.Logger, StallLimit: options.stallLimit})
+	engine, err := pi.Open(pi.Options{
+		Profile: profile, Output: options.Output, Logger: options.Logger, StallLimit: options.stallLimit,
+	})
 	if err != nil {
 		return nil, err
 	}
 	for path, reason := range options.aside {
-		own := slices.DeleteFunc(slices.Clone(options.history), func(r wire.Report) bool { return r.ExtensionID != path })
+		own := slices.DeleteFunc(slices.Clone(options.history), func(r wire.Report) bool {
+			return r.ExtensionID != path
+		})
 		engine.SetAside(path, reason, own...)
 	}
 	return piBackend{engine, host, options.canAnswer}, nil
@@ -52,7 +56,9 @@ func (b piBackend) OpenSession(ctx context.Context, p wire.OpenSessionParams) (w
 	if p.SessionID == "" {
 		return wire.Catalog{}, api.Errorf(api.InvalidArgument, "session.open needs a sessionId")
 	}
-	options := pi.SessionOptions{ID: p.SessionID, Cwd: p.Cwd, Paths: p.Paths, Env: p.Env, Host: b.host, Reason: p.Reason, CanAnswer: b.canAnswer}
+	options := pi.SessionOptions{
+		ID: p.SessionID, Cwd: p.Cwd, Paths: p.Paths, Env: p.Env, Host: b.host, Reason: p.Reason, CanAnswer: b.canAnswer,
+	}
 	if p.State != nil {
 		options.State = *p.State
 	}
@@ -120,14 +126,17 @@ func (b piBackend) StreamAgent(ctx context.Context, p wire.StreamAgentParams) (*
 			ProviderID: p.ProviderID, ModelID: p.ModelID, Context: p.Context, Options: p.Options,
 			OnEvent: func(event *api.Object) {
 				// A host that refuses the events still gets the final message.
-				_ = b.host.AgentEvent(ctx, wire.AgentEventParams{SessionID: p.SessionID, CallID: p.CallID, Event: event})
+				_ = b.host.AgentEvent(ctx,
+					wire.AgentEventParams{SessionID: p.SessionID, CallID: p.CallID, Event: event})
 			},
 		})
 	})
 }
 
 func (b piBackend) CompleteCommand(ctx context.Context, p wire.CompleteCommandParams) (wire.Suggestions, error) {
-	return in(b, p.SessionID, func(s *pi.Session) (wire.Suggestions, error) { return s.CompleteCommand(ctx, p.Name, p.Prefix) })
+	return in(b, p.SessionID, func(s *pi.Session) (wire.Suggestions, error) {
+		return s.CompleteCommand(ctx, p.Name, p.Prefix)
+	})
 }
 
 func (b piBackend) Suggest(ctx context.Context, p wire.SuggestParams) (wire.Suggestions, error) {

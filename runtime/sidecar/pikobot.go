@@ -87,7 +87,8 @@ func (b *pikobotBackend) OpenSession(ctx context.Context, p wire.OpenSessionPara
 func (s *pikobotSession) forward(ctx context.Context, events <-chan pikobot.Event) {
 	for event := range events {
 		if ctx.Err() == nil {
-			_ = s.host.PublishEvent(ctx, wire.PublishEventParams{SessionID: s.id, Event: api.MustEncode(event).(*api.Object)})
+			_ = s.host.PublishEvent(ctx,
+				wire.PublishEventParams{SessionID: s.id, Event: api.MustEncode(event).(*api.Object)})
 			s.publishDiagnostics(ctx)
 		}
 	}
@@ -120,7 +121,9 @@ func (b *pikobotBackend) closeAll(ctx context.Context) (err error) {
 	return err
 }
 
-func inInstance[T any](ctx context.Context, b *pikobotBackend, id string, work func(*pikobotSession) (T, error)) (none T, err error) {
+func inInstance[T any](
+	ctx context.Context, b *pikobotBackend, id string, work func(*pikobotSession) (T, error),
+) (none T, err error) {
 	found, open := b.instances.Load(id)
 	if !open {
 		return none, errNoSession(id)
@@ -129,7 +132,9 @@ func inInstance[T any](ctx context.Context, b *pikobotBackend, id string, work f
 	return work(found.(*pikobotSession))
 }
 
-func (b *pikobotBackend) inRun(ctx context.Context, sessionID, runID string, work func(*pikobot.Run) (*api.Object, error)) (*api.Object, error) {
+func (b *pikobotBackend) inRun(
+	ctx context.Context, sessionID, runID string, work func(*pikobot.Run) (*api.Object, error),
+) (*api.Object, error) {
 	return inInstance(ctx, b, sessionID, func(s *pikobotSession) (*api.Object, error) {
 		run, begun := s.runs.Load(runID)
 		if !begun {
@@ -140,7 +145,10 @@ func (b *pikobotBackend) inRun(ctx context.Context, sessionID, runID string, wor
 }
 
 func (b *pikobotBackend) BeginRun(ctx context.Context, p wire.BeginRunParams) error {
-	options := pikobot.RunOptions{ID: p.RunID, ConversationID: p.ConversationID, Mode: p.Mode, CitationRepair: p.CitationRepair != nil && *p.CitationRepair}
+	options := pikobot.RunOptions{
+		ID: p.RunID, ConversationID: p.ConversationID, Mode: p.Mode,
+		CitationRepair: p.CitationRepair != nil && *p.CitationRepair,
+	}
 	if p.RunID == "" {
 		return api.Errorf(api.InvalidArgument, "%s needs a runId", wire.MethodBeginRun)
 	} else if p.Source != nil {
@@ -181,6 +189,8 @@ func (b *pikobotBackend) EndRun(ctx context.Context, p wire.EndRunParams) error 
 	if p.Failure != "" {
 		failure = errors.New(p.Failure)
 	}
-	_, err := b.inRun(ctx, p.SessionID, p.RunID, func(run *pikobot.Run) (*api.Object, error) { return nil, run.End(p.Reply, failure) })
+	_, err := b.inRun(ctx, p.SessionID, p.RunID, func(run *pikobot.Run) (*api.Object, error) {
+		return nil, run.End(p.Reply, failure)
+	})
 	return err
 }

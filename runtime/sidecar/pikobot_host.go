@@ -18,7 +18,9 @@ type hostFeatures struct {
 }
 
 func (h hostFeatures) all() pikobot.Features {
-	return pikobot.Features{Documents: h, Calendar: h, Family: h, Web: h, Research: h, Images: h, Skills: h, Schedules: h}
+	return pikobot.Features{
+		Documents: h, Calendar: h, Family: h, Web: h, Research: h, Images: h, Skills: h, Schedules: h,
+	}
 }
 
 type featureTask = api.Task[api.Value]
@@ -96,8 +98,10 @@ func (h hostFeatures) Complete(ctx context.Context, request model.Request) (repl
 	}
 	reply.StopReason, reply.Usage = cmp.Or(message.StopReason, model.Finished), model.Usage(message.Usage)
 	for _, block := range message.Content {
-		if reply.Text += block.Text; block.Type == "toolCall" {
-			reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{ID: block.ID, Name: block.Name, Arguments: block.Arguments.Clone()})
+		reply.Text += block.Text
+		if block.Type == "toolCall" {
+			reply.ToolCalls = append(reply.ToolCalls,
+				model.ToolCall{ID: block.ID, Name: block.Name, Arguments: block.Arguments.Clone()})
 		}
 	}
 	return reply, nil
@@ -115,7 +119,8 @@ func contextOf(request model.Request) *api.Object {
 			content = append(content, api.ObjectOf("type", "image", "data", image.Data, "mimeType", image.MIMEType))
 		}
 		for _, call := range m.ToolCalls {
-			content = append(content, api.ObjectOf("type", "toolCall", "id", call.ID, "name", call.Name, "arguments", call.Arguments))
+			content = append(content,
+				api.ObjectOf("type", "toolCall", "id", call.ID, "name", call.Name, "arguments", call.Arguments))
 		}
 		message := api.ObjectOf("role", m.Role, "content", content)
 		if m.Role == model.ToolResult {

@@ -67,7 +67,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	inputEnded, served := make(chan time.Time, 1), make(chan error, 1)
 	hangUp := sync.OnceFunc(func() {
 		s.withoutUI.Store(true)
-		close(stream.answers) // this fails every call to the host
+		close(stream.answers) // closing makes every pending call to the host fail
 		inputEnded <- time.Now()
 	})
 	go func() {
@@ -91,7 +91,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	}
 	err = cmp.Or(err, output.flush(ended))
 	if ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // being told to stop is no failure
 	}
 	return err
 }
@@ -127,9 +127,11 @@ func (p *patient) Recv() (line []byte, err error) {
 		p.stop()
 		return nil, p.end
 	}
-	if line, p.end = p.lines.Recv(); p.end != nil {
+	line, p.end = p.lines.Recv()
+	if p.end != nil {
 		p.hangUp()
-		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod() + `"}`), nil //nolint:nilerr // the next call returns it
+		//nolint:nilerr // the next call returns it
+		return []byte(`{"jsonrpc":"2.0","method":"` + drainMethod() + `"}`), nil
 	}
 	return line, nil
 }

@@ -59,16 +59,24 @@ func TestABadMessageGetsAnErrorAndEndsNothing(t *testing.T) {
 		"unknown method":  {request("session.explode", "{}"), "session.explode", -32601},
 		"wrong type":      {request("session.open", `{"sessionId":"a","paths":7}`), "paths", -32602},
 		"unknown session": {request("session.abort", `{"sessionId":"gone"}`), "gone", -32000},
-		"too deep":        {request("session.update", strings.Repeat("[", 5000)+strings.Repeat("]", 5000)), "nested", -32602},
-		"too long":        {request("session.update", `["`+strings.Repeat("x", api.MaxMessageBytes)+`"]`), "64 MiB", -32600},
-		"other version":   {request("initialize", `{"protocolVersion":99}`), "99", -32000},
+		"too deep": {
+			request("session.update", strings.Repeat("[", 5000)+strings.Repeat("]", 5000)), "nested", -32602,
+		},
+		"too long": {
+			request("session.update", `["`+strings.Repeat("x", api.MaxMessageBytes)+`"]`), "64 MiB", -32600,
+		},
+		"other version": {request("initialize", `{"protocolVersion":99}`), "99", -32000},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var failures, successes int
-			for _, r := range serve(t, strings.NewReader(initialize+c.line+"\n"), strings.NewReader(strings.Replace(initialize, "hello", "again", 1))) {
+			for _, r := range serve(t, strings.NewReader(initialize+c.line+"\n"),
+				strings.NewReader(strings.Replace(initialize, "hello", "again", 1))) {
 				if r.Error == nil {
 					successes++
-				} else if failures++; r.Error.Code != c.code || !strings.Contains(r.Error.Message, c.message) {
+					continue
+				}
+				failures++
+				if r.Error.Code != c.code || !strings.Contains(r.Error.Message, c.message) {
 					t.Errorf("got the error %+v, want %d with %q", r.Error, c.code, c.message)
 				}
 			}
@@ -83,7 +91,8 @@ func TestALateAnswerIsNotTakenForARequest(t *testing.T) {
 	var script strings.Builder
 	for id := range 200 {
 		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"result":{"method":"GET"}}`+"\n", id)
-		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"method":"session.close","params":{"sessionId":"none"}}`+"\n", id)
+		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"method":"session.close","params":{"sessionId":"none"}}`+"\n",
+			id)
 	}
 	answers := serve(t, strings.NewReader(initialize+script.String()))
 	if failed := slices.IndexFunc(answers, func(r response) bool { return r.Error != nil }); failed >= 0 {
@@ -98,9 +107,12 @@ func TestManySessionsFromAScriptSavedOnWindows(t *testing.T) {
 	var script strings.Builder
 	script.WriteString("\ufeff" + initialize + "\n")
 	for i := range sessions {
-		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":"open%d","method":"session.open","params":{"sessionId":"%[1]d","cwd":".","paths":[%s],"state":{"systemPrompt":"%[1]d"}}}`+"\n",
+		fmt.Fprintf(&script,
+			`{"jsonrpc":"2.0","id":"open%d","method":"session.open","params":{"sessionId":"%[1]d","cwd":".","paths":[%s],"state":{"systemPrompt":"%[1]d"}}}`+"\n",
 			i, must(json.Marshal(extension("healthy.ts"))))
-		fmt.Fprintf(&script, `{"jsonrpc":"2.0","id":%d,"method":"extensions.tools.execute","params":{"sessionId":"%[1]d","name":"ping"}}`+"\n", i)
+		fmt.Fprintf(&script,
+			`{"jsonrpc":"2.0","id":%d,"method":"extensions.tools.execute","params":{"sessionId":"%[1]d","name":"ping"}}`+
+				"\n", i)
 	}
 	pings := 0
 	for _, r := range serve(t, strings.NewReader(strings.ReplaceAll(script.String(), "\n", "\r\n"))) {
@@ -116,7 +128,10 @@ func TestManySessionsFromAScriptSavedOnWindows(t *testing.T) {
 }
 
 func FuzzServe(f *testing.F) {
-	for _, seed := range []string{"", "[]", "[1]", "null", `{"id":1,"result":{}}`, `{"jsonrpc":"2.0","method":"rpc.drain"}`, `{"jsonrpc":"2.0","id":2,"method":"session.update","params":{"state":null}}`} {
+	for _, seed := range []string{
+		"", "[]", "[1]", "null", `{"id":1,"result":{}}`, `{"jsonrpc":"2.0","method":"rpc.drain"}`,
+		`{"jsonrpc":"2.0","id":2,"method":"session.update","params":{"state":null}}`,
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, line string) {

@@ -51,8 +51,13 @@ func (c *Client) NewSession(options pi.SessionOptions) (*RemoteSession, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &RemoteSession{client: c, id: cmp.Or(options.ID, rand.Text()), state: wire.State{HasUI: new(options.Host.UI != nil)}}
-	s.params = wire.OpenSessionParams{SessionID: s.id, Cwd: cwd, Paths: slices.Clone(options.Paths), Env: maps.Clone(options.Env), Reason: options.Reason}
+	s := &RemoteSession{
+		client: c, id: cmp.Or(options.ID, rand.Text()), state: wire.State{HasUI: new(options.Host.UI != nil)},
+	}
+	s.params = wire.OpenSessionParams{
+		SessionID: s.id, Cwd: cwd, Paths: slices.Clone(options.Paths), Env: maps.Clone(options.Env),
+		Reason: options.Reason,
+	}
 	s.host = s.intercept(options.Host)
 	s.remember(options.State)
 	s.canAnswer = options.CanAnswer
@@ -127,7 +132,8 @@ func (s *RemoteSession) openIn(p *process, starting bool) (*opening, error) {
 	go func() {
 		defer close(o.done)
 		var catalog wire.Catalog
-		if catalog, o.err = p.OpenSession(s.client.ctx, params); o.err == nil {
+		catalog, o.err = p.OpenSession(s.client.ctx, params)
+		if o.err == nil {
 			s.client.recall(catalog.Reports, true)
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -154,7 +160,7 @@ func (s *RemoteSession) control(ctx context.Context, send func(*process) error) 
 		return nil
 	}
 	err := send(o.process)
-	if api.CodeOf(err) == api.NotFound { // it has overtaken the open
+	if api.CodeOf(err) == api.NotFound { // this request arrived before the session was opened
 		select {
 		case <-o.done:
 			err = send(o.process)
@@ -182,12 +188,14 @@ func (s *RemoteSession) Update(ctx context.Context, change wire.State) error {
 // Abort stops every running handler, tool and command.
 func (s *RemoteSession) Abort() {
 	ctx := s.client.ctx
-	_ = s.control(ctx, func(p *process) error { return p.AbortSession(ctx, wire.AbortSessionParams{SessionID: s.id}) }) // a closed session has nothing to stop
+	// A closed session has nothing to stop.
+	_ = s.control(ctx, func(p *process) error { return p.AbortSession(ctx, wire.AbortSessionParams{SessionID: s.id}) })
 }
 
 // CancelPrompt closes a dialog as if it were dismissed. An empty requestID closes them all.
 func (s *RemoteSession) CancelPrompt(extensionID, requestID string) {
-	ctx, params := s.client.ctx, wire.CancelPromptParams{SessionID: s.id, ExtensionID: extensionID, RequestID: requestID}
+	ctx := s.client.ctx
+	params := wire.CancelPromptParams{SessionID: s.id, ExtensionID: extensionID, RequestID: requestID}
 	_ = s.control(ctx, func(p *process) error { return p.CancelPrompt(ctx, params) }) // a closed session has no dialogs
 }
 

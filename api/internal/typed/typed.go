@@ -30,7 +30,9 @@ func Emit[R any](ctx context.Context, to api.Emitter, event string, payload any)
 }
 
 // Call encodes params, sends them and decodes the answer.
-func Call[R any](ctx context.Context, call func(context.Context, string, api.Value) (api.Value, error), method string, params any) (result R, err error) {
+func Call[R any](
+	ctx context.Context, call func(context.Context, string, api.Value) (api.Value, error), method string, params any,
+) (result R, err error) {
 	value, err := api.Encode(params)
 	if err == nil {
 		value, err = call(ctx, method, value)
@@ -42,7 +44,9 @@ func Call[R any](ctx context.Context, call func(context.Context, string, api.Val
 }
 
 // Serve decodes params, runs handle and encodes its answer.
-func Serve[P, R any](ctx context.Context, method string, params api.Value, handle func(context.Context, P) (R, error)) (api.Value, error) {
+func Serve[P, R any](
+	ctx context.Context, method string, params api.Value, handle func(context.Context, P) (R, error),
+) (api.Value, error) {
 	if handle == nil { // a host's struct of functions may leave one out
 		return nil, api.Errorf(api.NotSupported, "%s is not available here", method)
 	}
@@ -58,14 +62,18 @@ func Serve[P, R any](ctx context.Context, method string, params api.Value, handl
 }
 
 // CallVoid is [Call] for a method with no result.
-func CallVoid(ctx context.Context, call func(context.Context, string, api.Value) (api.Value, error), method string, params any) error {
+func CallVoid(
+	ctx context.Context, call func(context.Context, string, api.Value) (api.Value, error), method string, params any,
+) error {
 	_, err := Call[api.Value](ctx, call, method, params)
 	return err
 }
 
 // ServeVoid is [Serve] for a method with no result. It answers {}, which
 // leaves room for fields.
-func ServeVoid[P any](ctx context.Context, method string, params api.Value, handle func(context.Context, P) error) (api.Value, error) {
+func ServeVoid[P any](
+	ctx context.Context, method string, params api.Value, handle func(context.Context, P) error,
+) (api.Value, error) {
 	if handle == nil {
 		return Serve[P, struct{}](ctx, method, params, nil)
 	}

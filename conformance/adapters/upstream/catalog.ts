@@ -26,18 +26,38 @@ export function catalog({ pi, runner, loaded, diagnostics }: Session): Catalog {
   });
   return {
     reports: [
-      ...loaded.extensions.map(({ path, tools, commands, handlers }) => report(path, "loaded", tools, commands, handlers)),
+      ...loaded.extensions.map(({ path, tools, commands, handlers }) =>
+        report(path, "loaded", tools, commands, handlers),
+      ),
       ...loaded.errors.map(({ path }) => report(path, "error")),
     ],
     tools: runner.getAllRegisteredTools().map(({ sourceInfo, definition }) => {
       const { name, label, description, parameters, executionMode, promptSnippet, promptGuidelines } = definition;
       const active = pi.getActiveToolNames().includes(name);
-      return { extensionId: sourceInfo.path, name, label, description, parameters, executionMode, promptSnippet, promptGuidelines, active };
+      return {
+        extensionId: sourceInfo.path,
+        name,
+        label,
+        description,
+        parameters,
+        executionMode,
+        promptSnippet,
+        promptGuidelines,
+        active,
+      };
     }),
     commands: runner.getRegisteredCommands().map(({ sourceInfo, invocationName, description }) => {
-      return { extensionId: sourceInfo.path, extensionLabel: labelOf(sourceInfo.path), name: invocationName, description };
+      return {
+        extensionId: sourceInfo.path,
+        extensionLabel: labelOf(sourceInfo.path),
+        name: invocationName,
+        description,
+      };
     }),
-    flags: [...runner.getFlags().values()].map(({ extensionPath, ...flag }) => ({ extensionId: extensionPath, ...flag })),
+    flags: [...runner.getFlags().values()].map(({ extensionPath, ...flag }) => ({
+      extensionId: extensionPath,
+      ...flag,
+    })),
     shortcuts: [...runner.getShortcuts({})].map(([shortcut, { extensionPath, description }]) => ({
       extensionId: extensionPath,
       shortcut,

@@ -52,7 +52,10 @@ const emitters: Record<string, Emitter> = {
 
   // pi builds its prompt from options, and the wire has the finished text.
   async before_agent_start({ runner }, { systemPrompt, systemPromptOptions, ...trigger }) {
-    const after = await runner.emitBeforeAgentStart(trigger, { ...systemPromptOptions, forceSystemPrompt: systemPrompt });
+    const after = await runner.emitBeforeAgentStart(trigger, {
+      ...systemPromptOptions,
+      forceSystemPrompt: systemPrompt,
+    });
     const { forceSystemPrompt, ...options } = after.systemPromptOptions;
     const changes = {
       ...(forceSystemPrompt !== systemPrompt && { systemPrompt: forceSystemPrompt }),
@@ -71,7 +74,10 @@ const emitters: Record<string, Emitter> = {
       return verdict;
     };
     const { isError, result } = await run(standIn({ name: event.toolName }), event, { beforeToolCall });
-    return { result: isError ? { ...verdict, block: true, reason: (result.content[0] as Json).text } : verdict, edited: { input } };
+    return {
+      result: isError ? { ...verdict, block: true, reason: (result.content[0] as Json).text } : verdict,
+      edited: { input },
+    };
   },
 
   async tool_result({ pi }, event) {

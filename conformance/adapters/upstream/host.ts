@@ -30,7 +30,8 @@ export function delegateToHost(session: Session): void {
     // The host sends resources_discover.
     extendResourcesFromExtensions: async () => {},
     compact: (customInstructions?: string) => session.ask("session.compact", { customInstructions }),
-    sendCustomMessage: (message: object, options?: object) => session.ask("session.sendMessage", { message, ...options }),
+    sendCustomMessage: (message: object, options?: object) =>
+      session.ask("session.sendMessage", { message, ...options }),
     _executeNestedToolCall: executeNested(session),
     async prompt(text: string, options?: Json): Promise<unknown> {
       if (options?.source !== "extension") return ownPrompt(text, options);
@@ -59,7 +60,12 @@ function save(session: Session, entry: SessionEntry): void {
   if (entry.type === "session_info") {
     session.tell("setSessionName", "session.rename", { id: session.id, title: entry.name });
   } else if (entry.type === "model_change" || entry.type === "thinking_level_change") {
-    const binding = { mode: session.state.mode ?? "agent", providerId: model?.provider, modelId: model?.id, thinkingLevel };
+    const binding = {
+      mode: session.state.mode ?? "agent",
+      providerId: model?.provider,
+      modelId: model?.id,
+      thinkingLevel,
+    };
     session.tell("setModel", "extensions.model.configure", binding);
   } else {
     session.tell("appendEntry", "session.appendEntry", { entry });
@@ -85,7 +91,8 @@ export function replaceEntries({ pi, id }: Session, { entries, newEntries, leafI
 export function commandActions(session: Session): ExtensionCommandContextActions {
   async function move(method: string, params: object, options?: Json): Promise<{ cancelled: boolean }> {
     const { cancelled = false, sessionId } = await session.ask(method, params);
-    if (!cancelled) await options?.withSession?.((sessions.get(sessionId) ?? session).pi.createReplacedSessionContext());
+    if (!cancelled)
+      await options?.withSession?.((sessions.get(sessionId) ?? session).pi.createReplacedSessionContext());
     return { cancelled };
   }
   return {
@@ -96,7 +103,8 @@ export function commandActions(session: Session): ExtensionCommandContextActions
         { projectPath: session.cwd, mode: session.state.mode ?? "agent", parentSession: options?.parentSession },
         options,
       ),
-    fork: (throughMessageId, options) => move("session.fork", { throughMessageId, position: options?.position }, options),
+    fork: (throughMessageId, options) =>
+      move("session.fork", { throughMessageId, position: options?.position }, options),
     switchSession: (sessionPath, options) => move("session.switch", { sessionPath }, options),
     navigateTree: (targetId, options) => move("session.navigate", { targetId, options }),
     reload: async () => void (await session.ask("session.requestReload")),

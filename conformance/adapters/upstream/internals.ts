@@ -2,7 +2,8 @@
 import type { ExtensionError, LoadExtensionsResult } from "@earendil-works/pi-coding-agent";
 import type { Json } from "./rpc.ts";
 
-const load = (file: string): Promise<Json> => import(new URL(file, import.meta.resolve("@earendil-works/pi-coding-agent")).href);
+const load = (file: string): Promise<Json> =>
+  import(new URL(file, import.meta.resolve("@earendil-works/pi-coding-agent")).href);
 
 type EmitProjectTrust = (
   loaded: LoadExtensionsResult,
@@ -11,6 +12,11 @@ type EmitProjectTrust = (
 ) => Promise<{ result?: object; errors: ExtensionError[] }>;
 export const emitProjectTrustEvent: EmitProjectTrust = (await load("core/extensions/runner.js")).emitProjectTrustEvent;
 
-type CreateTransform = (type: string, isStreaming: () => boolean, transformers: unknown[]) => (markdown: string, width: number) => string;
-export const createMarkdownTransform: CreateTransform = (await load("modes/interactive/components/markdown-transform.js"))
-  .createMarkdownTransform;
+type CreateTransform = (
+  type: string,
+  isStreaming: () => boolean,
+  transformers: unknown[],
+) => (markdown: string, width: number) => string;
+export const createMarkdownTransform: CreateTransform = (
+  await load("modes/interactive/components/markdown-transform.js")
+).createMarkdownTransform;

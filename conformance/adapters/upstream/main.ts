@@ -9,7 +9,9 @@ const folder = resolve(process.env.PIKIT_PI || import.meta.dirname);
 
 function findPi(): string {
   try {
-    return pathToFileURL(findPackageJSON("@earendil-works/pi-coding-agent", pathToFileURL(resolve(folder, "package.json"))) ?? "").href;
+    return pathToFileURL(
+      findPackageJSON("@earendil-works/pi-coding-agent", pathToFileURL(resolve(folder, "package.json"))) ?? "",
+    ).href;
   } catch {
     console.error(`pi is not installed in ${folder}; run npm install in ${import.meta.dirname}, or set PIKIT_PI`);
     return process.exit(1);

@@ -6,7 +6,11 @@ import type { Session } from "./session.ts";
 
 /** Makes a ModelRuntime without pi's own providers, so that none of the user's keys is looked at. */
 export async function createModels(): Promise<ModelRuntime> {
-  const runtime: Json = await ModelRuntime.create({ credentials: new InMemoryCredentialStore(), modelsPath: null, refreshOnCreate: false });
+  const runtime: Json = await ModelRuntime.create({
+    credentials: new InMemoryCredentialStore(),
+    modelsPath: null,
+    refreshOnCreate: false,
+  });
   runtime.defaultBuiltins.clear();
   runtime.configureRadiusProviders();
   runtime.rebuildProviders();
@@ -28,7 +32,10 @@ export function offerModels(session: Session, { model, models, scopedModels, thi
     );
     return stream;
   };
-  const all: Json[] = [...(models ?? []), ...(model && !models?.some(({ id }: Json) => id === model.id) ? [model] : [])];
+  const all: Json[] = [
+    ...(models ?? []),
+    ...(model && !models?.some(({ id }: Json) => id === model.id) ? [model] : []),
+  ];
   for (const [provider, own] of Map.groupBy(all, (each) => each.provider)) {
     const complete = own.map((each) => ({ name: each.id, input: ["text"], ...each }));
     pi.modelRuntime.registerProvider(provider, {

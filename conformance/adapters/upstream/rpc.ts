@@ -38,7 +38,9 @@ export async function listen(handle: (method: string, params: Json) => Promise<u
     if (method) {
       handle(method, params)
         .then((value) => send({ id, result: value ?? {} }))
-        .catch(({ code, message }) => send({ id, error: { code: code === "UNKNOWN_METHOD" ? -32601 : -32000, message, data: { code } } }));
+        .catch(({ code, message }) =>
+          send({ id, error: { code: code === "UNKNOWN_METHOD" ? -32601 : -32000, message, data: { code } } }),
+        );
     } else {
       if (error) waiting.get(id)?.reject(new WireError(error.data?.code, error.message));
       else waiting.get(id)?.resolve(result);

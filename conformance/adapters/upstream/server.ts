@@ -46,17 +46,26 @@ const inSession: Record<string, (session: Session, params: Json, signal: AbortSi
     return { ok: true, failure };
   },
   async "extensions.commands.complete"({ runner }, { name, prefix = "" }) {
-    return { items: (await found(runner.getCommand(name), `command ${name}`).getArgumentCompletions?.(prefix)) ?? [], prefix };
+    return {
+      items: (await found(runner.getCommand(name), `command ${name}`).getArgumentCompletions?.(prefix)) ?? [],
+      prefix,
+    };
   },
   async "extensions.autocomplete.suggest"({ ui }, { lines, cursorLine, cursorCol }, signal) {
     return (await ui.completer.getSuggestions(lines, cursorLine, cursorCol, { signal })) ?? { items: [] };
   },
   async "extensions.shortcuts.run"({ runner }, { shortcut }) {
-    await found(runner.getShortcuts({}).get(shortcut.toLowerCase()), `shortcut ${shortcut}`).handler(runner.createContext());
+    await found(runner.getShortcuts({}).get(shortcut.toLowerCase()), `shortcut ${shortcut}`).handler(
+      runner.createContext(),
+    );
     return { ok: true };
   },
   "extensions.markdown.transform"({ runner }, { markdown, context }) {
-    const transform = createMarkdownTransform(context.messageType, () => context.isStreaming, runner.getMarkdownTransformers());
+    const transform = createMarkdownTransform(
+      context.messageType,
+      () => context.isStreaming,
+      runner.getMarkdownTransformers(),
+    );
     return { markdown: transform(markdown, context.availableWidth) };
   },
 };
@@ -68,7 +77,8 @@ async function handle(method: string, params: Json): Promise<unknown> {
     await closeAll();
     return { protocolVersion: 1, name: "pi", version: VERSION };
   }
-  if (method === "session.open") return catalog(await new Session(params).open(params.state ?? {}, params.reason ?? "startup"));
+  if (method === "session.open")
+    return catalog(await new Session(params).open(params.state ?? {}, params.reason ?? "startup"));
   if (method === "session.close") return sessions.get(params.sessionId)?.close(params.reason ?? "quit");
   if (!Object.hasOwn(inSession, method)) throw new WireError("UNKNOWN_METHOD", `there is no method ${method}`);
   const session = found(sessions.get(params.sessionId), `session ${params.sessionId}`);

@@ -80,7 +80,8 @@ export class Session {
   async #load(): Promise<void> {
     this.loaded = await discoverAndLoadExtensions(this.#paths, this.cwd, join(this.cwd, "no agent folder"));
     this.diagnostics.clear();
-    for (const { path, error } of this.loaded.errors) this.#count({ extensionId: path, kind: "load_error", message: error });
+    for (const { path, error } of this.loaded.errors)
+      this.#count({ extensionId: path, kind: "load_error", message: error });
   }
 
   /** Gives pi the extensions and the host's prompt templates, and none of the user's files. */
@@ -88,7 +89,10 @@ export class Session {
     return {
       getExtensions: () => this.loaded,
       reload: () => this.#load(),
-      getPrompts: () => ({ prompts: (this.state.commands ?? []).filter((command: Json) => command.source === "prompt"), diagnostics: [] }),
+      getPrompts: () => ({
+        prompts: (this.state.commands ?? []).filter((command: Json) => command.source === "prompt"),
+        diagnostics: [],
+      }),
       getSkills: () => ({ skills: [], diagnostics: [] }),
       getThemes: () => ({ themes: [], diagnostics: [] }),
       getAgentsFiles: () => ({ agentsFiles: [] }),
@@ -168,7 +172,9 @@ export class Session {
 
   /** Is ask for a member that returns nothing. */
   tell(member: string, method: string, params?: object): void {
-    this.ask(method, params).catch((error) => this.report({ extensionPath: "<runtime>", event: member, error: error.message }));
+    this.ask(method, params).catch((error) =>
+      this.report({ extensionPath: "<runtime>", event: member, error: error.message }),
+    );
   }
 
   /** Writes one of pi's error reports as a diagnostic. */

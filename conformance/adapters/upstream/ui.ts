@@ -12,7 +12,13 @@ import type { Json } from "./rpc.ts";
 import type { Session } from "./session.ts";
 
 /** What pi's own ctx.ui does with no terminal. It serves for all that the wire cannot show. */
-const withoutTerminal = new ExtensionRunner([], createExtensionRuntime(), "", undefined as Json, undefined as Json).getUIContext();
+const withoutTerminal = new ExtensionRunner(
+  [],
+  createExtensionRuntime(),
+  "",
+  undefined as Json,
+  undefined as Json,
+).getUIContext();
 
 export class HostUI {
   completer: AutocompleteProvider = {
@@ -28,7 +34,8 @@ export class HostUI {
 
   context(): ExtensionUIContext {
     const { state } = this.#session;
-    const show = (request: Json) => this.#session.tell(`ui.${request.kind}`, "extensions.ui.request", { ...this.#caller(), request });
+    const show = (request: Json) =>
+      this.#session.tell(`ui.${request.kind}`, "extensions.ui.request", { ...this.#caller(), request });
     const setEditorText = (text: string) => {
       state.editorText = text;
       show({ kind: "setEditorText", text });
@@ -38,7 +45,8 @@ export class HostUI {
       notify: (message, level = "info") => show({ kind: "notify", message, level }),
       setStatus: (key, text) => show({ kind: "setStatus", key, text }),
       setWorkingMessage: (text) => show({ kind: "setWorkingMessage", text }),
-      confirm: async (title, message, options) => (await this.#dialog({ kind: "confirm", title, message }, options)) ?? false,
+      confirm: async (title, message, options) =>
+        (await this.#dialog({ kind: "confirm", title, message }, options)) ?? false,
       select: (title, choices, options) => this.#dialog({ kind: "select", title, options: choices }, options),
       input: (title, placeholder, options) => this.#dialog({ kind: "input", title, placeholder }, options),
       editor: (title, prefill) => this.#dialog({ kind: "editor", title, prefill }),
@@ -68,7 +76,11 @@ export class HostUI {
     const [requestId, caller, answer] = [randomUUID(), this.#caller(), Promise.withResolvers<Json>()];
     const withdraw = () => {
       if (!this.#dialogs.delete(requestId)) return;
-      this.#session.tell("ui.cancel", "extensions.ui.request", { ...caller, requestId, request: { kind: "cancel", requestId } });
+      this.#session.tell("ui.cancel", "extensions.ui.request", {
+        ...caller,
+        requestId,
+        request: { kind: "cancel", requestId },
+      });
       answer.resolve({});
     };
     this.#dialogs.set(requestId, withdraw);

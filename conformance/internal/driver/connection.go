@@ -55,7 +55,10 @@ func connect(runtime func(context.Context, io.Reader, io.Writer, io.Writer) erro
 	runtimeIn, toRuntime := io.Pipe()
 	fromRuntime, runtimeOut := io.Pipe()
 	alive, stop := context.WithCancel(context.Background())
-	c := &connection{outbox: make(chan []byte, mostMessages), pending: map[float64]*call{}, ended: make(chan struct{}), host: newScriptedHost()}
+	c := &connection{
+		outbox: make(chan []byte, mostMessages), pending: map[float64]*call{}, ended: make(chan struct{}),
+		host: newScriptedHost(),
+	}
 	c.broken, c.breakOff = context.WithCancelCause(alive)
 	c.stderr.overflow = func() {
 		c.breakOff(failf(Flood, "the runtime wrote more than %d MiB to stderr in one case", mostBytes>>20))
@@ -130,10 +133,12 @@ func (c *connection) read(from io.Reader) *Failure {
 func (c *connection) receive(line []byte) *Failure {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.messages, c.size = c.messages+1, c.size+len(line); c.messages > mostMessages || c.size > mostBytes {
+	c.messages, c.size = c.messages+1, c.size+len(line)
+	if c.messages > mostMessages || c.size > mostBytes {
 		return failf(Flood, "the runtime sent more than %d lines or %d MiB in one case", mostMessages, mostBytes>>20)
 	}
-	if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
+	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+	if len(line) == 0 {
 		return nil
 	}
 	m, err := parseMessage(line)

@@ -65,7 +65,8 @@ func (d *Driver) Play(ctx context.Context, c *spec.Case) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, d.Timeout, failf(Hang, "the runtime did not answer within %s", d.Timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, d.Timeout,
+		failf(Hang, "the runtime did not answer within %s", d.Timeout))
 	defer cancel()
 
 	started := d.link == nil
@@ -83,7 +84,8 @@ func (d *Driver) Play(ctx context.Context, c *spec.Case) error {
 		host.releaseAll()
 		// The next handshake closes this case's sessions, so a fault in closing is this case's.
 		closing := d.handshake(ctx, nil)
-		if sound = closing == nil; err == nil {
+		sound = closing == nil
+		if err == nil {
 			err = closing
 		}
 	}
@@ -107,7 +109,8 @@ func (d *Driver) handshake(ctx context.Context, budgets spec.Map[spec.Duration])
 	} else if err != nil {
 		return failf(Refusal, "the handshake failed: %v", err)
 	} else if greeting.ProtocolVersion != wire.Version {
-		return failf(Refusal, "the runtime speaks protocol version %d, and the kit version %d", greeting.ProtocolVersion, wire.Version)
+		return failf(Refusal, "the runtime speaks protocol version %d, and the kit version %d",
+			greeting.ProtocolVersion, wire.Version)
 	}
 	d.Greeting = &greeting
 	return nil

@@ -39,7 +39,9 @@ func writeFiles(c *spec.Case, helpers map[string][]byte) (string, error) {
 
 // places returns what puts real folders in the place of $dir and $here, and what takes them out again.
 func places(dir, here string) (expand, shorten *strings.Replacer) {
-	words := [][2]string{{"$dir/", dir + string(filepath.Separator)}, {"$dir", dir}, {"$encodedDir", encodeURIComponent(dir)}}
+	words := [][2]string{
+		{"$dir/", dir + string(filepath.Separator)}, {"$dir", dir}, {"$encodedDir", encodeURIComponent(dir)},
+	}
 	if here != "" {
 		words = append(words, [2]string{"$here/", here + string(filepath.Separator)}, [2]string{"$here", here})
 	}
@@ -51,5 +53,6 @@ func places(dir, here string) (expand, shorten *strings.Replacer) {
 }
 
 func encodeURIComponent(text string) string {
-	return strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").Replace(url.QueryEscape(text))
+	return strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").
+		Replace(url.QueryEscape(text))
 }

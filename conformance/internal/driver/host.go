@@ -79,7 +79,8 @@ func (h *scriptedHost) receive(method string, params *api.Object, answer answere
 	defer h.mu.Unlock()
 	asked := request{method, params}
 	if session := params.Text("sessionId"); strings.HasSuffix(method, ".publish") {
-		if earlier := h.published[session].Object(method); earlier.Get("reports") != nil && len(params.List("reports")) == 0 {
+		earlier := h.published[session].Object(method)
+		if earlier.Get("reports") != nil && len(params.List("reports")) == 0 {
 			params.Set("reports", earlier.Get("reports"))
 		}
 		h.published[session] = h.published[session].Clone().Set(method, params)

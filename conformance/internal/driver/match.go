@@ -67,7 +67,8 @@ func (d *differences) Report(result cmp.Result) {
 		}
 	}
 	want, got := d.path.Last().Values()
-	d.lines = append(d.lines, fmt.Sprintf("%s\n- want %s\n+ got  %s\n", strings.TrimPrefix(place.String(), "."), showSide(want), showSide(got)))
+	d.lines = append(d.lines, fmt.Sprintf("%s\n- want %s\n+ got  %s\n", strings.TrimPrefix(place.String(), "."),
+		showSide(want), showSide(got)))
 }
 
 func showSide(side reflect.Value) string {
@@ -105,7 +106,8 @@ func settle(want, got api.Value) api.Value {
 	case string:
 		_, isText := got.(string)
 		_, isNumber := got.(float64)
-		if want == anyValue && got != nil || want == anyString && isText || want == anyNumber && isNumber || want == noValue && got == nil {
+		if want == anyValue && got != nil || want == anyString && isText || want == anyNumber && isNumber ||
+			want == noValue && got == nil {
 			return got
 		}
 	case []api.Value:
@@ -136,18 +138,21 @@ func satisfies(pattern *api.Object, got api.Value) (satisfied, isPattern bool) {
 		switch operator {
 		case keyContains:
 			items, _ := got.([]api.Value)
-			satisfied = isText && part != "" && strings.Contains(text, part) || slices.ContainsFunc(items, func(item api.Value) bool { return fits(operand, item) })
+			satisfied = isText && part != "" && strings.Contains(text, part) ||
+				slices.ContainsFunc(items, func(item api.Value) bool { return fits(operand, item) })
 		case keyMatches:
 			satisfied, _ = regexp.MatchString(part, text) // loading has refused a bad expression
 			satisfied = satisfied && isText
 		case keyOneOf:
-			satisfied = slices.ContainsFunc(pattern.List(keyOneOf), func(choice api.Value) bool { return fits(choice, got) })
+			satisfied = slices.ContainsFunc(pattern.List(keyOneOf),
+				func(choice api.Value) bool { return fits(choice, got) })
 		case keyNot:
 			satisfied = !fits(operand, got)
 		default:
 			return false, false
 		}
-		if isPattern = true; !satisfied {
+		isPattern = true
+		if !satisfied {
 			break
 		}
 	}
@@ -175,7 +180,8 @@ func reorder(patterns, items []api.Value) []api.Value {
 	place = func(pattern int, tried []bool) bool {
 		for i, item := range items {
 			if !tried[i] && fits(patterns[pattern], item) {
-				if tried[i] = true; owner[i] < 0 || place(owner[i], tried) {
+				tried[i] = true
+				if owner[i] < 0 || place(owner[i], tried) {
 					owner[i] = pattern
 					return true
 				}
@@ -186,7 +192,8 @@ func reorder(patterns, items []api.Value) []api.Value {
 	var unplaced []api.Value
 	for _, optional := range []bool{false, true} {
 		for i, pattern := range patterns {
-			if record, _ := pattern.(*api.Object); (record.Get(keyOptional) == true) == optional && !place(i, make([]bool, len(items))) && !optional {
+			record, _ := pattern.(*api.Object)
+			if (record.Get(keyOptional) == true) == optional && !place(i, make([]bool, len(items))) && !optional {
 				unplaced = append(unplaced, pattern)
 			}
 		}

@@ -43,12 +43,16 @@ func TestPatterns(t *testing.T) {
 		{`{"$contains":"a","$not":{"$contains":"b"}}`, []string{`"ac"`}, []string{`"ab"`, `"c"`}},
 		{`{"$unordered":["$any",1]}`, []string{`[1,2]`, `[2,1]`}, []string{`[2,2]`, `[1]`, `[1,2,3]`, missing}},
 		{`{"$unordered":[]}`, []string{`[]`}, []string{`[1]`, `null`, missing}},
-		{`{"$unordered":[{"a":1,"$optional":true},{"a":"$any"}]}`, []string{`[{"a":1}]`, `[{"a":2},{"a":1}]`}, []string{`[]`, `[{"a":2},{"a":2}]`}},
+		{
+			`{"$unordered":[{"a":1,"$optional":true},{"a":"$any"}]}`, []string{`[{"a":1}]`, `[{"a":2},{"a":1}]`},
+			[]string{`[]`, `[{"a":2},{"a":2}]`},
+		},
 	} {
 		for _, got := range slices.Concat(test.fits, test.differs) {
 			want, value, expected := parse(t, test.want), parse(t, got), slices.Contains(test.fits, got)
 			if fits(want, value) != expected || (difference(want, value) == "") != expected {
-				t.Errorf("does %s fit %s? want %t; the difference is %q", got, test.want, expected, difference(want, value))
+				t.Errorf("does %s fit %s? want %t; the difference is %q", got, test.want, expected,
+					difference(want, value))
 			}
 		}
 	}

@@ -27,7 +27,10 @@ func parseMessage(line []byte) (message, error) {
 		return message{}, errors.New("is not JSON")
 	}
 	fields, _ := value.(*api.Object)
-	m := message{id: fields.Get("id"), method: fields.Text("method"), params: fields.Object("params"), result: fields.Get("result")}
+	m := message{
+		id: fields.Get("id"), method: fields.Text("method"), params: fields.Object("params"),
+		result: fields.Get("result"),
+	}
 	failure := fields.Object("error")
 	switch {
 	case fields.Text("jsonrpc") != rpcVersion:
@@ -38,7 +41,7 @@ func parseMessage(line []byte) (message, error) {
 		return m, errors.New("has no method, and not exactly one of result and error")
 	case failure != nil:
 		number, _ := failure.Get("code").(float64)
-		data, _ := api.MarshalJSON(failure.Get("data")) // it was JSON a moment ago
+		data, _ := api.MarshalJSON(failure.Get("data")) // it was parsed from JSON, so it can be encoded
 		m.err = api.FromRPC(int(number), failure.Text("message"), data)
 	}
 	return m, nil
@@ -75,7 +78,8 @@ func (t *stderrTail) Write(data []byte) (int, error) {
 	defer t.mu.Unlock()
 	t.kept = append(t.kept, data...)
 	t.kept = t.kept[max(0, len(t.kept)-stderrKept):]
-	if t.written += len(data); t.written > mostBytes {
+	t.written += len(data)
+	if t.written > mostBytes {
 		t.overflow()
 	}
 	return len(data), nil

@@ -51,7 +51,10 @@ func (s sent) result() api.Value {
 }
 
 func newPlayer(c *spec.Case, dir string, link *connection, host *scriptedHost, grace time.Duration) *player {
-	p := &player{Case: c, link: link, host: host, grace: grace, started: map[string]sent{}, diagnostics: map[string][]*api.Object{}}
+	p := &player{
+		Case: c, link: link, host: host, grace: grace, started: map[string]sent{},
+		diagnostics: map[string][]*api.Object{},
+	}
 	p.expand, p.shorten = places(dir, c.Folder)
 	return p
 }
@@ -88,9 +91,11 @@ func (p *player) request(step *spec.Step) (string, *api.Object) {
 	}
 	switch {
 	case step.Emit != "":
-		return wire.MethodEmit, params.Set("event", step.Emit).Set("payload", cmp.Or[api.Value](step.With, &api.Object{}))
+		return wire.MethodEmit, params.Set("event", step.Emit).
+			Set("payload", cmp.Or[api.Value](step.With, &api.Object{}))
 	case step.Tool != "":
-		return wire.MethodExecuteTool, params.Set("name", step.Tool).Set("toolCallId", "call-1").Set("input", cmp.Or[api.Value](step.With, &api.Object{}))
+		return wire.MethodExecuteTool, params.Set("name", step.Tool).Set("toolCallId", "call-1").
+			Set("input", cmp.Or[api.Value](step.With, &api.Object{}))
 	case step.Command != "":
 		return wire.MethodRunCommand, params.Set("name", step.Command).Set("args", step.Args)
 	case step.Call == wire.MethodOpenSession:
@@ -226,7 +231,9 @@ func (p *player) take(ctx context.Context, step *spec.Step) error {
 	if err != nil {
 		return err
 	} else if !fits(want, got) {
-		return &Failure{Cause: Mismatch, Message: "the trace differs", Diff: difference(want, got), Trace: describeTrace(got)}
+		return &Failure{
+			Cause: Mismatch, Message: "the trace differs", Diff: difference(want, got), Trace: describeTrace(got),
+		}
 	}
 	p.host.forget(len(requests))
 	return p.kept.keep(step.Keep, replaceText(asked.result(), p.shorten))

@@ -66,7 +66,8 @@ func observedByHost(step *spec.Step, requests []request, published *api.Object) 
 	for i, r := range requests {
 		traces[i] = r.trace()
 	}
-	got := api.ObjectOf("host", traces, "diagnostics", published.Object(wire.MethodPublishDiagnostics).List("diagnostics"))
+	got := api.ObjectOf("host", traces,
+		"diagnostics", published.Object(wire.MethodPublishDiagnostics).List("diagnostics"))
 	if step.Published != nil {
 		got.Set("published", published.Clone())
 	}

@@ -11,5 +11,6 @@ func isolate(*exec.Cmd) {}
 func killOrphans(int) {}
 
 func killTree(leader int) {
-	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader)).Run() // it fails only for what has ended already
+	// It fails only for what has ended already.
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader)).Run()
 }

@@ -35,9 +35,12 @@ export function importable(root, scope) {
       if (!ts.isStringLiteral(name) || !name.text.startsWith(scope)) continue;
       const source = statements.filter(ts.isImportDeclaration).find(({ importClause }) => {
         const bound = importClause?.namedBindings;
-        return bound && ts.isNamespaceImport(bound) && ts.isIdentifier(initializer) && bound.name.text === initializer.text;
+        return (
+          bound && ts.isNamespaceImport(bound) && ts.isIdentifier(initializer) && bound.name.text === initializer.text
+        );
       })?.moduleSpecifier;
-      if (!source || !ts.isStringLiteral(source)) throw new Error(`${file}: cannot tell which module ${TABLE} gives for ${name.text}`);
+      if (!source || !ts.isStringLiteral(source))
+        throw new Error(`${file}: cannot tell which module ${TABLE} gives for ${name.text}`);
       modules.set(name.text, declarations(source.text, file));
     }
     return modules;
@@ -48,7 +51,8 @@ export function importable(root, scope) {
 /** @param {string} specifier @param {string} from */
 function declarations(specifier, from) {
   const file = ts.resolveModuleName(specifier, from, OPTIONS, ts.sys).resolvedModule?.resolvedFileName;
-  if (!file || !existsSync(file) || !/\.[cm]?ts$/.test(file)) throw new Error(`${from}: found no type declarations for ${specifier}`);
+  if (!file || !existsSync(file) || !/\.[cm]?ts$/.test(file))
+    throw new Error(`${from}: found no type declarations for ${specifier}`);
   return file;
 }
 
@@ -61,7 +65,9 @@ export function runtimeExports(checker, module, seen = new Set()) {
   /** @type {Record<string, string>} */
   const kinds = {};
   // Where one `export *` brings a name as a type and another as a value, the checker keeps only the first.
-  for (const star of module.exports?.get(ts.InternalSymbolName.ExportStar)?.declarations?.filter(ts.isExportDeclaration) ?? []) {
+  for (const star of module.exports
+    ?.get(ts.InternalSymbolName.ExportStar)
+    ?.declarations?.filter(ts.isExportDeclaration) ?? []) {
     const source = !star.isTypeOnly && star.moduleSpecifier && checker.getSymbolAtLocation(star.moduleSpecifier);
     if (source && !seen.has(source)) Object.assign(kinds, runtimeExports(checker, source, seen.add(source)));
   }
@@ -71,7 +77,11 @@ export function runtimeExports(checker, module, seen = new Set()) {
     const symbol = checker.getPropertyOfType(namespace, name);
     if (!symbol || typeOnly(checker, symbol)) continue;
     const type = checker.getTypeOfSymbol(symbol);
-    kinds[name] = type.getConstructSignatures().length ? "class" : type.getCallSignatures().length ? "function" : "value";
+    kinds[name] = type.getConstructSignatures().length
+      ? "class"
+      : type.getCallSignatures().length
+        ? "function"
+        : "value";
   }
   return kinds;
 }
@@ -79,5 +89,8 @@ export function runtimeExports(checker, module, seen = new Set()) {
 /** @param {ts.TypeChecker} checker @param {ts.Symbol | undefined} symbol @returns {boolean} */
 function typeOnly(checker, symbol) {
   if (!symbol || !(symbol.flags & ts.SymbolFlags.Alias)) return false;
-  return symbol.declarations?.some(ts.isTypeOnlyImportOrExportDeclaration) || typeOnly(checker, checker.getImmediateAliasedSymbol(symbol));
+  return (
+    symbol.declarations?.some(ts.isTypeOnlyImportOrExportDeclaration) ||
+    typeOnly(checker, checker.getImmediateAliasedSymbol(symbol))
+  );
 }

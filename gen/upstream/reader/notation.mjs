@@ -29,7 +29,11 @@ const grouped = (text) => (/ \| |=>/.test(text) ? `(${text})` : text);
 /** @param {string} text */
 const identifier = (text) => text.replace(/\W/g, "").replace(/^(?=\d|$)/, "x");
 /** @param {Place} place @param {string} [step] @returns {Place} */
-const within = (place, step) => ({ ...place, hint: step ? `${place.hint}_${identifier(step)}` : place.hint, nesting: place.nesting + 1 });
+const within = (place, step) => ({
+  ...place,
+  hint: step ? `${place.hint}_${identifier(step)}` : place.hint,
+  nesting: place.nesting + 1,
+});
 
 /** @param {string[]} alternatives */
 export function union(alternatives) {
@@ -81,7 +85,8 @@ export class Notation {
       const items = checker.getTypeArguments(/** @type {ts.TypeReference} */ (type));
       return `${grouped(union(items.map((item) => this.type(item, within(place)))))}[]`;
     }
-    if (type.getCallSignatures().length) return union(type.getCallSignatures().map((overload) => this.signature(overload, place)));
+    if (type.getCallSignatures().length)
+      return union(type.getCallSignatures().map((overload) => this.signature(overload, place)));
     const values = type.getStringIndexType();
     if (values && !type.getProperties().length) return `Record<${this.type(values, within(place))}>`;
     return this.#object(type, place);
@@ -112,7 +117,9 @@ export class Notation {
     const spell = (of, at, dropUndefined) => {
       // The checker flattens `Alias | undefined`, and keeps what was written as the origin.
       const { origin } = /** @type {{origin?: ts.Type}} */ (of);
-      const parts = (origin?.isUnion() ? origin : of).types.filter((part) => !(dropUndefined && part.flags & T.Undefined));
+      const parts = (origin?.isUnion() ? origin : of).types.filter(
+        (part) => !(dropUndefined && part.flags & T.Undefined),
+      );
       const many = parts.filter((part) => part.isStringLiteral()).length > MAX_LITERALS;
       const open = many || parts.some((part) => part.isIntersection() && this.type(part, at) === "string");
       return union(parts.map((part) => (open && part.isStringLiteral() ? "string" : this.type(part, within(at)))));
@@ -129,26 +136,36 @@ export class Notation {
   #object(type, place) {
     const declared = type.symbol?.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface) ? type.symbol : undefined;
     const symbol = [declared, type.aliasSymbol].find((candidate) => candidate && this.#declaredUpstream(candidate));
-    if (declared && !symbol) return { Promise: "ref", Function: "function" }[declared.name] ?? identifier(declared.name);
+    if (declared && !symbol)
+      return { Promise: "ref", Function: "function" }[declared.name] ?? identifier(declared.name);
     if (place.depth > MAX_DEPTH && !this.#names.has(symbol ?? type)) return "object";
     return this.#name(symbol ?? type, symbol?.name ?? place.hint, (name) => {
       const generic = symbol ? this.#checker.getDeclaredTypeOfSymbol(symbol) : type;
-      this.#pending.push(() => this.definitions.set(name, this.#definition(generic, { hint: name, depth: place.depth, nesting: 0 })));
+      this.#pending.push(() =>
+        this.definitions.set(name, this.#definition(generic, { hint: name, depth: place.depth, nesting: 0 })),
+      );
     });
   }
 
   /** @param {ts.Type} type @param {Place} place @returns {Definition} */
   #definition(type, place) {
-    const bases = (type.getBaseTypes() ?? []).filter((base) => base.isClassOrInterface() && this.#declaredUpstream(base.symbol));
+    const bases = (type.getBaseTypes() ?? []).filter(
+      (base) => base.isClassOrInterface() && this.#declaredUpstream(base.symbol),
+    );
     const inherited = new Set(bases.flatMap((base) => base.getProperties()));
     /** @type {Record<string, string>} */
     const fields = {};
     for (const field of type.getProperties().toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
       const hidden =
-        field.valueDeclaration && ts.getCombinedModifierFlags(field.valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
+        field.valueDeclaration &&
+        ts.getCombinedModifierFlags(field.valueDeclaration) & ts.ModifierFlags.NonPublicAccessibilityModifier;
       if (hidden || inherited.has(field) || /^(#|__@)/.test(field.name)) continue;
       const optional = Boolean(field.flags & ts.SymbolFlags.Optional);
-      fields[field.name + (optional ? "?" : "")] = this.field(field, { ...within(place, field.name), depth: place.depth + 1 }, optional);
+      fields[field.name + (optional ? "?" : "")] = this.field(
+        field,
+        { ...within(place, field.name), depth: place.depth + 1 },
+        optional,
+      );
     }
     return { extends: bases.length ? bases.map((base) => this.type(base, place)) : undefined, fields };
   }

@@ -21,7 +21,9 @@ const sorted = (entries) => Object.fromEntries([...entries].sort(([a], [b]) => (
 /** Names the releases whose notes have a section on breaking changes. @param {string} file */
 function breakingReleases(file) {
   const sections = existsSync(file) ? readFileSync(file, "utf8").split(/^## /m) : [];
-  return sections.filter((text) => /^#+ Breaking/im.test(text)).flatMap((text) => text.match(/^\[?(\d+\.\d+\.\d+)/)?.[1] ?? []);
+  return sections
+    .filter((text) => /^#+ Breaking/im.test(text))
+    .flatMap((text) => text.match(/^\[?(\d+\.\d+\.\d+)/)?.[1] ?? []);
 }
 
 /** Turns the overloads of `on` into events, and leaves `on` with what they have in common. */
@@ -46,14 +48,19 @@ class ApiNotation extends Notation {
       const [names, handler] = overload.parameters.map((_, i) => overload.getTypeParameterAtPosition(i));
       const call = handler?.getCallSignatures()[0];
       for (const name of names.isUnion() ? names.types : [names]) {
-        if (!name.isStringLiteral() || !call) throw new Error(`cannot tell the event of on${this.#checker.signatureToString(overload)}`);
+        if (!name.isStringLiteral() || !call)
+          throw new Error(`cannot tell the event of on${this.#checker.signatureToString(overload)}`);
         const payload = this.type(call.getTypeParameterAtPosition(0), { ...place, hint: `${name.value}_payload` });
         const results = this.type(this.awaited(call.getReturnType()), { ...place, hint: `${name.value}_result` }, true);
         const result = results.replace(/^(void|undefined)$|^void \| | \| void/, "");
         this.events.set(name.value, { payload, result: result || undefined });
       }
     }
-    return union(overloads.map((overload) => `(event: string, handler: function) => ${this.type(overload.getReturnType(), place)}`));
+    return union(
+      overloads.map(
+        (overload) => `(event: string, handler: function) => ${this.type(overload.getReturnType(), place)}`,
+      ),
+    );
   }
 }
 
@@ -75,10 +82,13 @@ function inventory(root, rootTypes) {
     upstreamFiles.add(file);
     // What an unresolved file declares would look removed.
     for (const statement of file.statements) {
-      const from = (ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement)) && statement.moduleSpecifier;
-      if (!from || !ts.isStringLiteral(from) || !(from.text.startsWith(scope) || /^\..*\.[jt]s$/.test(from.text))) continue;
+      const from =
+        (ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement)) && statement.moduleSpecifier;
+      if (!from || !ts.isStringLiteral(from) || !(from.text.startsWith(scope) || /^\..*\.[jt]s$/.test(from.text)))
+        continue;
       const bare = ts.isImportDeclaration(statement) && !statement.importClause;
-      if (!bare && !checker.getSymbolAtLocation(from)) throw new Error(`${file.fileName}: found no type declarations for ${from.text}`);
+      if (!bare && !checker.getSymbolAtLocation(from))
+        throw new Error(`${file.fileName}: found no type declarations for ${from.text}`);
     }
   }
 
@@ -89,7 +99,10 @@ function inventory(root, rootTypes) {
   };
   /** @param {string} wanted */
   const findType = (wanted) => {
-    for (const module of [moduleOf(entries.get(name)), ...[...upstreamFiles].map((file) => checker.getSymbolAtLocation(file))]) {
+    for (const module of [
+      moduleOf(entries.get(name)),
+      ...[...upstreamFiles].map((file) => checker.getSymbolAtLocation(file)),
+    ]) {
       const symbol = module && checker.tryGetMemberInModuleExports(wanted, module);
       if (symbol) return checker.getDeclaredTypeOfSymbol(symbol);
     }

@@ -2,4 +2,8 @@
 import { pathToFileURL } from "node:url";
 
 const { VIRTUAL_MODULES } = await import(pathToFileURL(`${process.argv[2]}/dist/core/extensions/virtual-modules.js`));
-console.log(JSON.stringify(Object.fromEntries(Object.entries(VIRTUAL_MODULES).map(([name, module]) => [name, Object.keys(module)]))));
+console.log(
+  JSON.stringify(
+    Object.fromEntries(Object.entries(VIRTUAL_MODULES).map(([name, module]) => [name, Object.keys(module)])),
+  ),
+);

@@ -97,15 +97,21 @@ func (c Checker) Check(ctx context.Context, cwd string, paths []string) (*Report
 				continue
 			}
 			if c.Release != "" && !slices.Contains(releases, c.Release) {
-				add(Finding{use.File, use.Line, label(use), Error, "release", fmt.Sprintf("pi %s does not have %s; it is in %s", c.Release, subject(use), c.words(releases))})
+				add(Finding{
+					use.File, use.Line, label(use), Error, "release",
+					fmt.Sprintf("pi %s does not have %s; it is in %s", c.Release, subject(use), c.words(releases)),
+				})
 			}
 			if !slices.ContainsFunc(x.Limits, func(l Limit) bool { return l.Name == subject(use) }) {
 				x.Limits = append(x.Limits, Limit{use.File, use.Line, subject(use), releases, c.words(releases)})
-				x.Releases = slices.DeleteFunc(x.Releases, func(release string) bool { return !slices.Contains(releases, release) })
+				x.Releases = slices.DeleteFunc(x.Releases, func(release string) bool {
+					return !slices.Contains(releases, release)
+				})
 			}
 		}
 		x.Range = c.words(x.Releases)
-		if slices.ContainsFunc(scanned.Uses, func(use scan.Use) bool { return use.Kind == scan.UseBroken && (use.Line == 0 || use.Name == "syntax") }) {
+		if slices.ContainsFunc(scanned.Uses,
+			func(use scan.Use) bool { return use.Kind == scan.UseBroken && (use.Line == 0 || use.Name == "syntax") }) {
 			x.Releases, x.Range = nil, "not known, since the source cannot be read"
 		}
 		report.Extensions = append(report.Extensions, x)
@@ -188,7 +194,8 @@ func (c Checker) finding(use scan.Use) Finding {
 	case use.Kind == scan.UseFailing:
 		return found(Warning, "load", "fails when it is reached: %s", use.Detail)
 	case use.Absent && use.Kind == scan.UseModule:
-		return found(Warning, "missing", "the module %s is not available; importing it works, and using it throws", use.Name)
+		return found(Warning, "missing", "the module %s is not available; importing it works, and using it throws",
+			use.Name)
 	case use.Absent && use.Kind == scan.UseGlobal:
 		return found(Warning, "missing", "%s is not defined in this runtime", use.Name)
 	case use.Absent && m != nil:

@@ -72,7 +72,8 @@ func TestFindings(t *testing.T) {
 				}
 				report, dir := checkFiles(t, files...)
 				for _, f := range report.Findings {
-					got = append(got, fmt.Sprintf("%s:%d %s %s", filepath.ToSlash(must(filepath.Rel(dir, f.File))), f.Line, f.Severity, f.Name))
+					got = append(got, fmt.Sprintf("%s:%d %s %s", filepath.ToSlash(must(filepath.Rel(dir, f.File))),
+						f.Line, f.Severity, f.Name))
 				}
 				slices.Sort(want)
 				slices.Sort(got)
@@ -102,7 +103,8 @@ func TestRange(t *testing.T) {
 		`import("@earendil-works/pi-ai/models")`:                     "1.5.2 to " + pinned,
 		`pi.on("turn_end", (_, c) => c.modelRegistry.authStorage.x)`: "0.74.0",
 	} {
-		report, _ := checkFiles(t, txtar.File{Name: "main.ts", Data: []byte(main + "export default (pi) => {" + body + "}")})
+		report, _ := checkFiles(t,
+			txtar.File{Name: "main.ts", Data: []byte(main + "export default (pi) => {" + body + "}")})
 		if got := report.Extensions[0].Range; got != want {
 			t.Errorf("%s: got %s, want %s", body, got, want)
 		}
@@ -113,7 +115,9 @@ func FuzzCheck(f *testing.F) {
 	for _, archive := range must(filepath.Glob("testdata/*.txtar")) {
 		f.Add(must(txtar.ParseFile(archive)).Files[0].Data)
 	}
-	f.Add([]byte("class A extends A { static { super.x } #p; get [a]() { return #p in this } }; export default A; new A(...A.call())"))
+	f.Add(
+		[]byte("class A extends A { static { super.x } #p; get [a]() { return #p in this } }; export default A; new " +
+			"A(...A.call())"))
 	f.Fuzz(func(t *testing.T, source []byte) {
 		report, _ := checkFiles(t, txtar.File{Name: "main.ts", Data: source})
 		for _, finding := range report.Findings {

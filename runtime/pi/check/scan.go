@@ -24,7 +24,9 @@ func scanAll(ctx context.Context, cwd string, paths []string) ([]scanned, error)
 		return nil, err
 	}
 	defer vm.Close()
-	host := scan.Host{Engine: vm, Dialect: stubs.Dialect(), Callbacks: stubs.Callbacks(), API: "API", Subscribe: "pi.on"}
+	host := scan.Host{
+		Engine: vm, Dialect: stubs.Dialect(), Callbacks: stubs.Callbacks(), API: "API", Subscribe: "pi.on",
+	}
 	var all []scanned
 	for _, entry := range loader.Discover(cwd, paths) {
 		uses := []scan.Use{{File: entry.Path, Kind: scan.UseBroken, Name: entry.Label}}

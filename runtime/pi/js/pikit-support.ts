@@ -21,7 +21,10 @@ export function streamOf(pending: Message | Promise<Message>): Answer {
 }
 
 /** Hands each event of an agent's answer to forward, and gives the final message. */
-export async function drain(pending: Answer | Promise<Answer>, forward: (event: AnswerEvent) => unknown): Promise<Message> {
+export async function drain(
+  pending: Answer | Promise<Answer>,
+  forward: (event: AnswerEvent) => unknown,
+): Promise<Message> {
   const answer = await pending;
   for await (const event of answer) {
     await forward(event);
@@ -34,7 +37,11 @@ export async function drain(pending: Answer | Promise<Answer>, forward: (event: 
 }
 
 /** Calls an event bus listener, and passes a throw or a rejection to fail. */
-export async function deliver(listener: (data: unknown) => unknown, data: unknown, fail: (error: unknown) => void): Promise<void> {
+export async function deliver(
+  listener: (data: unknown) => unknown,
+  data: unknown,
+  fail: (error: unknown) => void,
+): Promise<void> {
   try {
     await listener(data);
   } catch (error) {
@@ -57,7 +64,13 @@ export function nest(nodes: TreeNode[]): TreeNode[] {
 
 type Provider = {
   getSuggestions(lines: string[], cursorLine: number, cursorCol: number, options: { signal: unknown }): unknown;
-  applyCompletion(lines: string[], cursorLine: number, cursorCol: number, item: { value: string }, prefix: string): unknown;
+  applyCompletion(
+    lines: string[],
+    cursorLine: number,
+    cursorCol: number,
+    item: { value: string },
+    prefix: string,
+  ): unknown;
 };
 
 /** The provider that the first extension's wraps: it suggests nothing. */
@@ -66,7 +79,11 @@ export const baseProvider: Provider = {
   applyCompletion(lines, cursorLine, cursorCol, item, prefix) {
     const line = lines[cursorLine] ?? "";
     const head = line.slice(0, cursorCol - prefix.length) + item.value;
-    return { lines: lines.map((text, i) => (i === cursorLine ? head + line.slice(cursorCol) : text)), cursorLine, cursorCol: head.length };
+    return {
+      lines: lines.map((text, i) => (i === cursorLine ? head + line.slice(cursorCol) : text)),
+      cursorLine,
+      cursorCol: head.length,
+    };
   },
 };
 

@@ -56,7 +56,8 @@ func (s *Store) InstallDependencies(ctx context.Context, id string, options NPM)
 	// If this process is killed, the record must not say that a half-made node_modules is installed.
 	_, err = s.update(ctx, id, "plugin.dependencies.started", func(r *Record) (err error) {
 		if r.Source != SourceImported {
-			return api.Errorf(api.InvalidArgument, "%s was not imported; install its dependencies in %s yourself", id, r.Dir)
+			return api.Errorf(api.InvalidArgument, "%s was not imported; install its dependencies in %s yourself", id,
+				r.Dir)
 		}
 		r.Dependencies = &Dependencies{State: "failed", Error: "the installation has not finished"}
 		held, err = s.claim(id)
@@ -82,7 +83,9 @@ func (s *Store) installDependencies(ctx context.Context, held *claim, options NP
 	}
 	outcome := &Dependencies{State: "installed"}
 	if err == nil {
-		err = s.runNPM(ctx, held, options, func(message string) { outcome.Warnings = append(outcome.Warnings, message) })
+		err = s.runNPM(ctx, held, options, func(message string) {
+			outcome.Warnings = append(outcome.Warnings, message)
+		})
 	}
 	if err != nil {
 		outcome.State, outcome.Error = "failed", err.Error()
@@ -118,7 +121,9 @@ func (s *Store) runNPM(ctx context.Context, held *claim, options NPM, warn func(
 	for {
 		if err = in.Run(ctx); !errors.Is(err, npm.ErrUnavailable) || options.Choose == nil {
 			return err
-		} else if chosen = options.Choose(err); chosen == "" {
+		}
+		chosen = options.Choose(err)
+		if chosen == "" {
 			return err
 		}
 		in.Program = chosen

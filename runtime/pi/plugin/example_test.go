@@ -17,7 +17,8 @@ func ExampleStore_Import() {
 	defer os.RemoveAll(dataDir)
 	store, _ := plugin.Open(dataDir)
 
-	imported, err := store.Import(context.Background(), "testdata/hello.ts", plugin.Consent{Confirm: plugin.GrantAll}, plugin.NPM{})
+	imported, err := store.Import(context.Background(), "testdata/hello.ts", plugin.Consent{Confirm: plugin.GrantAll},
+		plugin.NPM{})
 	fmt.Println(imported.ID, imported.Grants, err)
 
 	// Give active.Extensions to a session as its paths.

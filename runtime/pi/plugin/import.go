@@ -71,7 +71,8 @@ func (s *Store) propose(chosen string, options NPM) (pkg *source.Package, propos
 	if err != nil {
 		return nil, proposal, err
 	} else if within(real, realPath(s.path("plugins", "imported"))) {
-		return nil, proposal, api.Errorf(api.InvalidArgument, "the copy would go inside %s itself; choose a data directory outside it", real)
+		return nil, proposal, api.Errorf(api.InvalidArgument,
+			"the copy would go inside %s itself; choose a data directory outside it", real)
 	} else if pkg, err = source.Examine(real); err != nil {
 		return nil, proposal, err
 	}
@@ -80,7 +81,8 @@ func (s *Store) propose(chosen string, options NPM) (pkg *source.Package, propos
 		Dependencies: npm.Dependencies(pkg.JSON), Registry: registry.String(), Withheld: pkg.Withheld,
 	}
 	if problems := proposal.Manifest.problems(); problems != nil {
-		return nil, proposal, api.Errorf(api.InvalidArgument, "%s cannot become a plugin: %s", real, strings.Join(problems, "; "))
+		return nil, proposal, api.Errorf(api.InvalidArgument, "%s cannot become a plugin: %s", real,
+			strings.Join(problems, "; "))
 	}
 	return pkg, proposal, nil
 }
@@ -91,7 +93,8 @@ func manifestOf(pkg *source.Package, id string) Manifest {
 		m.Contributes.AgentExtensions = append(m.Contributes.AgentExtensions, path.Join(sourceFolder, entry))
 	}
 	for _, skill := range pkg.Skills {
-		m.Contributes.Skills = append(m.Contributes.Skills, SkillFile{Path: path.Join(sourceFolder, skill), ID: source.SkillID(skill)})
+		m.Contributes.Skills = append(m.Contributes.Skills,
+			SkillFile{Path: path.Join(sourceFolder, skill), ID: source.SkillID(skill)})
 	}
 	if len(pkg.Extensions) > 0 {
 		m.Permissions = append(m.Permissions, PermissionExtension)

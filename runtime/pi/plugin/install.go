@@ -49,7 +49,8 @@ func (s *Store) Install(ctx context.Context, dir string, consent Consent) (Plugi
 	} else if filepath.Base(dir) == manifestFile {
 		dir = filepath.Dir(dir)
 	} else if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return Plugin{}, api.Errorf(api.InvalidArgument, "%s is not a plugin's folder; a pi extension is imported instead", dir)
+		return Plugin{}, api.Errorf(api.InvalidArgument,
+			"%s is not a plugin's folder; a pi extension is imported instead", dir)
 	}
 	manifest, err := ReadManifest(dir)
 	if err != nil {
@@ -67,9 +68,11 @@ func (s *Store) Install(ctx context.Context, dir string, consent Consent) (Plugi
 		case earlier == nil:
 			x.Plugins = append(x.Plugins, record)
 		case earlier.Dir != dir:
-			return api.Errorf(api.InvalidArgument, "the plugin %s is installed already, from %s; remove it first", record.ID, earlier.Dir)
+			return api.Errorf(api.InvalidArgument, "the plugin %s is installed already, from %s; remove it first",
+				record.ID, earlier.Dir)
 		default:
-			if earlier.Grants, earlier.LastSession = record.Grants, nil; record.Projects != nil {
+			earlier.Grants, earlier.LastSession = record.Grants, nil
+			if record.Projects != nil {
 				earlier.Projects = record.Projects
 			}
 			record = *earlier

@@ -61,7 +61,8 @@ func ReadManifest(dir string) (Manifest, error) {
 	path := filepath.Join(dir, manifestFile)
 	var whole *api.Object
 	if err := jsonfile.Read(path, &m, &whole); errors.Is(err, os.ErrNotExist) {
-		return m, api.Errorf(api.NotFound, "%s has no %s, so it is not a plugin; a pi package is imported instead", dir, manifestFile)
+		return m, api.Errorf(api.NotFound, "%s has no %s, so it is not a plugin; a pi package is imported instead", dir,
+			manifestFile)
 	} else if err != nil {
 		return m, err
 	}
@@ -117,20 +118,25 @@ func (m Manifest) problems() (problems []string) {
 		seen[field+clean] = true
 	}
 	_, badVersion := semver.StrictNewVersion(m.Version)
-	require(m.SchemaVersion == 0 || m.SchemaVersion == manifestVersion, "schemaVersion is %d, and this pikit reads only %d", m.SchemaVersion, manifestVersion)
-	require(validID(m.ID), "id must be up to 128 letters, digits, dots, dashes and underscores, such as acme.git-helper")
+	require(m.SchemaVersion == 0 || m.SchemaVersion == manifestVersion,
+		"schemaVersion is %d, and this pikit reads only %d", m.SchemaVersion, manifestVersion)
+	require(validID(m.ID),
+		"id must be up to 128 letters, digits, dots, dashes and underscores, such as acme.git-helper")
 	require(strings.TrimSpace(m.Name) != "", "name is missing")
 	require(badVersion == nil, "version must be like 1.0.0")
 	requirePath("main", m.Main, true, "")
 
 	extensions, skills := m.Contributes.AgentExtensions, m.Contributes.Skills
-	require(len(extensions) <= maxExtensions, "there are %d agentExtensions, and the limit is %d", len(extensions), maxExtensions)
-	require(len(extensions) == 0 || slices.Contains(m.Permissions, PermissionExtension), "agentExtensions need the permission %s", PermissionExtension)
+	require(len(extensions) <= maxExtensions, "there are %d agentExtensions, and the limit is %d", len(extensions),
+		maxExtensions)
+	require(len(extensions) == 0 || slices.Contains(m.Permissions, PermissionExtension),
+		"agentExtensions need the permission %s", PermissionExtension)
 	for _, entry := range extensions {
 		requirePath("agentExtensions", entry, loader.IsExtensionFile(entry), ".ts, .mts, .js or .mjs")
 	}
 	require(len(skills) <= source.MaxSkills, "there are %d skills, and the limit is %d", len(skills), source.MaxSkills)
-	require(len(skills) == 0 || slices.Contains(m.Permissions, PermissionPrompt), "skills need the permission %s", PermissionPrompt)
+	require(len(skills) == 0 || slices.Contains(m.Permissions, PermissionPrompt), "skills need the permission %s",
+		PermissionPrompt)
 	for _, skill := range skills {
 		requirePath("skills", skill.Path, source.IsMarkdown(skill.Path), "Markdown")
 		require(skill.ID == "" || !seen["id "+skill.ID], "two skills have the id %q", skill.ID)

@@ -67,11 +67,14 @@ func (s *Store) Get(id string) (Plugin, error) {
 
 func (s *Store) load(r Record) Plugin {
 	p := Plugin{Record: r}
-	if p.Manifest, p.Err = ReadManifest(r.Dir); p.Err != nil {
+	p.Manifest, p.Err = ReadManifest(r.Dir)
+	if p.Err != nil {
 		return p
-	} else if p.Manifest.ID != r.ID {
+	}
+	if p.Manifest.ID != r.ID {
 		// The grants were given to another plugin.
-		p.Err = api.Errorf(api.InvalidArgument, "%s now holds the plugin %s; remove %s and install it again", r.Dir, p.Manifest.ID, r.ID)
+		p.Err = api.Errorf(api.InvalidArgument, "%s now holds the plugin %s; remove %s and install it again", r.Dir,
+			p.Manifest.ID, r.ID)
 	} else if isImportedID(r.ID) {
 		if err := renameWrapper(r.Dir, &p.Manifest); err != nil {
 			s.Audit().Warn("plugin.wrapper.kept", "plugin", r.ID, "error", err)
@@ -177,7 +180,8 @@ func (s *Store) Activate(cwd string) (Activation, error) {
 			continue
 		case p.skipped():
 			s.audit("plugin.agentExtensions.skipped", p.Record)
-			active.Notices = append(active.Notices, fmt.Sprintf("the modules of the plugin %s are skipped: it has no grant of %s", p.ID, PermissionExtension))
+			active.Notices = append(active.Notices, fmt.Sprintf(
+				"the modules of the plugin %s are skipped: it has no grant of %s", p.ID, PermissionExtension))
 		}
 		for _, path := range p.Extensions() {
 			if active.Owners == nil {

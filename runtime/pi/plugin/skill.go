@@ -56,7 +56,8 @@ func parseSkill(path, text string) (Skill, error) {
 		var matter string
 		matter, body, _ = strings.Cut(rest, "\n---")
 		if err := yaml.Unmarshal([]byte(matter), &front); err != nil {
-			return Skill{}, fmt.Errorf("%s: the front matter is not valid: %s", path, yaml.FormatError(err, false, false))
+			return Skill{}, fmt.Errorf("%s: the front matter is not valid: %s", path,
+				yaml.FormatError(err, false, false))
 		}
 	}
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))

@@ -29,15 +29,22 @@ func TestManifestValidation(t *testing.T) {
 		{`"src/index.ts"`, `"link.ts"`, "leads out of the plugin's folder"},
 		{`"src/index.ts"`, `"src/index.ts","./src/index.ts"`, "listed twice"},
 		{`"src/index.ts"`, strings.Repeat(`"a.ts",`, 8) + `"b.ts"`, "the limit is 8"},
-		{`["src/index.ts"]`, `"src/index.ts"`, "manifest.json:2: contributes.agentExtensions has a JSON string where an array belongs"},
+		{
+			`["src/index.ts"]`, `"src/index.ts"`,
+			"manifest.json:2: contributes.agentExtensions has a JSON string where an array belongs",
+		},
 		{`]}}`, `],}}`, "manifest.json:2: this is not JSON"},
 		{`]}}`, `],"skills":[{"path":"a.md"}]}}`, "skills need the permission agent.prompt.inject"},
 		{`acme.git-helper`, `../up`, "id must be"},
 		{`1.0.0`, `one`, "version must be"},
 		{`{"id"`, `{"schemaVersion":2,"id"`, "reads only 1"},
 	} {
-		dir := tree{"p/manifest.json": strings.Replace(goodManifest, c[0], c[1], 1), "p/src/index.ts": "", "p/link.ts": "-> ../out.ts", "out.ts": ""}.write(t, "x")
-		if _, err := ReadManifest(filepath.Join(dir, "p")); api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), c[2]) {
+		dir := tree{
+			"p/manifest.json": strings.Replace(goodManifest, c[0], c[1], 1), "p/src/index.ts": "",
+			"p/link.ts": "-> ../out.ts", "out.ts": "",
+		}.write(t, "x")
+		_, err := ReadManifest(filepath.Join(dir, "p"))
+		if api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("want %q, got %v", c[2], err)
 		}
 	}
@@ -67,7 +74,8 @@ func TestOnlyGrantedPluginsInScopeContribute(t *testing.T) {
 
 	id := must(store.Install(t.Context(), dir, Consent{})).ID
 	equal(t, 0, count("app"))
-	if log := string(must(os.ReadFile(store.path("logs", "plugin.log")))); !strings.Contains(log, `"msg":"plugin.agentExtensions.skipped","plugin":"acme.git-helper"`) {
+	log := string(must(os.ReadFile(store.path("logs", "plugin.log"))))
+	if !strings.Contains(log, `"msg":"plugin.agentExtensions.skipped","plugin":"acme.git-helper"`) {
 		t.Error(log)
 	}
 	must(store.SetProjects(t.Context(), id, []string{filepath.Join(projects, "alias")}))
@@ -83,7 +91,8 @@ func TestOnlyGrantedPluginsInScopeContribute(t *testing.T) {
 	setSource("marketplace")
 	equal(t, 0, count("app"))
 	setSource(SourceDevelopment)
-	must(0, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(strings.Replace(goodManifest, "acme", "other", 1)), 0o644))
+	must(0, os.WriteFile(filepath.Join(dir, "manifest.json"), []byte(strings.Replace(goodManifest, "acme", "other", 1)),
+		0o644))
 	active, err := store.Activate(filepath.Join(projects, "app"))
 	damaged, _ := errors.AsType[*DamagedError](err)
 	equal(t, []any{id, 0}, []any{damaged.Plugins[0].ID, len(active.Extensions)})
@@ -119,14 +128,18 @@ func TestAKilledCommandIsUndone(t *testing.T) {
 	pkg := must(source.Examine(dir))
 	// What a kill leaves at each stage: the lock is gone with its process, and the files are not.
 	registered, claimed := must(store.claim(kept.ID)), must(store.claimFreeID(t.Context(), "p"))
-	copying, placed, living := must(store.claimFreeID(t.Context(), "p")), must(store.claimFreeID(t.Context(), "p")), must(store.claimFreeID(t.Context(), "live"))
-	must(0, errors.Join(pkg.CopyTo(t.Context(), must(copying.scratch("plugin"))), generate(t.Context(), placed, pkg), generate(t.Context(), living, pkg)))
+	copying := must(store.claimFreeID(t.Context(), "p"))
+	placed := must(store.claimFreeID(t.Context(), "p"))
+	living := must(store.claimFreeID(t.Context(), "live"))
+	must(0, errors.Join(pkg.CopyTo(t.Context(), must(copying.scratch("plugin"))), generate(t.Context(), placed, pkg),
+		generate(t.Context(), living, pkg)))
 	for _, killed := range []*claim{registered, claimed, copying, placed} {
 		must(0, killed.lock.Close())
 	}
 	must(store.SetEnabled(t.Context(), kept.ID, true))
 	equal(t, strings.Fields(`imported/live/main.cjs imported/live/manifest.json imported/live/src/index.ts
-		imported/p/main.cjs imported/p/manifest.json imported/p/src/index.ts pending/imported.live.lock`), filesIn(store.path("plugins")))
+		imported/p/main.cjs imported/p/manifest.json imported/p/src/index.ts pending/imported.live.lock`),
+		filesIn(store.path("plugins")))
 	must(0, living.release(t.Context()))
 }
 

@@ -35,7 +35,8 @@ var (
 
 // isOverflow recognises a server's refusal of too long a request, for which there is no standard code.
 func isOverflow(err error) bool {
-	return err != nil && regexp.MustCompile(`(?i)context[ _](length|window|size)|(prompt|input) is too long`).MatchString(err.Error())
+	return err != nil && regexp.MustCompile(`(?i)context[ _](length|window|size)|(prompt|input) is too long`).
+		MatchString(err.Error())
 }
 
 type compactionRequest struct {
@@ -49,7 +50,8 @@ type compactionRequest struct {
 func (s *Agent) requestCompaction(ctx context.Context, instructions string) (*api.Object, error) {
 	request := &compactionRequest{instructions: instructions, done: make(chan struct{})}
 	s.locked(func() {
-		if s.queue.compactions = append(s.queue.compactions, request); s.closed {
+		s.queue.compactions = append(s.queue.compactions, request)
+		if s.closed {
 			s.refuseCompactions(errClosed)
 		}
 		s.wake()
@@ -74,7 +76,8 @@ func (s *Agent) refuseCompactions(cause error) {
 // compactIfAsked serves all waiting requests with one compaction.
 func (r *run) compactIfAsked() {
 	var requests []*compactionRequest
-	if r.locked(func() { requests, r.queue.compactions = r.queue.compactions, nil }); requests == nil {
+	r.locked(func() { requests, r.queue.compactions = r.queue.compactions, nil })
+	if requests == nil {
 		return
 	}
 	entry, err := r.compact(reasonManual, requests[0].instructions)
@@ -112,9 +115,11 @@ func (r *run) compact(reason, instructions string) (entry *api.Object, err error
 		return nil, cmp.Or(context.Cause(r.ctx), errNothingToCompact)
 	}
 	none := []string{}
-	preparation := api.ObjectOf("firstKeptEntryId", ids[cut], "messagesToSummarize", messages[:cut], "turnPrefixMessages", none, "isSplitTurn", false,
+	preparation := api.ObjectOf("firstKeptEntryId", ids[cut], "messagesToSummarize", messages[:cut],
+		"turnPrefixMessages", none, "isSplitTurn", false,
 		"tokensBefore", tokens, "fileOps", api.ObjectOf("read", none, "written", none, "edited", none),
-		"settings", api.ObjectOf("enabled", true, "reserveTokens", min(reserveTokens, window/4), "keepRecentTokens", min(keepRecentTokens, window/4)))
+		"settings", api.ObjectOf("enabled", true, "reserveTokens", min(reserveTokens, window/4),
+			"keepRecentTokens", min(keepRecentTokens, window/4)))
 	about := api.ObjectOf("reason", reason, "willRetry", reason == reasonOverflow)
 	before := about.Clone().Set("preparation", preparation).Set("branchEntries", api.MustEncode(branch))
 	if instructions != "" {
@@ -129,13 +134,16 @@ func (r *run) compact(reason, instructions string) (entry *api.Object, err error
 	} else if err == nil && !fromExtension {
 		summary, err = r.summarize(r.ctx, messages[:cut], instructions)
 	}
-	if about.Set("fromExtension", fromExtension); err == nil {
-		fields := api.ObjectOf("summary", summary, "firstKeptEntryId", cmp.Or(offered.Text("firstKeptEntryId"), ids[cut]),
+	about.Set("fromExtension", fromExtension)
+	if err == nil {
+		fields := api.ObjectOf("summary", summary,
+			"firstKeptEntryId", cmp.Or(offered.Text("firstKeptEntryId"), ids[cut]),
 			"tokensBefore", tokens, "details", offered.Get("details"), "fromHook", fromExtension)
 		r.locked(func() { entry, err = r.append(entryCompaction, fields) })
 	}
 	if err != nil {
-		r.notify(r.ctx, contract.EventSessionCompactFailed, about.Set("aborted", r.ctx.Err() != nil || errors.Is(err, errCompactionVetoed)).Set("errorMessage", err.Error()))
+		r.notify(r.ctx, contract.EventSessionCompactFailed, about.Set("aborted", r.ctx.Err() != nil ||
+			errors.Is(err, errCompactionVetoed)).Set("errorMessage", err.Error()))
 		return nil, err
 	}
 	r.push()
@@ -152,10 +160,12 @@ func cutPoint(messages []*api.Object, budget int) int {
 	}
 	cut, lastPrompt, last := 0, 0, 0
 	for i, m := range slices.Backward(messages) {
-		if budget -= message.Tokens(m); budget < 0 && cut > 0 {
+		budget -= message.Tokens(m)
+		if budget < 0 && cut > 0 {
 			return cut
 		} else if role := m.Text("role"); i > first && role != message.RoleToolResult && !message.Failed(m) {
-			if cut, last = i, cmp.Or(last, i); role == message.RoleUser {
+			cut, last = i, cmp.Or(last, i)
+			if role == message.RoleUser {
 				lastPrompt = cmp.Or(lastPrompt, i)
 			}
 		}
@@ -181,8 +191,10 @@ func (c *conversation) summarize(ctx context.Context, messages []*api.Object, in
 	}
 	// The hooks fire, since an extension's header may be what the server needs.
 	reply, err := c.query(ctx, query{target: t, hooks: true, conversation: api.ObjectOf(
-		"systemPrompt", strings.TrimSpace(summaryPrompt+"\n"+instructions), "messages", []*api.Object{message.User(transcript.String())})})
-	err = cmp.Or(err, stopReasonOf(reply).Err()) // half a summary would lose the rest for good
+		"systemPrompt", strings.TrimSpace(summaryPrompt+"\n"+instructions), "messages", []*api.Object{
+			message.User(transcript.String()),
+		})})
+	err = cmp.Or(err, stopReasonOf(reply).Err()) // a summary that was cut off would permanently lose the rest
 	if err == nil && strings.TrimSpace(message.Text(reply)) == "" {
 		err = errors.New("the model's summary is empty")
 	}

@@ -56,14 +56,19 @@ type conversation struct {
 }
 
 // newConversation takes over saved. It inherits the binding unless saved has its own.
-func (s *Agent) newConversation(saved *journal.Journal, reason string, binding *api.Object) (c *conversation, err error) {
+func (s *Agent) newConversation(
+	saved *journal.Journal, reason string, binding *api.Object,
+) (c *conversation, err error) {
 	c = &conversation{
 		Agent: s, journal: saved, binding: binding, diverged: true, progress: map[string]func(*api.Object){},
-		thinking: cmp.Or(saved.Last(entryThinking).Text("thinkingLevel"), "off"), skills: s.options.Skills, discoveryDue: "startup",
+		thinking: cmp.Or(saved.Last(entryThinking).Text("thinkingLevel"), "off"), skills: s.options.Skills,
+		discoveryDue: "startup",
 	}
 	state := wire.State{
-		Flags: s.options.Flags, Header: saved.Header, SessionFile: saved.Path, SessionDir: s.options.Dir, Tools: hostTools(),
-		Name: new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking, SystemPromptOptions: c.promptOptions(nil),
+		Flags: s.options.Flags, Header: saved.Header, SessionFile: saved.Path, SessionDir: s.options.Dir,
+		Tools: hostTools(),
+		Name:  new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking,
+		SystemPromptOptions: c.promptOptions(nil),
 	}
 	for _, m := range s.options.Models {
 		state.Models = append(state.Models, m.facts())
@@ -75,7 +80,10 @@ func (s *Agent) newConversation(saved *journal.Journal, reason string, binding *
 	}
 	// Factories can read the state too.
 	state.Model, state.Entries = c.binding, saved.All()
-	options := pi.SessionOptions{ID: saved.Header.Text("id"), Cwd: s.options.Cwd, State: state, Host: c.host(), Reason: reason, CanAnswer: s.options.CanAnswer}
+	options := pi.SessionOptions{
+		ID: saved.Header.Text("id"), Cwd: s.options.Cwd, State: state, Host: c.host(), Reason: reason,
+		CanAnswer: s.options.CanAnswer,
+	}
 	s.locked(func() { options.Paths = s.options.Paths })
 	if c.runner, err = s.engine.NewSession(options); err != nil {
 		return nil, errors.Join(err, saved.Close())
@@ -109,7 +117,7 @@ func (c *conversation) start(ctx context.Context) error {
 	if err := c.runner.Start(ctx); err != nil {
 		return err
 	}
-	if err := c.unmet(); err != nil { // session_start may have set one aside
+	if err := c.unmet(); err != nil { // an extension may have failed during session_start
 		return err
 	}
 	return c.discoverIfDue(ctx)
@@ -146,8 +154,10 @@ func (c *conversation) pushHeld() {
 	c.mu.Lock()
 	tokens := c.tokens()
 	state := wire.State{
-		Idle: new(!c.busy), PendingMessages: new(c.queue.hasMessages()), Model: c.binding, SystemPrompt: new(c.systemPrompt), NewEntries: c.unpushed,
-		ContextUsage: api.ObjectOf("tokens", tokens, "contextWindow", window, "percent", 100*float64(tokens)/float64(window)),
+		Idle: new(!c.busy), PendingMessages: new(c.queue.hasMessages()), Model: c.binding,
+		SystemPrompt: new(c.systemPrompt), NewEntries: c.unpushed,
+		ContextUsage: api.ObjectOf("tokens", tokens, "contextWindow", window,
+			"percent", 100*float64(tokens)/float64(window)),
 	}
 	if c.diverged {
 		state.Entries, state.NewEntries, state.LeafID = c.journal.All(), nil, new(c.journal.LeafID)
@@ -205,9 +215,11 @@ func (c *conversation) messages() []*api.Object {
 func (c *conversation) tokens() (tokens int) {
 	for _, entry := range slices.Backward(c.journal.Branch(c.journal.LeafID)) {
 		m := message.OfEntry(entry)
-		if counted, _ := m.Object("usage").Get("totalTokens").(float64); counted > 0 && m.Text("role") == message.RoleAssistant {
+		counted, _ := m.Object("usage").Get("totalTokens").(float64)
+		if counted > 0 && m.Text("role") == message.RoleAssistant {
 			return tokens + int(counted)
-		} else if entry.Text("type") == entryCompaction { // earlier counts include what it removed
+		}
+		if entry.Text("type") == entryCompaction { // earlier counts include what it removed
 			tokens = 0
 			kept, _ := message.OfEntries(c.journal.InContext())
 			for _, m := range kept {

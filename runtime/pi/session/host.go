@@ -27,7 +27,8 @@ func (c *conversation) host() wire.Host {
 			return nil
 		},
 		ExecuteNestedTool: func(ctx context.Context, p wire.ExecuteNestedToolParams) (*api.Object, error) {
-			return c.callTool(ctx, toolCall{id: p.ToolCallID, name: p.Name, input: p.Input, parent: p.ParentToolCallID}), nil
+			return c.callTool(ctx,
+				toolCall{id: p.ToolCallID, name: p.Name, input: p.Input, parent: p.ParentToolCallID}), nil
 		},
 
 		ConfigureModel: c.configureModel,

@@ -24,8 +24,10 @@ type Model struct {
 }
 
 func (m Model) facts() *api.Object {
-	return api.ObjectOf("id", m.ID, "name", m.ID, "api", "openai-completions", "provider", m.Provider, "reasoning", false,
-		"input", []string{"text", "image"}, "cost", api.ObjectOf("input", 0, "output", 0, "cacheRead", 0, "cacheWrite", 0),
+	return api.ObjectOf("id", m.ID, "name", m.ID, "api", "openai-completions", "provider", m.Provider,
+		"reasoning", false,
+		"input", []string{"text", "image"}, "cost", api.ObjectOf("input", 0, "output", 0, "cacheRead", 0,
+			"cacheWrite", 0),
 		"contextWindow", cmp.Or(m.ContextWindow, defaultWindow), "maxTokens", defaultMaxReply)
 }
 
@@ -74,7 +76,8 @@ func (c *conversation) target(binding *api.Object) (target, error) {
 	if binding == nil {
 		return target{}, api.Errorf(api.NotFound, "no model is chosen; the models are: %s", namesOf(targets))
 	}
-	return target{}, api.Errorf(api.NotFound, "the model %s of %s is not available; bring it back, or choose among: %s", binding.Text("id"), binding.Text("provider"), namesOf(targets))
+	return target{}, api.Errorf(api.NotFound, "the model %s of %s is not available; bring it back, or choose among: %s",
+		binding.Text("id"), binding.Text("provider"), namesOf(targets))
 }
 
 // boundTarget looks the binding up each time, which is how a saved one finds its agent again.

@@ -70,7 +70,9 @@ func TestNavigateTree(t *testing.T) {
 		`{"to": 3}`:                  {"one|ok|two|ok|next"},
 		`{"to": 1, "label": "veto"}`: {"leaving 2", "one|ok|two|ok|next"},
 		`{"to": 1, "label": "own", "summarize": true}`: {"leaving 2", "moved own", "one|ok|" + summary + "mine|next"},
-		`{"to": 1, "label": "old", "summarize": true}`: {"leaving 2", "moved old", "[user] two\n[assistant] ok\n", "one|ok|" + summary + "ok|next"},
+		`{"to": 1, "label": "old", "summarize": true}`: {
+			"leaving 2", "moved old", "[user] two\n[assistant] ok\n", "one|ok|" + summary + "ok|next",
+		},
 	} {
 		t.Run(args, func(t *testing.T) {
 			b := open(t, "headless", "moves.ts", Options{Dir: t.TempDir()}, ok)
@@ -85,7 +87,8 @@ func TestNavigateTree(t *testing.T) {
 }
 
 func TestExtensionsAskTheHostsModel(t *testing.T) {
-	b := open(t, "headless", "moves.ts", Options{}, model.Step{Text: "re: {{last}}"}, model.Step{Status: 429, Error: "slow down"}, ok)
+	b := open(t, "headless", "moves.ts", Options{}, model.Step{Text: "re: {{last}}"},
+		model.Step{Status: 429, Error: "slow down"}, ok)
 	b.say("/ask why")
 	equal(t, []any{[]string{"re: why", "error"}, 0}, []any{b.take(&b.notices), len(b.Messages())})
 
@@ -99,7 +102,10 @@ func TestExtensionsAskTheHostsModel(t *testing.T) {
 
 func TestExtensionsBringSkills(t *testing.T) {
 	b := open(t, "headless", "moves.ts", Options{}, ok)
-	for _, file := range []string{"loose.md", ".hidden.md", "a/SKILL.md", "a/inner/SKILL.md", "b/c/SKILL.md", "b/support.md", "node_modules/d/SKILL.md"} {
+	for _, file := range []string{
+		"loose.md", ".hidden.md", "a/SKILL.md", "a/inner/SKILL.md", "b/c/SKILL.md", "b/support.md",
+		"node_modules/d/SKILL.md",
+	} {
 		path := filepath.Join(b.options.Cwd, "skills", file)
 		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
 		must(0, os.WriteFile(path, []byte("# About "+file), 0o600))

@@ -32,7 +32,8 @@ type Result struct {
 }
 
 func (r *Result) add(m *api.Object) {
-	if r.Messages = append(r.Messages, m); m.Text("role") == message.RoleAssistant {
+	r.Messages = append(r.Messages, m)
+	if m.Text("role") == message.RoleAssistant {
 		r.Text = message.Text(m)
 	}
 }
@@ -109,7 +110,7 @@ func (s *Agent) Steer(text string) error {
 // collect does something that may set the agent to work, and gathers what follows.
 func (s *Agent) collect(ctx context.Context, begin func() error) (Result, error) {
 	if earlier := s.stoppingRun(); earlier != nil {
-		<-earlier.done // its stop is not this call's failure
+		<-earlier.done // wait for the earlier prompt, whose error belongs to its own caller
 	}
 	result, aborted := &Result{}, make(chan struct{})
 	s.locked(func() { s.results[result], s.paused = ctx, false })
@@ -122,7 +123,7 @@ func (s *Agent) collect(ctx context.Context, begin func() error) (Result, error)
 	err := begin()
 	_ = s.Wait(context.WithoutCancel(ctx)) // a stop has its own events to wait for
 	if !disarm() {
-		<-aborted // or it could stop the next prompt
+		<-aborted // an abort that is still running could stop the next prompt
 	}
 	s.locked(func() { delete(s.results, result) })
 	if err = cmp.Or(err, result.err); err != nil && ctx.Err() != nil {
@@ -151,7 +152,8 @@ func (c *conversation) admit(ctx context.Context, m *api.Object, source string) 
 func (s *Agent) Wait(ctx context.Context) error {
 	for {
 		var r *run
-		if s.locked(func() { r = s.run }); r == nil {
+		s.locked(func() { r = s.run })
+		if r == nil {
 			return nil
 		}
 		select {
@@ -182,7 +184,8 @@ func (s *Agent) stoppingRun() *run {
 	return s.run
 }
 
-// heedCallers stops the run now if a caller's context has ended. The stop that follows from that by itself may come late.
+// heedCallers stops the run now if a caller's context has ended. The stop that follows from that by itself may come
+// late.
 func (s *Agent) heedCallers() {
 	var ended bool
 	s.locked(func() {

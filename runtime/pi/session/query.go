@@ -30,7 +30,8 @@ type query struct {
 // query returns the assistant's message. Beside an error that is what had arrived, or nil.
 func (c *conversation) query(ctx context.Context, q query) (reply *api.Object, err error) {
 	if q.hooks {
-		if q.headers, err = c.ask(ctx, contract.EventBeforeProviderHeaders, api.ObjectOf("headers", &api.Object{})); err != nil {
+		if q.headers, err = c.ask(ctx, contract.EventBeforeProviderHeaders,
+			api.ObjectOf("headers", &api.Object{})); err != nil {
 			return nil, err
 		}
 		c.locked(func() { q.effort = strings.TrimPrefix(c.thinking, "off") })
@@ -70,7 +71,8 @@ func (c *conversation) queryClient(ctx context.Context, q query) (*api.Object, e
 		}
 		request.OnChunk = func(chunk []byte) {
 			data, _ := api.ParseJSON(chunk) // the client has parsed it already
-			c.notify(ctx, contract.EventProviderStreamEvent, api.ObjectOf("provider", facts.Text("provider"), "api", facts.Text("api"), "model", facts.Text("id"), "data", data))
+			c.notify(ctx, contract.EventProviderStreamEvent, api.ObjectOf("provider", facts.Text("provider"),
+				"api", facts.Text("api"), "model", facts.Text("id"), "data", data))
 		}
 	}
 	if q.onEvent != nil {
@@ -112,7 +114,9 @@ func (c *conversation) queryAgent(ctx context.Context, q query) (*api.Object, er
 	}
 	if q.hooks {
 		options.Set("headers", q.headers.Clone())
-		options.Set("onPayload", callback(func(payload api.Value) (api.Value, error) { return c.editPayload(ctx, payload) }))
+		options.Set("onPayload", callback(func(payload api.Value) (api.Value, error) {
+			return c.editPayload(ctx, payload)
+		}))
 		options.Set("onResponse", callback(func(response api.Value) (api.Value, error) {
 			described, _ := response.(*api.Object)
 			c.responded(ctx, q.target, described.Clone())
@@ -121,7 +125,8 @@ func (c *conversation) queryAgent(ctx context.Context, q query) (*api.Object, er
 	}
 	facts := q.target.facts
 	reply, err := c.runner.StreamAgent(ctx, pi.AgentRequest{
-		ProviderID: facts.Text("provider"), ModelID: facts.Text("id"), Context: q.conversation, Options: options, OnEvent: q.onEvent,
+		ProviderID: facts.Text("provider"), ModelID: facts.Text("id"), Context: q.conversation, Options: options,
+		OnEvent: q.onEvent,
 	})
 	if err != nil {
 		return nil, err

@@ -30,8 +30,10 @@ func (r *run) reply() (reply *api.Object, entryID string, err error) {
 			return
 		}
 		partial = event.Object("partial")
-		if start(partial); event.Text("type") != "start" {
-			r.notify(r.ctx, contract.EventMessageUpdate, api.ObjectOf("message", partial, "assistantMessageEvent", event))
+		start(partial)
+		if event.Text("type") != "start" {
+			r.notify(r.ctx, contract.EventMessageUpdate,
+				api.ObjectOf("message", partial, "assistantMessageEvent", event))
 		}
 	}}
 	if q.conversation, err = r.chooseContext(); err == nil {
@@ -78,7 +80,8 @@ func (r *run) chooseContext() (*api.Object, error) {
 	for _, t := range r.tools() {
 		tools = append(tools, api.ObjectOf("name", t.Name, "description", t.Description, "parameters", t.Parameters))
 	}
-	return api.ObjectOf("systemPrompt", strings.Join(prompts, "\n\n"), "messages", message.ForModel(message.Objects(all)), "tools", tools), nil
+	return api.ObjectOf("systemPrompt", strings.Join(prompts, "\n\n"),
+		"messages", message.ForModel(message.Objects(all)), "tools", tools), nil
 }
 
 // failedReply keeps the text of partial, which may be nil.

@@ -62,12 +62,14 @@ func (c *conversation) checkSavedExtensions() error {
 		accounted = append(accounted, report.ExtensionID)
 	}
 	for _, path := range c.options.Without {
-		real, _ := filepath.EvalSymlinks(c.absolute(path)) // it may be gone
+		real, _ := filepath.EvalSymlinks(c.absolute(path)) // the file may have been deleted
 		accounted = append(accounted, c.absolute(path), real)
 	}
 	var missing []string
 	c.locked(func() {
-		missing = slices.DeleteFunc(slices.Clone(c.journal.Extensions), func(path string) bool { return slices.Contains(accounted, path) })
+		missing = slices.DeleteFunc(slices.Clone(c.journal.Extensions), func(path string) bool {
+			return slices.Contains(accounted, path)
+		})
 	})
 	if len(missing) > 0 && c.insistsOnExtensions() {
 		return &MissingError{missing}

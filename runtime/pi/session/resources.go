@@ -20,7 +20,8 @@ const (
 	maxSkillFolders = 256
 )
 
-// reload loads the extensions afresh. That may have to wait for a turn's end, so they are asked for their skills before the next prompt.
+// reload loads the extensions afresh. That may have to wait for a turn's end, so they are asked for their skills before
+// the next prompt.
 func (c *conversation) reload(ctx context.Context, paths []string) error {
 	c.locked(func() { c.discoveryDue = "reload" })
 	return c.runner.Reload(ctx, paths)
@@ -29,7 +30,8 @@ func (c *conversation) reload(ctx context.Context, paths []string) error {
 // discoverIfDue asks the extensions for their skills, once after each load.
 func (c *conversation) discoverIfDue(ctx context.Context) error {
 	var reason string
-	if c.locked(func() { reason = c.discoveryDue }); reason == "" {
+	c.locked(func() { reason = c.discoveryDue })
+	if reason == "" {
 		return nil
 	}
 	resources, err := c.ask(ctx, contract.EventResourcesDiscover, api.ObjectOf("cwd", c.options.Cwd, "reason", reason))
@@ -80,7 +82,9 @@ func (c *conversation) skillFiles(path string) (files []string, err error) {
 			return nil
 		} else if skipped {
 			return fs.SkipDir
-		} else if folders++; folders > maxSkillFolders {
+		}
+		folders++
+		if folders > maxSkillFolders {
 			return api.Errorf(api.InvalidArgument, "%s has more than %d folders", root, maxSkillFolders)
 		} else if _, err := os.Stat(filepath.Join(path, skillFile)); err == nil {
 			files = append(files, filepath.Join(path, skillFile))

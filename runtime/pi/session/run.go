@@ -56,11 +56,17 @@ func (r *run) work() (more bool) {
 	for r.ctx.Err() == nil {
 		r.compactIfAsked()
 		var prompt []queued
-		if r.locked(func() { prompt = r.takePrompt() }); prompt != nil {
+		r.locked(func() { prompt = r.takePrompt() })
+		if prompt != nil {
 			prompted = r.answer(r.admitted(prompt)) || prompted
-		} else if prompted && r.boundary(contract.EventAgentBeforeSettle, &api.Object{}) {
+			continue
+		}
+		if prompted && r.boundary(contract.EventAgentBeforeSettle, &api.Object{}) {
 			r.loop(nil)
-		} else if r.locked(func() { more = r.hasPrompt() }); !more {
+			continue
+		}
+		r.locked(func() { more = r.hasPrompt() })
+		if !more {
 			break
 		}
 	}
@@ -146,10 +152,13 @@ func (r *run) loop(incoming []*api.Object) {
 		var steering []queued
 		if failed || r.ctx.Err() != nil {
 			break
-		} else if r.locked(func() { steering = r.queue.takeSteering() }); steering != nil {
+		}
+		r.locked(func() { steering = r.queue.takeSteering() })
+		if steering != nil {
 			r.push()
 		}
-		if incoming = r.admitted(steering); !again && incoming == nil {
+		incoming = r.admitted(steering)
+		if !again && incoming == nil {
 			break
 		}
 	}
@@ -162,7 +171,8 @@ func (r *run) turn(index int, incoming []*api.Object) (again, failed bool) {
 	for _, m := range incoming {
 		r.announce(m)
 	}
-	if r.turns++; r.turns > r.options.MaxTurns {
+	r.turns++
+	if r.turns > r.options.MaxTurns {
 		r.giveUp(fmt.Errorf("the agent was stopped after %d turns without a pause", r.options.MaxTurns))
 	}
 	r.compactIfAsked()
@@ -173,15 +183,22 @@ func (r *run) turn(index int, incoming []*api.Object) (again, failed bool) {
 	}
 	var results []*api.Object
 	var resultIDs []string
-	if r.failure = cmp.Or(r.failure, err); err == nil {
+	r.failure = cmp.Or(r.failure, err)
+	if err == nil {
 		r.cutOff = stopReasonOf(reply).Err()
 		for _, call := range message.Blocks(reply, "toolCall") {
-			outcome := r.callTool(r.ctx, toolCall{id: call.Text("id"), name: call.Text("name"), input: call.Object("arguments").Clone(), malformed: call.Text(message.MalformedField), cutOff: r.cutOff})
+			outcome := r.callTool(r.ctx, toolCall{
+				id: call.Text("id"), name: call.Text("name"), input: call.Object("arguments").Clone(),
+				malformed: call.Text(message.MalformedField), cutOff: r.cutOff,
+			})
 			result, id := r.announce(resultMessage(call, outcome))
-			results, resultIDs, again = append(results, result), append(resultIDs, id), again || !api.Truthy(outcome.Get("terminate"))
+			results = append(results, result)
+			resultIDs = append(resultIDs, id)
+			again = again || !api.Truthy(outcome.Get("terminate"))
 		}
 	}
-	wanted := r.boundary(contract.EventTurnEnd, api.ObjectOf("turnIndex", index, "message", reply, "toolResults", results, "messageEntryId", replyID, "toolResultEntryIds", resultIDs))
+	wanted := r.boundary(contract.EventTurnEnd, api.ObjectOf("turnIndex", index, "message", reply,
+		"toolResults", results, "messageEntryId", replyID, "toolResultEntryIds", resultIDs))
 	r.announceHeld()
 	return again || wanted, err != nil
 }
@@ -208,7 +225,8 @@ func (r *run) boundary(event string, payload *api.Object) bool {
 	}
 	sent := message.ForModel(messages)
 	canContinue := len(sent) > 0 && sent[len(sent)-1].Text("role") != message.RoleAssistant
-	change := r.notify(r.ctx, event, payload.Set("outcome", outcome).Set("context", api.ObjectOf("contextMessages", messages, "llmMessages", sent, "canContinue", canContinue)))
+	change := r.notify(r.ctx, event, payload.Set("outcome", outcome).
+		Set("context", api.ObjectOf("contextMessages", messages, "llmMessages", sent, "canContinue", canContinue)))
 	var err error
 	drafts := message.Objects(change.List("entries"))
 	for _, draft := range drafts {

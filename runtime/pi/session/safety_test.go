@@ -19,7 +19,9 @@ type ending model.StopReason
 func (e ending) Complete(_ context.Context, request model.Request) (model.Reply, error) {
 	reply := model.Reply{Text: "half", StopReason: model.StopReason(e)}
 	if len(request.Messages) == 1 {
-		reply.ToolCalls = []model.ToolCall{{ID: "c", Name: "write", Arguments: api.ObjectOf("path", "made", "content", "")}}
+		reply.ToolCalls = []model.ToolCall{
+			{ID: "c", Name: "write", Arguments: api.ObjectOf("path", "made", "content", "")},
+		}
 	}
 	return reply, nil
 }
@@ -31,7 +33,9 @@ func openPlain(t *testing.T, options Options) (*Agent, error) {
 }
 
 func TestOnlyAFinishedReplyRunsItsTools(t *testing.T) {
-	for reason, whole := range map[model.StopReason]bool{model.Finished: true, model.MaxTokens: false, "insufficient_resources": false} {
+	for reason, whole := range map[model.StopReason]bool{
+		model.Finished: true, model.MaxTokens: false, "insufficient_resources": false,
+	} {
 		cwd := t.TempDir()
 		s := must(openPlain(t, Options{Cwd: cwd, Models: []Model{{Provider: "p", ID: "m", Client: ending(reason)}}}))
 		_, err := s.Prompt(t.Context(), "go")
@@ -45,7 +49,9 @@ func TestNoSessionOpensWithoutItsExtensions(t *testing.T) {
 	equal(t, api.Denied, api.CodeOf(err))
 
 	path := must(filepath.EvalSymlinks(must(filepath.Abs("testdata/trace.ts"))))
-	options := Options{Dir: t.TempDir(), Paths: []string{path}, Models: []Model{{Provider: "p", ID: "m", Client: model.NewScript(ok)}}}
+	options := Options{
+		Dir: t.TempDir(), Paths: []string{path}, Models: []Model{{Provider: "p", ID: "m", Client: model.NewScript(ok)}},
+	}
 	talk := func(options Options) error {
 		s, err := openPlain(t, options)
 		if err != nil {

@@ -32,7 +32,10 @@ func Find(dir, idOrFile string) (Saved, error) {
 		return Saved{}, err
 	}
 	binding := j.Last(entryModel)
-	return Saved{File: file, ID: j.Header.Text("id"), Cwd: j.Header.Text("cwd"), Provider: binding.Text("provider"), ModelID: binding.Text("modelId")}, nil
+	return Saved{
+		File: file, ID: j.Header.Text("id"), Cwd: j.Header.Text("cwd"), Provider: binding.Text("provider"),
+		ModelID: binding.Text("modelId"),
+	}, nil
 }
 
 // Latest finds the session in dir that was last used, among those begun in the folder cwd.
@@ -61,7 +64,8 @@ func Latest(dir, cwd string) (Saved, error) {
 			err = fmt.Errorf("the header of %s names no folder", file)
 		}
 		if err != nil {
-			return Saved{}, fmt.Errorf("the latest session may be a damaged one; repair or remove it, or name a session: %w", err)
+			return Saved{}, fmt.Errorf(
+				"the latest session may be a damaged one; repair or remove it, or name a session: %w", err)
 		}
 		if header.Text("cwd") == cwd {
 			return Find(dir, file)

@@ -183,7 +183,8 @@ func (s *Agent) Reload(ctx context.Context, paths []string) error {
 // Close stops the agent, fires session_shutdown and closes the session's file.
 func (s *Agent) Close(ctx context.Context) error {
 	var first bool
-	if s.locked(func() { first, s.closed = !s.closed, true }); !first {
+	s.locked(func() { first, s.closed = !s.closed, true })
+	if !first {
 		return nil
 	}
 	s.Abort()

@@ -111,9 +111,11 @@ func TestEveryEventFiresInItsPlace(t *testing.T) {
 		turn_start message_start:user message_end:user context`+provider+`message_start:assistant message_end:assistant
 		tool_execution_start tool_call tool_execution_update tool_result tool_execution_end
 		message_start:toolResult message_end:toolResult turn_end:assistant
-		turn_start context`+provider+`message_start:assistant message_update:assistant message_end:assistant turn_end:assistant
+		turn_start context`+provider+
+		`message_start:assistant message_update:assistant message_end:assistant turn_end:assistant
 		agent_end agent_settled:idle
-		session_before_compact:manual`+provider+`session_compact:manual session_shutdown:quit:idle`), b.take(&b.notices))
+		session_before_compact:manual`+provider+`session_compact:manual session_shutdown:quit:idle`),
+		b.take(&b.notices))
 	equal(t, []string{"go", "go||done"}, b.take(&b.sent)[:2])
 }
 
@@ -125,15 +127,20 @@ func TestSteeringComesBeforeFollowUps(t *testing.T) {
 }
 
 func TestAStopAtAnyEventLeavesAUsableSession(t *testing.T) {
-	preflight := []string{"input", "before_agent_start", "agent_start", "turn_start", "message_start", "context", "before_provider_headers", "before_provider_request"}
-	for _, at := range append(preflight, "after_provider_response", "tool_call", "tool_execution_update", "tool_result", "turn_end") {
+	preflight := []string{
+		"input", "before_agent_start", "agent_start", "turn_start", "message_start", "context",
+		"before_provider_headers", "before_provider_request",
+	}
+	for _, at := range append(preflight, "after_provider_response", "tool_call", "tool_execution_update", "tool_result",
+		"turn_end") {
 		t.Run(at, func(t *testing.T) {
 			var b *bench
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			var once sync.Once
 			first := work("hang", at == "tool_execution_update")
-			if first.ToolCalls = append(first.ToolCalls, first.ToolCalls...); slices.Contains(preflight, at) {
+			first.ToolCalls = append(first.ToolCalls, first.ToolCalls...)
+			if slices.Contains(preflight, at) {
 				first = ok
 			}
 			b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
@@ -191,9 +198,13 @@ func TestQueuedMessagesOutlastAStop(t *testing.T) {
 }
 
 func TestBadToolCallsAreAnswered(t *testing.T) {
-	b := open(t, "desktop", "trace.ts", Options{}, model.Step{ToolCalls: []model.ToolCall{{Name: "nope"}, {Name: "work", Malformed: `{"a`}, {Name: "write"}}}, model.Step{Text: "{{last}}"})
+	b := open(t, "desktop", "trace.ts", Options{}, model.Step{
+		ToolCalls: []model.ToolCall{{Name: "nope"}, {Name: "work", Malformed: `{"a`}, {Name: "write"}},
+	}, model.Step{Text: "{{last}}"})
 	told := b.say("go")
-	for _, want := range []string{`there is no tool "nope"`, `not a JSON object: {"a`, "the arguments of write are not valid"} {
+	for _, want := range []string{
+		`there is no tool "nope"`, `not a JSON object: {"a`, "the arguments of write are not valid",
+	} {
 		if !strings.Contains(told, want) {
 			t.Errorf("%q lacks %q", told, want)
 		}
@@ -209,11 +220,14 @@ func TestCompaction(t *testing.T) {
 		steps  []model.Step
 	}{
 		"threshold": {long, []model.Step{summary}},
-		"overflow":  {"new", []model.Step{{Status: 400, Error: "This model's maximum context length is 4000 tokens"}, summary}},
-		"manual":    {"new", []model.Step{work("compact", true), summary}},
+		"overflow": {
+			"new", []model.Step{{Status: 400, Error: "This model's maximum context length is 4000 tokens"}, summary},
+		},
+		"manual": {"new", []model.Step{work("compact", true), summary}},
 	} {
 		t.Run(reason, func(t *testing.T) {
-			b := open(t, "desktop", "trace.ts", Options{}, slices.Concat([]model.Step{{Text: "ok"}}, c.steps, []model.Step{ok})...)
+			b := open(t, "desktop", "trace.ts", Options{},
+				slices.Concat([]model.Step{{Text: "ok"}}, c.steps, []model.Step{ok})...)
 			b.say("old")
 			equal(t, "ok", b.say(c.prompt))
 			sent := b.take(&b.sent)
@@ -228,7 +242,8 @@ func TestCompaction(t *testing.T) {
 	b.say("old")
 	b.say("/veto")
 	equal(t, api.Denied, api.CodeOf(b.Compact(t.Context(), "")))
-	equal(t, []any{true, 2}, []any{slices.Contains(b.take(&b.notices), "session_compact_failed:manual"), len(b.Messages())})
+	equal(t, []any{true, 2},
+		[]any{slices.Contains(b.take(&b.notices), "session_compact_failed:manual"), len(b.Messages())})
 }
 
 // Whatever is cut or lost, a server must find one result after each call and no other.
@@ -251,11 +266,14 @@ func TestCallsAndResultsStayPaired(t *testing.T) {
 			t.Fatalf("cut at %d of %v", cut, all)
 		}
 		var open []*api.Object
-		for _, m := range append(message.ForModel(slices.DeleteFunc(all, func(*api.Object) bool { return random.IntN(4) == 0 })), message.User("end")) {
+		for _, m := range append(message.ForModel(
+			slices.DeleteFunc(all, func(*api.Object) bool { return random.IntN(4) == 0 })), message.User("end")) {
 			if isResult := m.Text("role") == message.RoleToolResult; isResult != (len(open) > 0) {
 				t.Fatalf("%v comes with %d calls open", m, len(open))
 			} else if isResult {
-				open = slices.DeleteFunc(open, func(call *api.Object) bool { return call.Text("id") == m.Text("toolCallId") })
+				open = slices.DeleteFunc(open, func(call *api.Object) bool {
+					return call.Text("id") == m.Text("toolCallId")
+				})
 			} else {
 				open = message.Blocks(m, "toolCall")
 			}
@@ -279,7 +297,10 @@ func TestResumeNewAndFork(t *testing.T) {
 	b.notices = b.notices[1:]
 	b.say("/name")
 	b.say("/fork")
-	equal(t, []string{"session_start:resume:idle", "named Tidy", "session_start:fork:idle", "cancelled false", "session_shutdown:fork:idle"}, b.take(&b.notices))
+	equal(t, []string{
+		"session_start:resume:idle", "named Tidy", "session_start:fork:idle", "cancelled false",
+		"session_shutdown:fork:idle",
+	}, b.take(&b.notices))
 	b.say("two")
 	b.say("/new")
 	b.say("three")
@@ -289,10 +310,12 @@ func TestResumeNewAndFork(t *testing.T) {
 }
 
 func TestHeadlessProfile(t *testing.T) {
-	b := open(t, "headless", "headless.ts", Options{Dir: t.TempDir()}, model.Step{Expect: "Use bash,edit,write,read.", ToolCalls: []model.ToolCall{{Name: "read"}}}, ok)
+	b := open(t, "headless", "headless.ts", Options{Dir: t.TempDir()},
+		model.Step{Expect: "Use bash,edit,write,read.", ToolCalls: []model.ToolCall{{Name: "read"}}}, ok)
 	b.say("skip")
 	b.say("go")
-	equal(t, []any{"GO|a hint", "edited"}, []any{b.take(&b.sent)[0], string(must(os.ReadFile(filepath.Join(b.options.Cwd, "a.txt"))))})
+	equal(t, []any{"GO|a hint", "edited"},
+		[]any{b.take(&b.sent)[0], string(must(os.ReadFile(filepath.Join(b.options.Cwd, "a.txt"))))})
 	must(0, b.Compact(t.Context(), ""))
 	equal(t, []any{"mine", 0}, []any{b.Messages()[0].Text("summary"), len(b.Catalog().Diagnostics)})
 	must(0, b.Close(t.Context()))

@@ -20,7 +20,8 @@ func (c *conversation) promptOptions(tools []tool) *api.Object {
 	var skills []*api.Object
 	snippets, guidelines, none := &api.Object{}, &api.Object{}, []string{}
 	for _, t := range tools {
-		if names = append(names, t.Name); t.PromptSnippet != "" {
+		names = append(names, t.Name)
+		if t.PromptSnippet != "" {
 			snippets.Set(t.Name, t.PromptSnippet)
 		}
 		guidelines.Set(t.Name, api.MustEncode(t.PromptGuidelines))
@@ -28,10 +29,13 @@ func (c *conversation) promptOptions(tools []tool) *api.Object {
 	var known []plugin.Skill
 	c.locked(func() { known = c.skills })
 	for _, skill := range known {
-		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description, "filePath", skill.Path, "baseDir", filepath.Dir(skill.Path), "disableModelInvocation", skill.Hidden))
+		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description,
+			"filePath", skill.Path, "baseDir", filepath.Dir(skill.Path), "disableModelInvocation", skill.Hidden))
 	}
-	options := api.ObjectOf("cwd", c.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets, "toolGuidelines", guidelines,
-		"promptGuidelines", none, "appendSystemPrompt", "", "sections", &api.Object{}, "contextFiles", none, "skills", skills)
+	options := api.ObjectOf("cwd", c.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets,
+		"toolGuidelines", guidelines,
+		"promptGuidelines", none, "appendSystemPrompt", "", "sections", &api.Object{}, "contextFiles", none,
+		"skills", skills)
 	if c.options.SystemPrompt != "" {
 		options.Set("customPrompt", c.options.SystemPrompt)
 	}
@@ -52,7 +56,8 @@ func renderPrompt(options *api.Object) string {
 		if api.Truthy(skill.Get("disableModelInvocation")) {
 			continue
 		}
-		skills = append(skills, fmt.Sprintf("%s (%s): %s", skill.Text("name"), skill.Text("filePath"), skill.Text("description")))
+		skills = append(skills,
+			fmt.Sprintf("%s (%s): %s", skill.Text("name"), skill.Text("filePath"), skill.Text("description")))
 	}
 	parts := []string{
 		cmp.Or(options.Text("customPrompt"), defaultOpening),
@@ -67,7 +72,8 @@ func renderPrompt(options *api.Object) string {
 	for name := range options.Object("sections").All() {
 		parts = append(parts, options.Object("sections").Text(name))
 	}
-	parts = slices.DeleteFunc(append(parts, "Working directory: "+options.Text("cwd")), func(part string) bool { return part == "" })
+	parts = slices.DeleteFunc(append(parts, "Working directory: "+options.Text("cwd")),
+		func(part string) bool { return part == "" })
 	return cmp.Or(options.Text("forceSystemPrompt"), strings.Join(parts, "\n\n"))
 }
 

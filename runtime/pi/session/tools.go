@@ -44,8 +44,14 @@ func (c *conversation) tools() (tools []tool) {
 	var active []string
 	c.locked(func() { active = c.activeTools })
 	for _, t := range coreTools() {
-		if slices.Contains(active, t.Name) && !slices.ContainsFunc(own, func(o wire.Tool) bool { return o.Name == t.Name }) {
-			tools = append(tools, tool{wire.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters, PromptSnippet: t.Snippet, PromptGuidelines: t.Guidelines}, &t})
+		if slices.Contains(active, t.Name) &&
+			!slices.ContainsFunc(own, func(o wire.Tool) bool { return o.Name == t.Name }) {
+			tools = append(tools, tool{
+				wire.Tool{
+					Name: t.Name, Description: t.Description, Parameters: t.Parameters, PromptSnippet: t.Snippet,
+					PromptGuidelines: t.Guidelines,
+				}, &t,
+			})
 		}
 	}
 	for _, t := range own {
@@ -91,12 +97,14 @@ func errorResult(text string) *api.Object {
 
 func resultMessage(call, result *api.Object) *api.Object {
 	return api.ObjectOf("role", message.RoleToolResult, "toolCallId", call.Text("id"), "toolName", call.Text("name"),
-		"content", result.List("content"), "details", result.Get("details"), "isError", api.Truthy(result.Get("isError")), "timestamp", message.Now())
+		"content", result.List("content"), "details", result.Get("details"),
+		"isError", api.Truthy(result.Get("isError")), "timestamp", message.Now())
 }
 
 // callTool always gives a result, since the model must hear of every call that it made.
 func (c *conversation) callTool(ctx context.Context, call toolCall) *api.Object {
-	if c.heedCallers(); ctx.Err() != nil {
+	c.heedCallers()
+	if ctx.Err() != nil {
 		return errorResult("The tool did not run: " + context.Cause(ctx).Error())
 	}
 	c.notify(ctx, contract.EventToolExecutionStart, call.payload("args", call.input))
@@ -105,7 +113,8 @@ func (c *conversation) callTool(ctx context.Context, call toolCall) *api.Object 
 	if err != nil {
 		result = errorResult(err.Error())
 	}
-	c.notify(ctx, contract.EventToolExecutionEnd, call.payload("result", result, "isError", api.Truthy(result.Get("isError")), "durationMs", time.Since(began).Milliseconds()))
+	c.notify(ctx, contract.EventToolExecutionEnd, call.payload("result", result, "isError",
+		api.Truthy(result.Get("isError")), "durationMs", time.Since(began).Milliseconds()))
 	return result
 }
 
@@ -132,7 +141,8 @@ func (c *conversation) gateAndRun(ctx context.Context, call toolCall) (result *a
 	if verdict, _ := gate.Result.(*api.Object); err != nil {
 		return nil, fmt.Errorf("the tool did not run: %w", err)
 	} else if api.Truthy(verdict.Get("block")) {
-		return errorResult(cmp.Or(verdict.Text("reason"), "An extension blocked the call.")).Set("terminate", verdict.Get("terminate")), nil
+		return errorResult(cmp.Or(verdict.Text("reason"), "An extension blocked the call.")).
+			Set("terminate", verdict.Get("terminate")), nil
 	} else if edited := gate.Edited.Object("input"); edited != nil {
 		call.input = edited
 	}
@@ -140,12 +150,15 @@ func (c *conversation) gateAndRun(ctx context.Context, call toolCall) (result *a
 		result = errorResult(err.Error())
 	}
 	result = secret.Keys.Object(result)
-	change, err := c.ask(ctx, contract.EventToolResult, call.payload("input", call.input, "content", result.List("content"),
-		"details", result.Get("details"), "structuredContent", result.Get("structuredContent"), "isError", api.Truthy(result.Get("isError"))))
+	change, err := c.ask(ctx, contract.EventToolResult,
+		call.payload("input", call.input, "content", result.List("content"),
+			"details", result.Get("details"), "structuredContent", result.Get("structuredContent"), "isError",
+			api.Truthy(result.Get("isError"))))
 	if err != nil { // a handler may have been about to remove a secret from it
 		return nil, fmt.Errorf("the tool was started, but its result is withheld: %w", err)
 	}
-	if result = result.Clone(); change.Get("content") != nil {
+	result = result.Clone()
+	if change.Get("content") != nil {
 		result.Delete("structuredContent")
 	}
 	for field, value := range change.All() {
@@ -196,7 +209,9 @@ func (c *conversation) runTool(ctx context.Context, t tool, call toolCall) (resu
 	for {
 		select {
 		case partial := <-updates:
-			_, _ = c.emit(ctx, contract.EventToolExecutionUpdate, call.payload("args", call.input, "partialResult", secret.Keys.Object(partial))) // a stop drops progress
+			// A stop drops progress.
+			_, _ = c.emit(ctx, contract.EventToolExecutionUpdate,
+				call.payload("args", call.input, "partialResult", secret.Keys.Object(partial)))
 		case <-ended:
 			if len(updates) == 0 {
 				return result, err

@@ -16,9 +16,12 @@ import (
 // This file is how a command moves to another conversation.
 
 // transition runs move while the agent is idle, unless a handler of event cancels it.
-func (c *conversation) transition(ctx context.Context, event string, payload *api.Object, move func(verdict *api.Object) (*conversation, error)) (wire.Transition, error) {
+func (c *conversation) transition(
+	ctx context.Context, event string, payload *api.Object, move func(verdict *api.Object) (*conversation, error),
+) (wire.Transition, error) {
 	var busy, free bool
-	if c.locked(func() { busy = c.busy }); !busy {
+	c.locked(func() { busy = c.busy })
+	if !busy {
 		_ = c.Wait(ctx) // waitForIdle resolves before the handlers of agent_settled have run
 	}
 	c.locked(func() {
@@ -58,7 +61,9 @@ func (c *conversation) moveTo(ctx context.Context, saved *journal.Journal, reaso
 }
 
 // moveToNew is moveTo for a session that begins with entries.
-func (c *conversation) moveToNew(ctx context.Context, parent string, entries []*api.Object, reason string) (*conversation, error) {
+func (c *conversation) moveToNew(
+	ctx context.Context, parent string, entries []*api.Object, reason string,
+) (*conversation, error) {
 	next := journal.New(c.options.Dir, c.options.Cwd, parent)
 	next.Add(entries...)
 	if len(entries) > 0 || reason == "fork" {
@@ -82,23 +87,25 @@ func (s *Agent) closeLeft(ctx context.Context) (err error) {
 }
 
 func (c *conversation) createSession(ctx context.Context, p wire.CreateSessionParams) (wire.Transition, error) {
-	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "new"), func(*api.Object) (*conversation, error) {
-		return c.moveToNew(ctx, p.ParentSession, p.Entries, "new")
-	})
+	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "new"),
+		func(*api.Object) (*conversation, error) {
+			return c.moveToNew(ctx, p.ParentSession, p.Entries, "new")
+		})
 }
 
 func (c *conversation) switchSession(ctx context.Context, p wire.SwitchSessionParams) (wire.Transition, error) {
-	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "resume", "targetSessionFile", p.SessionPath), func(*api.Object) (*conversation, error) {
-		path := c.absolute(p.SessionPath)
-		if back := c.returnTo(ctx, path); back != nil {
-			return back, nil
-		}
-		saved, err := journal.Resume(path)
-		if err != nil {
-			return nil, err
-		}
-		return c.moveTo(ctx, saved, "resume")
-	})
+	return c.transition(ctx, contract.EventSessionBeforeSwitch,
+		api.ObjectOf("reason", "resume", "targetSessionFile", p.SessionPath), func(*api.Object) (*conversation, error) {
+			path := c.absolute(p.SessionPath)
+			if back := c.returnTo(ctx, path); back != nil {
+				return back, nil
+			}
+			saved, err := journal.Resume(path)
+			if err != nil {
+				return nil, err
+			}
+			return c.moveTo(ctx, saved, "resume")
+		})
 }
 
 // returnTo goes back to the conversation that is saved at path, if that is still open, and otherwise returns nil.
@@ -137,7 +144,8 @@ func (c *conversation) forkSession(ctx context.Context, p wire.ForkSessionParams
 	if err != nil {
 		return wire.Transition{}, err
 	}
-	return c.transition(ctx, contract.EventSessionBeforeFork, api.ObjectOf("entryId", cmp.Or(p.ThroughMessageID, leafID), "position", position), func(*api.Object) (*conversation, error) {
+	return c.transition(ctx, contract.EventSessionBeforeFork, api.ObjectOf(
+		"entryId", cmp.Or(p.ThroughMessageID, leafID), "position", position), func(*api.Object) (*conversation, error) {
 		var branch []*api.Object
 		c.locked(func() { branch = c.journal.Branch(leafID) })
 		return c.moveToNew(ctx, c.journal.Path, branch, "fork")

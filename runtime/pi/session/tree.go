@@ -34,37 +34,42 @@ func (c *conversation) navigateTree(ctx context.Context, p wire.NavigateTreePara
 		abandoned, ancestorID = abandoned[1:], abandoned[0].Text("id")
 	}
 	summarizes := api.Truthy(p.Options.Get("summarize"))
-	preparation := api.ObjectOf("targetId", p.TargetID, "oldLeafId", nullable(oldLeafID), "commonAncestorId", nullable(ancestorID), "entriesToSummarize", abandoned,
-		"userWantsSummary", summarizes, "customInstructions", p.Options.Get("customInstructions"), "label", p.Options.Get("label"))
-	return c.transition(ctx, contract.EventSessionBeforeTree, api.ObjectOf("preparation", preparation), func(verdict *api.Object) (_ *conversation, err error) {
-		var summary *api.Object
-		if summarizes {
-			instructions := cmp.Or(verdict.Text("customInstructions"), p.Options.Text("customInstructions"))
-			if summary, err = c.branchSummary(ctx, abandoned, verdict.Object("summary"), instructions); err != nil {
-				return nil, err
+	preparation := api.ObjectOf("targetId", p.TargetID, "oldLeafId", nullable(oldLeafID),
+		"commonAncestorId", nullable(ancestorID), "entriesToSummarize", abandoned,
+		"userWantsSummary", summarizes, "customInstructions", p.Options.Get("customInstructions"),
+		"label", p.Options.Get("label"))
+	return c.transition(ctx, contract.EventSessionBeforeTree, api.ObjectOf("preparation", preparation),
+		func(verdict *api.Object) (_ *conversation, err error) {
+			var summary *api.Object
+			if summarizes {
+				instructions := cmp.Or(verdict.Text("customInstructions"), p.Options.Text("customInstructions"))
+				if summary, err = c.branchSummary(ctx, abandoned, verdict.Object("summary"), instructions); err != nil {
+					return nil, err
+				}
 			}
-		}
-		moved := api.ObjectOf("oldLeafId", nullable(oldLeafID))
-		c.locked(func() {
-			c.journal.LeafID, c.diverged = leafID, true
-			labelled := target
-			if summary != nil {
-				labelled, err = c.append("branch_summary", summary.Set("fromId", oldLeafID))
-				moved.Set("summaryEntry", labelled).Set("fromExtension", summary.Get("fromHook"))
-			}
-			if label := cmp.Or(verdict.Text("label"), p.Options.Text("label")); label != "" && err == nil {
-				_, err = c.append("label", api.ObjectOf("targetId", labelled.Text("id"), "label", label))
-			}
-			moved.Set("newLeafId", nullable(c.journal.LeafID))
+			moved := api.ObjectOf("oldLeafId", nullable(oldLeafID))
+			c.locked(func() {
+				c.journal.LeafID, c.diverged = leafID, true
+				labelled := target
+				if summary != nil {
+					labelled, err = c.append("branch_summary", summary.Set("fromId", oldLeafID))
+					moved.Set("summaryEntry", labelled).Set("fromExtension", summary.Get("fromHook"))
+				}
+				if label := cmp.Or(verdict.Text("label"), p.Options.Text("label")); label != "" && err == nil {
+					_, err = c.append("label", api.ObjectOf("targetId", labelled.Text("id"), "label", label))
+				}
+				moved.Set("newLeafId", nullable(c.journal.LeafID))
+			})
+			c.push()
+			c.notify(ctx, contract.EventSessionTree, moved)
+			return c, err
 		})
-		c.push()
-		c.notify(ctx, contract.EventSessionTree, moved)
-		return c, err
-	})
 }
 
 // branchSummary returns the fields of the entry that stands for abandoned, or nil if there is nothing to say.
-func (c *conversation) branchSummary(ctx context.Context, abandoned []*api.Object, offered *api.Object, instructions string) (*api.Object, error) {
+func (c *conversation) branchSummary(
+	ctx context.Context, abandoned []*api.Object, offered *api.Object, instructions string,
+) (*api.Object, error) {
 	if summary := offered.Text("summary"); summary != "" {
 		return api.ObjectOf("summary", summary, "details", offered.Get("details"), "fromHook", true), nil
 	}

@@ -6,7 +6,9 @@ export default (pi) => {
     reason = event.reason;
   });
   pi.on("tool_call", () => ({ block: true, reason: "the healthy gate ran" }));
-  tool(pi, "ping", async (_, ctx) => `${await Promise.resolve(reason)} ${ctx.getSystemPrompt()}${pi.getSessionName() ?? ""}`.trim());
+  tool(pi, "ping", async (_, ctx) =>
+    `${await Promise.resolve(reason)} ${ctx.getSystemPrompt()}${pi.getSessionName() ?? ""}`.trim(),
+  );
   tool(pi, "rename", ({ name }) => pi.setSessionName(name));
   tool(pi, "pid", async () => (await pi.exec("sh", ["-c", "printf $PPID"])).stdout);
   tool(pi, "ask", (_, ctx) => ctx.ui.input("Waiting"));

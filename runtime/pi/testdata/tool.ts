@@ -3,6 +3,8 @@ export function tool(pi, name, run) {
     name,
     description: name,
     parameters: { type: "object" },
-    execute: async (_id, input, _signal, _update, ctx) => ({ content: [{ type: "text", text: String(await run(input, ctx)) }] }),
+    execute: async (_id, input, _signal, _update, ctx) => ({
+      content: [{ type: "text", text: String(await run(input, ctx)) }],
+    }),
   });
 }

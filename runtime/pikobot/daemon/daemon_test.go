@@ -82,7 +82,8 @@ func TestProtocol(t *testing.T) {
 	} {
 		response := send(socket, c.token, c.method, c.path, c.body)
 		body := string(must(io.ReadAll(response.Body)))
-		if response.Body.Close(); response.StatusCode != c.status || !strings.Contains(body, c.want) {
+		response.Body.Close()
+		if response.StatusCode != c.status || !strings.Contains(body, c.want) {
 			t.Errorf("%s %s %.40s: got %d %s", c.method, c.path, c.body, response.StatusCode, body)
 		}
 	}
@@ -91,7 +92,8 @@ func TestProtocol(t *testing.T) {
 			t.Errorf("%s has the mode %v", path, mode)
 		}
 	}
-	if _, err := daemon.Call(t.Context(), dir, "sources.add", api.ObjectOf("text", strings.Repeat("x", daemon.MaxRequest))); api.CodeOf(err) != api.InvalidArgument {
+	_, err := daemon.Call(t.Context(), dir, "sources.add", api.ObjectOf("text", strings.Repeat("x", daemon.MaxRequest)))
+	if api.CodeOf(err) != api.InvalidArgument {
 		t.Errorf("a request that is too large gave %v", err)
 	}
 }

@@ -38,7 +38,9 @@ const (
 // ends. ready, unless it is nil, is called with the socket's path once that
 // takes connections. The caller closes the instance.
 func Serve(ctx context.Context, instance *pikobot.Instance, ready func(socket string)) error {
-	socket, tokenPath, token := filepath.Join(instance.Dir(), socketFile), filepath.Join(instance.Dir(), tokenFile), rand.Text()
+	socket := filepath.Join(instance.Dir(), socketFile)
+	tokenPath := filepath.Join(instance.Dir(), tokenFile)
+	token := rand.Text()
 	// The instance is locked, so whatever is there is a dead daemon's.
 	removeFiles := func() {
 		if target, err := os.Readlink(socket); err == nil && filepath.Base(target) == socketFile {
@@ -48,7 +50,8 @@ func Serve(ctx context.Context, instance *pikobot.Instance, ready func(socket st
 	}
 	removeFiles()
 	defer removeFiles()
-	if err := os.WriteFile(tokenPath, []byte(token), 0o600); err != nil { // clients read it only once they are connected
+	// Clients read it only once they are connected.
+	if err := os.WriteFile(tokenPath, []byte(token), 0o600); err != nil {
 		return err
 	}
 	listener, err := listen(socket)
@@ -65,7 +68,7 @@ func Serve(ctx context.Context, instance *pikobot.Instance, ready func(socket st
 		closing, cancel := context.WithTimeout(context.Background(), closingTime)
 		defer cancel()
 		if server.Shutdown(closing) != nil {
-			_ = server.Close() // which interrupts the requests that are left
+			_ = server.Close() // closing interrupts the requests that are still running
 		}
 	})
 	defer running.Wait()
@@ -126,7 +129,8 @@ func newHandler(serving context.Context, instance *pikobot.Instance, token strin
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) != 1 {
-			refuse(w, http.StatusUnauthorized, api.Errorf(api.Denied, "the request lacks the bearer token that is in %s", tokenFile))
+			refuse(w, http.StatusUnauthorized,
+				api.Errorf(api.Denied, "the request lacks the bearer token that is in %s", tokenFile))
 			return
 		}
 		routes.ServeHTTP(w, r)
@@ -147,7 +151,8 @@ func answer(w http.ResponseWriter, r *http.Request, instance *pikobot.Instance) 
 	request, _ := parsed.(*api.Object)
 	others := request.Clone()
 	others.Delete("op")
-	if others.Delete("args"); request.Text("op") == "" || others.Len() > 0 {
+	others.Delete("args")
+	if request.Text("op") == "" || others.Len() > 0 {
 		return nil, api.Errorf(api.InvalidArgument, `a request is {"op": NAME, "args": {…}}`)
 	}
 	return instance.RPC(r.Context(), request.Text("op"), request.Get("args"))

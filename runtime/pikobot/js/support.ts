@@ -15,7 +15,11 @@ export function frozen(source: Record<string, unknown>, inert: string[] = [], ex
       const value = source[key];
       return typeof value === "object" && value !== null ? frozen(value as Record<string, unknown>) : value;
     };
-    Object.defineProperty(copy, key, inert.includes(key) ? { enumerable: true, get } : { enumerable: true, value: get() });
+    Object.defineProperty(
+      copy,
+      key,
+      inert.includes(key) ? { enumerable: true, get } : { enumerable: true, value: get() },
+    );
   }
   return Object.freeze(copy);
 }

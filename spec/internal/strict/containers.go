@@ -47,7 +47,8 @@ func (m *Map[T]) decodeFrom(d decoder, n *node) {
 	earlierFiles := *m
 	for i, key := range n.keys {
 		if first := earlierFiles.find(key.text); first >= 0 {
-			d.problems.Add(key.pos, "duplicate key %q; it is first at %s, so remove or rename one", key.text, earlierFiles[first].Pos)
+			d.problems.Add(key.pos, "duplicate key %q; it is first at %s, so remove or rename one", key.text,
+				earlierFiles[first].Pos)
 			continue
 		}
 		entry := Entry[T]{Key: key.text, Pos: key.pos}

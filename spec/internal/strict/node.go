@@ -130,7 +130,8 @@ func checkSize(tokens token.Tokens) (line int, err error) {
 		if t.Type != token.SequenceEntryType || t.Prev == nil || t.Prev.Position.Line != t.Position.Line {
 			dashes = 0
 		}
-		if dashes++; brackets > MaxDepth || dashes > MaxDepth {
+		dashes++
+		if brackets > MaxDepth || dashes > MaxDepth {
 			return t.Position.Line, fmt.Errorf("nested more than %d levels deep", MaxDepth)
 		} else if entries > MaxEntries {
 			return t.Position.Line, fmt.Errorf("more than %d keys and list items; split the file", MaxEntries)
@@ -187,7 +188,8 @@ func (r *reader) readMapping(n *node, pairs []*ast.MappingValueNode) {
 			n.pos = key.pos
 		}
 		if first, repeated := lines[key.text]; repeated {
-			r.problems.Add(key.pos, "duplicate key %q; it is first on line %d, so remove or rename one", key.text, first)
+			r.problems.Add(key.pos, "duplicate key %q; it is first on line %d, so remove or rename one",
+				key.text, first)
 			continue
 		}
 		lines[key.text] = key.pos.Line

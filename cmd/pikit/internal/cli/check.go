@@ -43,12 +43,15 @@ cannot tell (info), and it gives the known pi releases that have all that is use
 			if err != nil {
 				return err
 			}
-			found := slices.ContainsFunc(result.Findings, func(f check.Finding) bool { return slices.Contains(failing, f.Severity) })
+			found := slices.ContainsFunc(result.Findings, func(f check.Finding) bool {
+				return slices.Contains(failing, f.Severity)
+			})
 			return finish(command, result, found, func(out io.Writer) { printCheck(out, result) })
 		},
 	}
 	command.Flags().StringVar(&release, "pi", "", "also report, as errors, what this release of pi lacks")
-	command.Flags().StringVar(&failOn, "fail-on", check.Warning, "the least severity that gives exit code 1: error, warning or info")
+	command.Flags().StringVar(&failOn, "fail-on", check.Warning,
+		"the least severity that gives exit code 1: error, warning or info")
 	addProfileFlag(command)
 	addJSONFlag(command)
 	return command
@@ -77,7 +80,8 @@ func printCheck(out io.Writer, result *check.Report) {
 	counts := map[string]int{}
 	for _, f := range result.Findings {
 		counts[f.Severity]++
-		fmt.Fprintf(out, "%s: %s: %s\n", spec.Pos{File: shortPath(f.File), Line: f.Line}, f.Severity, oneLine(f.Message))
+		fmt.Fprintf(out, "%s: %s: %s\n", spec.Pos{File: shortPath(f.File), Line: f.Line}, f.Severity,
+			oneLine(f.Message))
 	}
 	if len(result.Findings) > 0 {
 		fmt.Fprintln(out)
@@ -85,7 +89,8 @@ func printCheck(out io.Writer, result *check.Report) {
 	for _, x := range result.Extensions {
 		fmt.Fprintf(out, "%s: pi releases: %s\n", shortPath(x.Path), x.Range)
 		for _, limit := range x.Limits {
-			fmt.Fprintf(out, "  %s:%d: %s is in %s\n", shortPath(limit.File), limit.Line, oneLine(limit.Name), limit.Range)
+			fmt.Fprintf(out, "  %s:%d: %s is in %s\n", shortPath(limit.File), limit.Line, oneLine(limit.Name),
+				limit.Range)
 		}
 	}
 	fmt.Fprintf(out, "\n%s profile: %s, %s, %d unknown\n", oneLine(result.Profile),

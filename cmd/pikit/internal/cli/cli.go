@@ -93,7 +93,7 @@ func report(command *cobra.Command, err error) int {
 		_ = printJSON(command, struct {
 			Error string   `json:"error"`
 			Code  api.Code `json:"code,omitzero"`
-		}{err.Error(), api.CodeOf(err)}) // the exit code says it too
+		}{err.Error(), api.CodeOf(err)}) // if this cannot be printed, the exit code still reports the failure
 	}
 	return exitFinding
 }

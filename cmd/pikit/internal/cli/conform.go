@@ -47,10 +47,12 @@ func conformCommand() *cobra.Command {
 			"  pikit conform --profile mine.yaml --known-failures known.yaml --report junit.xml -- ./my-runtime\n" +
 			"  pikit conform --cases test/ --run '^todo/'",
 		Args: func(command *cobra.Command, args []string) error {
-			if len(args) == 0 && command.ArgsLenAtDash() == 0 { // an unset variable must not pass for somebody's runtime
+			// An unset variable must not pass for somebody's runtime.
+			if len(args) == 0 && command.ArgsLenAtDash() == 0 {
 				return errors.New("no command follows --; leave it out to test pikit's own runtime")
 			} else if len(args) > 0 && command.ArgsLenAtDash() != 0 {
-				return fmt.Errorf("put -- before the runtime's command, or --cases before a folder of cases; %q has neither", args[0])
+				return fmt.Errorf(
+					"put -- before the runtime's command, or --cases before a folder of cases; %q has neither", args[0])
 			}
 			return nil
 		},
@@ -59,14 +61,16 @@ func conformCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringVar(&f.dialect, "dialect", "pi", "pi or pikobot")
 	flags.StringVar(&f.profile, "profile", "", "a built-in profile's name, or a YAML file (default: the dialect's own)")
-	flags.StringArrayVar(&f.cases, "cases", nil, "use the cases in this `folder` or file, not the built-in ones (repeatable)")
+	flags.StringArrayVar(&f.cases, "cases", nil,
+		"use the cases in this `folder` or file, not the built-in ones (repeatable)")
 	flags.StringArrayVar(&f.run, "run", nil, "run only the cases whose names match this `regexp` (repeatable)")
 	flags.StringArrayVar(&f.skip, "skip", nil, "skip the cases whose names match this `regexp` (repeatable)")
 	flags.StringVar(&f.shard, "shard", "", "run part `i/n` of the cases, counting from 1")
 	flags.StringVar(&f.known, "known-failures", "", "a YAML `file` of cases that must fail")
 	flags.BoolVar(&f.list, "list", false, "list the cases, and run none")
 	flags.StringVar(&f.export, "export", "", "write the cases to this new `folder`, and run none")
-	flags.IntVarP(&f.workers, "workers", "j", 1, "how many copies of the runtime play cases at once (ours: one a core, up to 4)")
+	flags.IntVarP(&f.workers, "workers", "j", 1,
+		"how many copies of the runtime play cases at once (ours: one a core, up to 4)")
 	flags.DurationVar(&f.timeout, "timeout", conformance.DefaultTimeout, "how long one case may take")
 	flags.StringVar(&f.name, "name", "", "the runtime's name in reports (default: what it calls itself)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "name each case on stderr as it ends")
@@ -79,7 +83,8 @@ func conformCommand() *cobra.Command {
 func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 	if f.workers < 1 || f.timeout <= 0 {
 		return usagef("--workers and --timeout must be above zero")
-	} else if format := formats.Format(f.output.format); (f.list || f.export != "") && format != formats.Text && format != formats.JSON {
+	} else if format := formats.Format(f.output.format); (f.list || f.export != "") && format != formats.Text &&
+		format != formats.JSON {
 		return usagef("--list and --export print text or json, not %q", format)
 	} else if err := f.output.check(command); err != nil {
 		return err
@@ -187,5 +192,6 @@ func listCases(command *cobra.Command, suite *conformance.Suite) error {
 }
 
 func ownRuntime(ctx context.Context, in io.Reader, out, stderr io.Writer) error {
-	return sidecar.Serve(ctx, in, out, sidecar.Options{Version: version(), Output: stderr, Logger: slog.New(slog.DiscardHandler)})
+	return sidecar.Serve(ctx, in, out,
+		sidecar.Options{Version: version(), Output: stderr, Logger: slog.New(slog.DiscardHandler)})
 }

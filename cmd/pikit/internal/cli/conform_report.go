@@ -48,7 +48,10 @@ type reportFlags struct {
 }
 
 func formatsByExtension() map[string]formats.Format {
-	return map[string]formats.Format{".txt": formats.Text, ".json": formats.JSON, ".xml": formats.JUnit, ".md": formats.Markdown, ".html": formats.HTML}
+	return map[string]formats.Format{
+		".txt": formats.Text, ".json": formats.JSON, ".xml": formats.JUnit, ".md": formats.Markdown,
+		".html": formats.HTML,
+	}
 }
 
 func formatOfFile(file string) formats.Format {
@@ -56,8 +59,10 @@ func formatOfFile(file string) formats.Format {
 }
 
 func (f *reportFlags) add(command *cobra.Command) {
-	command.Flags().StringVar(&f.format, "format", string(formats.Text), "what to print: text, json, junit, markdown or html")
-	command.Flags().StringArrayVar(&f.files, "report", nil, "also write a .txt, .json, .xml (JUnit), .md or .html `file` (repeatable)")
+	command.Flags().StringVar(&f.format, "format", string(formats.Text),
+		"what to print: text, json, junit, markdown or html")
+	command.Flags().StringArrayVar(&f.files, "report", nil,
+		"also write a .txt, .json, .xml (JUnit), .md or .html `file` (repeatable)")
 	addJSONFlag(command)
 	command.MarkFlagsMutuallyExclusive("format", "json")
 }
@@ -110,12 +115,14 @@ func newCaseProgress(out io.Writer, total int, verbose bool) *caseProgress {
 }
 
 func (p *caseProgress) add(result conformance.Result) {
-	if p.done++; result.Status == conformance.Failed {
+	p.done++
+	if result.Status == conformance.Failed {
 		p.failed++
 	}
 	p.clear()
 	if p.verbose || p.live && result.Status == conformance.Failed {
-		fmt.Fprintf(p.out, "[%d/%d] %s %s (%d ms)\n", p.done, p.total, result.Status, oneLine(result.Name), result.Milliseconds)
+		fmt.Fprintf(p.out, "[%d/%d] %s %s (%d ms)\n", p.done, p.total, result.Status, oneLine(result.Name),
+			result.Milliseconds)
 	}
 	if p.live {
 		fmt.Fprintf(p.out, "%d of %d cases, %d failed", p.done, p.total, p.failed)

@@ -30,7 +30,10 @@ type consoleHost struct {
 }
 
 func newConsoleHost(command *cobra.Command, answers []string) *consoleHost {
-	h := &consoleHost{notices: command.OutOrStdout(), undone: command.ErrOrStderr(), terminal: openTerminal(command), answers: answers}
+	h := &consoleHost{
+		notices: command.OutOrStdout(), undone: command.ErrOrStderr(), terminal: openTerminal(command),
+		answers: answers,
+	}
 	if wantsJSON(command) {
 		h.notices, h.undone = io.Discard, io.Discard
 	}
@@ -118,11 +121,13 @@ func (h *consoleHost) answer(ctx context.Context, p wire.UIParams) (api.Value, e
 		if yes, ok := yesOrNo(given[0]); ok {
 			return yes, nil
 		}
-		return nil, api.Errorf(api.InvalidArgument, "the dialog %q needs --answer true or false, not %q", p.Request.Title, given[0])
+		return nil, api.Errorf(api.InvalidArgument, "the dialog %q needs --answer true or false, not %q",
+			p.Request.Title, given[0])
 	case len(given) > 0:
 		return given[0], nil
 	case h.terminal == nil:
-		return nil, api.Errorf(api.NotSupported, "nobody can answer the dialog %q: pass --answer, or run on a terminal", p.Request.Title)
+		return nil, api.Errorf(api.NotSupported, "nobody can answer the dialog %q: pass --answer, or run on a terminal",
+			p.Request.Title)
 	}
 	return h.terminal.dialog(ctx, p), nil
 }

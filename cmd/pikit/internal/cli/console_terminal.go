@@ -33,7 +33,10 @@ func openTerminal(command *cobra.Command) *terminal {
 	if !isTerminal(command.InOrStdin()) || !isTerminal(command.ErrOrStderr()) {
 		return nil
 	}
-	return &terminal{screen: command.ErrOrStderr(), typed: sync.OnceValue(func() <-chan string { return readLines(command.InOrStdin()) })}
+	return &terminal{
+		screen: command.ErrOrStderr(),
+		typed:  sync.OnceValue(func() <-chan string { return readLines(command.InOrStdin()) }),
+	}
 }
 
 // readLines reads on a goroutine of its own, so that a withdrawn dialog need not wait for a line.

@@ -117,7 +117,7 @@ func (x inspection) print(out io.Writer) {
 	if len(x.Events) > 0 {
 		row("events", strings.Join(x.Events, ", "), "")
 	}
-	_ = table.Flush() // a closed stdout has nobody to tell
+	_ = table.Flush() // it fails only if stdout is closed, and then nobody can be told
 	for _, d := range x.Diagnostics {
 		printDiagnostic(out, "  ", d)
 	}

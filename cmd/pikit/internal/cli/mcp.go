@@ -29,8 +29,8 @@ type mcpRun struct {
 
 type mcpRespond struct {
 	PromptID string `json:"promptId" jsonschema:"the id of the prompt that is waiting"`
-	Value    any    `json:"value,omitempty" jsonschema:"a boolean for a confirm, an option for a select, or text; leave it out to dismiss the prompt"`
-	Confirm  bool   `json:"confirm,omitempty" jsonschema:"must be true, and says that the user has seen the prompt and chosen this answer"`
+	Value    any    `json:"value,omitempty" jsonschema:"a boolean, an option or text, as asked; none dismisses it"`
+	Confirm  bool   `json:"confirm,omitempty" jsonschema:"must be true: the user saw the prompt and chose this"`
 }
 
 func init() { commands = append(commands, mcpCommand) }
@@ -57,18 +57,21 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 	defer stop()
 	remote := &remoteControl{audit: store.Audit(), changed: make(chan struct{})}
 	var served error
-	err = f.withSession(command, paths, session.Options{UI: remote.show, CanAnswer: remote.canAnswer, OnShutdown: stop}, func(s *openSession) {
-		remote.session = s
-		printDiagnostics(command.ErrOrStderr(), s.Catalog().Diagnostics)
-		defer context.AfterFunc(ctx, s.Abort)() // the server waits for its calls before it ends
-		transport := &mcp.IOTransport{Reader: io.NopCloser(command.InOrStdin()), Writer: unclosed{command.OutOrStdout()}}
-		if err := mcpServer(remote).Run(ctx, transport); ctx.Err() == nil {
-			served = err
-		}
-		for _, m := range s.Unsent() {
-			fmt.Fprintf(command.ErrOrStderr(), "[not sent] %s\n", printable(textOf(m)))
-		}
-	})
+	err = f.withSession(command, paths, session.Options{UI: remote.show, CanAnswer: remote.canAnswer, OnShutdown: stop},
+		func(s *openSession) {
+			remote.session = s
+			printDiagnostics(command.ErrOrStderr(), s.Catalog().Diagnostics)
+			defer context.AfterFunc(ctx, s.Abort)() // the server waits for its calls before it ends
+			transport := &mcp.IOTransport{
+				Reader: io.NopCloser(command.InOrStdin()), Writer: unclosed{command.OutOrStdout()},
+			}
+			if err := mcpServer(remote).Run(ctx, transport); ctx.Err() == nil {
+				served = err
+			}
+			for _, m := range s.Unsent() {
+				fmt.Fprintf(command.ErrOrStderr(), "[not sent] %s\n", printable(textOf(m)))
+			}
+		})
 	if refused, ok := errors.AsType[loadFailure](err); ok {
 		fmt.Fprintln(command.ErrOrStderr(), "pikit:", printable(err.Error()))
 		printDiagnostics(command.ErrOrStderr(), refused.catalog.Diagnostics)
@@ -89,14 +92,17 @@ func mcpServer(remote *remoteControl) *mcp.Server {
 	}
 	mcp.AddTool(server, &mcp.Tool{
 		Name: mcpRunTool, Annotations: &mcp.ToolAnnotations{Title: "Run an extension's command"},
-		Description: "Runs an extension's slash command until it ends or asks a question. If the result has a prompt, show it to the user and pass on their answer with " +
+		Description: "Runs an extension's slash command until it ends or asks a question. If the result has a " +
+			"prompt, show it to the user and pass on their answer with " +
 			mcpRespondTool + ". The commands:" + cmp.Or(catalog.String(), " none"),
 	}, func(ctx context.Context, _ *mcp.CallToolRequest, in mcpRun) (*mcp.CallToolResult, any, error) {
 		return mcpResult(remote.run(ctx, strings.TrimPrefix(in.Name, "/"), in.Args))
 	})
 	mcp.AddTool(server, &mcp.Tool{
-		Name: mcpRespondTool, Annotations: &mcp.ToolAnnotations{Title: "Answer an extension's question", DestructiveHint: new(true)},
-		Description: "Answers the waiting prompt in the user's name, and lets the command go on. Dangerous: the answer may approve anything, so it needs confirm: true.",
+		Name:        mcpRespondTool,
+		Annotations: &mcp.ToolAnnotations{Title: "Answer an extension's question", DestructiveHint: new(true)},
+		Description: "Answers the waiting prompt in the user's name, and lets the command go on. Dangerous: the " +
+			"answer may approve anything, so it needs confirm: true.",
 	}, func(ctx context.Context, request *mcp.CallToolRequest, in mcpRespond) (*mcp.CallToolResult, any, error) {
 		question, err := approval(remote, request, in)
 		if question != nil {
@@ -111,12 +117,15 @@ func mcpServer(remote *remoteControl) *mcp.Server {
 
 // approval checks that an answer is confirmed. A model can set confirm by
 // itself, so a client that is able to is also given a question for its user.
-func approval(remote *remoteControl, request *mcp.CallToolRequest, in mcpRespond) (question *mcp.CallToolResult, err error) {
+func approval(
+	remote *remoteControl, request *mcp.CallToolRequest, in mcpRespond,
+) (question *mcp.CallToolResult, err error) {
 	prompt, err := remote.waitingFor(in.PromptID, in.Value)
 	if err != nil {
 		return nil, err
 	} else if !in.Confirm {
-		return nil, api.Errorf(api.Denied, "answering a prompt needs confirm: true, once the user has chosen the answer")
+		return nil, api.Errorf(api.Denied,
+			"answering a prompt needs confirm: true, once the user has chosen the answer")
 	} else if offered := request.ClientCapabilities(); offered == nil || offered.Elicitation == nil {
 		return nil, nil
 	}
@@ -125,15 +134,19 @@ func approval(remote *remoteControl, request *mcp.CallToolRequest, in mcpRespond
 		answer = fmt.Sprintf("answer %#v", in.Value)
 	}
 	subject := in.PromptID + " " + answer
-	if reply, asked := request.Params.InputResponses[approvalKey].(*mcp.ElicitResult); asked && request.Params.RequestState == subject {
+	reply, asked := request.Params.InputResponses[approvalKey].(*mcp.ElicitResult)
+	if asked && request.Params.RequestState == subject {
 		if reply.Action != "accept" {
 			return nil, api.Errorf(api.Denied, "the user did not approve this answer, and the prompt is still waiting")
 		}
 		return nil, nil
 	}
-	text := fmt.Sprintf("%s (%s) asks: %s\n\nDo you want to %s?", oneLine(prompt.ExtensionLabel), oneLine(prompt.ExtensionID), oneLine(prompt.Request.Title+" "+prompt.Request.Message), answer)
+	text := fmt.Sprintf("%s (%s) asks: %s\n\nDo you want to %s?", oneLine(prompt.ExtensionLabel),
+		oneLine(prompt.ExtensionID), oneLine(prompt.Request.Title+" "+prompt.Request.Message), answer)
 	return &mcp.CallToolResult{RequestState: subject, InputRequests: mcp.InputRequestMap{
-		approvalKey: &mcp.ElicitParams{Message: text, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}},
+		approvalKey: &mcp.ElicitParams{
+			Message: text, RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}},
+		},
 	}}, nil
 }
 

@@ -83,7 +83,8 @@ func (r *remoteControl) show(ctx context.Context, p wire.UIParams) (response wir
 	prompt := &remotePrompt{rand.Text(), p.ExtensionID, p.ExtensionLabel, p.Request, make(chan api.Value, 1)}
 	r.change(func() {
 		if r.command == nil || r.command.ended {
-			err = api.Errorf(api.NotSupported, "nobody can answer the dialog %q, since no command is running", p.Request.Title)
+			err = api.Errorf(api.NotSupported, "nobody can answer the dialog %q, since no command is running",
+				p.Request.Title)
 		} else {
 			r.prompts = append(r.prompts, prompt)
 		}
@@ -91,7 +92,8 @@ func (r *remoteControl) show(ctx context.Context, p wire.UIParams) (response wir
 	if err != nil {
 		return response, err
 	}
-	r.audit.Info("extensions.ui.prompt", "promptId", prompt.PromptID, "extension", p.ExtensionID, "kind", p.Request.Kind)
+	r.audit.Info("extensions.ui.prompt", "promptId", prompt.PromptID, "extension", p.ExtensionID, "kind",
+		p.Request.Kind)
 	select {
 	case response.Value = <-prompt.answer:
 	case <-ctx.Done():
@@ -165,7 +167,8 @@ func (r *remoteControl) respond(ctx context.Context, id string, value any) (prog
 		return progress{}, err
 	}
 	var command *remoteCommand
-	if r.change(func() { command = r.command }); !r.withdraw(prompt) {
+	r.change(func() { command = r.command })
+	if !r.withdraw(prompt) {
 		return progress{}, errNoPrompt(id)
 	}
 	r.audit.Info("extensions.ui.respond", "promptId", id, "extension", prompt.ExtensionID)

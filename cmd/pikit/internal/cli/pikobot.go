@@ -37,16 +37,20 @@ func pikobotCommand() *cobra.Command {
 		Long: "An instance is a private folder. Its modules are the files in DIR/extensions.\n" +
 			"rpc and extensions ask the daemon that serve starts, or open the instance themselves when none runs.\n" +
 			"The flags besides --instance apply to whichever command opens it.",
-		Example: `  pikit pikobot --instance ~/bot rpc extensions.invoke '{"id":"word_count","input":{"text":"a b c"}}'`,
-		Args:    cobra.NoArgs, RunE: needsSubcommand,
+		Example: `  pikit pikobot --instance ~/bot rpc extensions.invoke ` +
+			`'{"id":"word_count","input":{"text":"a b c"}}'`,
+		Args: cobra.NoArgs, RunE: needsSubcommand,
 	}
 	set := command.PersistentFlags()
 	set.StringVar(&f.dir, "instance", "", "the instance's folder, which is made if it does not exist")
 	set.StringVar(&f.script, "script", "", "a file of prepared replies, to stand in for a model")
-	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
+	set.StringVar(&f.endpoint, "endpoint", "",
+		"the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
 	set.StringVar(&f.model, "model", "", "the endpoint's model")
-	set.StringArrayVar(&f.bundled, "bundled", nil, "a module, relative to the instance, whose tools also serve other senders and modes")
-	set.BoolVar(&f.skipModules, "skip-modules", false, "run no module, so that one which keeps the instance from opening can be disabled")
+	set.StringArrayVar(&f.bundled, "bundled", nil,
+		"a module, relative to the instance, whose tools also serve other senders and modes")
+	set.BoolVar(&f.skipModules, "skip-modules", false,
+		"run no module, so that one which keeps the instance from opening can be disabled")
 	set.StringVar(&f.profile, "profile", "", "a YAML profile of the pikobot dialect, to change its time limits")
 	command.MarkFlagsMutuallyExclusive("script", "endpoint")
 	command.MarkFlagsRequiredTogether("endpoint", "model")
@@ -59,7 +63,9 @@ func needsSubcommand(command *cobra.Command, _ []string) error {
 }
 
 func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options, err error) {
-	options = pikobot.Options{Dir: f.dir, Bundled: f.bundled, SkipModules: f.skipModules, Output: printableWriter{command.ErrOrStderr()}}
+	options = pikobot.Options{
+		Dir: f.dir, Bundled: f.bundled, SkipModules: f.skipModules, Output: printableWriter{command.ErrOrStderr()},
+	}
 	switch {
 	case f.dir == "":
 		return options, usagef("--instance must name the instance's folder")
@@ -67,7 +73,8 @@ func (f *instanceFlags) options(command *cobra.Command) (options pikobot.Options
 		options.Model, err = model.LoadScript(f.script)
 	case f.endpoint != "":
 		endpoint := model.Endpoint{URL: f.endpoint, Model: f.model, APIKey: guarded.APIKey}
-		if options.Model, err = endpoint, endpoint.Validate(); err != nil {
+		options.Model, err = endpoint, endpoint.Validate()
+		if err != nil {
 			err = usageError{err}
 		}
 	}
@@ -104,7 +111,9 @@ func (f *instanceFlags) serveCommand() *cobra.Command {
 			}()
 			err = daemon.Serve(command.Context(), instance, func(socket string) {
 				if options.Model == nil {
-					fmt.Fprintln(stderr, "pikit: without --endpoint or --script there is no model, and messages from channels stay queued")
+					fmt.Fprintln(stderr,
+						"pikit: without --endpoint or --script there is no model, and messages from "+
+							"channels stay queued")
 				}
 				fmt.Fprintln(stderr, "pikit: listening on", oneLine(socket))
 			})
@@ -128,7 +137,8 @@ func logEvent(out io.Writer, event pikobot.Event) {
 	if event.Type == "diagnostic" && api.Decode(data, &d) == nil {
 		logDiagnostics(out, d)
 	} else if event.Type == "settled" && event.Channel != "terminal" && data.Text("error") != "" {
-		fmt.Fprintf(out, "pikit: a run on %s is %s: %s\n", oneLine(event.Channel), data.Text("status"), oneLine(data.Text("error")))
+		fmt.Fprintf(out, "pikit: a run on %s is %s: %s\n", oneLine(event.Channel), data.Text("status"),
+			oneLine(data.Text("error")))
 	}
 }
 
@@ -143,14 +153,15 @@ func (f *instanceFlags) call(command *cobra.Command, operation string, args api.
 		if result, err := daemon.Call(ctx, f.dir, operation, args); !errors.Is(err, daemon.ErrNotRunning) {
 			for _, name := range openingFlags {
 				if command.Flags().Changed(name) {
-					fmt.Fprintf(command.ErrOrStderr(), "pikit: --%s had no effect, since the running daemon answered\n", name)
+					fmt.Fprintf(command.ErrOrStderr(), "pikit: --%s had no effect, since the running daemon answered\n",
+						name)
 				}
 			}
 			return result, err
 		}
 		instance, err := daemon.Open(ctx, options)
 		if errors.Is(err, daemon.ErrRunning) {
-			continue // one has started meanwhile
+			continue // another process has started the daemon meanwhile
 		} else if err != nil {
 			return nil, err
 		}
@@ -174,8 +185,9 @@ func (f *instanceFlags) rpcCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rpc OP [JSON]",
 		Short: "Run one of the owner's operations, and print its result as JSON",
-		Long:  "The operation help lists the others. With - for JSON it is read from standard input, which keeps a secret out of the process list.",
-		Args:  cobra.RangeArgs(1, 2),
+		Long: "The operation help lists the others. With - for JSON it is read from standard input, which keeps a " +
+			"secret out of the process list.",
+		Args: cobra.RangeArgs(1, 2),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			text := []byte(append(args, "{}")[1])
 			if string(text) == "-" {

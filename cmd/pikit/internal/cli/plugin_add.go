@@ -36,16 +36,18 @@ func (f *trustFlags) addConsent(command *cobra.Command) {
 
 func (f *trustFlags) addNPM(command *cobra.Command) {
 	command.Flags().StringVar(&f.npm, "npm", "", "the npm program to use, now and from now on")
-	command.Flags().StringVar(&f.registry, "registry", "", "the URL of the npm registry or its mirror (default $"+registryVariable+", $npm_config_registry, or npm's own)")
+	command.Flags().StringVar(&f.registry, "registry", "",
+		"the URL of the npm registry or its mirror (default $"+registryVariable+", $npm_config_registry, or npm's own)")
 }
 
 func importCommand() *cobra.Command {
 	var f trustFlags
-	command := storeCommand("import PATH", "Copy a pi extension or package into a new plugin", func(c *cobra.Command, store *plugin.Store, path string) error {
-		person := openTerminal(c)
-		p, err := store.Import(c.Context(), path, f.consent(c, person), f.npmOptions(c, person))
-		return finishAdding(c, "Imported", p, err)
-	})
+	command := storeCommand("import PATH", "Copy a pi extension or package into a new plugin",
+		func(c *cobra.Command, store *plugin.Store, path string) error {
+			person := openTerminal(c)
+			p, err := store.Import(c.Context(), path, f.consent(c, person), f.npmOptions(c, person))
+			return finishAdding(c, "Imported", p, err)
+		})
 	f.addConsent(command)
 	f.addNPM(command)
 	return command
@@ -53,37 +55,40 @@ func importCommand() *cobra.Command {
 
 func installCommand() *cobra.Command {
 	var f trustFlags
-	command := storeCommand("install DIR", "Register the plugin in a local folder that has a manifest.json", func(c *cobra.Command, store *plugin.Store, dir string) error {
-		p, err := store.Install(c.Context(), dir, f.consent(c, openTerminal(c)))
-		return finishAdding(c, "Installed", p, err)
-	})
+	command := storeCommand("install DIR", "Register the plugin in a local folder that has a manifest.json",
+		func(c *cobra.Command, store *plugin.Store, dir string) error {
+			p, err := store.Install(c.Context(), dir, f.consent(c, openTerminal(c)))
+			return finishAdding(c, "Installed", p, err)
+		})
 	f.addConsent(command)
 	return command
 }
 
 func depsCommand() *cobra.Command {
 	var f trustFlags
-	command := storeCommand("deps ID", "Run an imported plugin's npm install again", func(c *cobra.Command, store *plugin.Store, id string) error {
-		p, err := store.InstallDependencies(c.Context(), id, f.npmOptions(c, openTerminal(c)))
-		return finishAdding(c, "Ran the npm install of", p, err)
-	})
+	command := storeCommand("deps ID", "Run an imported plugin's npm install again",
+		func(c *cobra.Command, store *plugin.Store, id string) error {
+			p, err := store.InstallDependencies(c.Context(), id, f.npmOptions(c, openTerminal(c)))
+			return finishAdding(c, "Ran the npm install of", p, err)
+		})
 	f.addNPM(command)
 	return command
 }
 
 func grantCommand() *cobra.Command {
 	var f trustFlags
-	command := changeCommand("grant", "Grant a plugin the permissions that its manifest asks for", func(c *cobra.Command, store *plugin.Store, id string) (plugin.Plugin, error) {
-		p, err := store.Get(id)
-		if err = cmp.Or(err, p.Err); err != nil {
-			return p, err
-		}
-		grants, err := f.consent(c, openTerminal(c)).Confirm(plugin.Proposal{Path: p.Dir, Manifest: p.Manifest})
-		if err != nil {
-			return p, err
-		}
-		return store.SetGrants(c.Context(), id, grants)
-	})
+	command := changeCommand("grant", "Grant a plugin the permissions that its manifest asks for",
+		func(c *cobra.Command, store *plugin.Store, id string) (plugin.Plugin, error) {
+			p, err := store.Get(id)
+			if err = cmp.Or(err, p.Err); err != nil {
+				return p, err
+			}
+			grants, err := f.consent(c, openTerminal(c)).Confirm(plugin.Proposal{Path: p.Dir, Manifest: p.Manifest})
+			if err != nil {
+				return p, err
+			}
+			return store.SetGrants(c.Context(), id, grants)
+		})
 	f.addYes(command)
 	return command
 }
@@ -114,9 +119,11 @@ func disclose(out io.Writer, p plugin.Proposal) {
 		switch permission {
 		case plugin.PermissionExtension:
 			fmt.Fprintf(out, "  %s (high risk): its code runs in every session with all your rights, and no sandbox.\n"+
-				"    It can read and change your files, run programs and use the network.\n    Modules: %s\n", permission, listed(contributes.AgentExtensions))
+				"    It can read and change your files, run programs and use the network.\n    Modules: %s\n",
+				permission, listed(contributes.AgentExtensions))
 		case plugin.PermissionPrompt:
-			fmt.Fprintf(out, "  %s: its skills (%d) become instructions to the model.\n", permission, len(contributes.Skills))
+			fmt.Fprintf(out, "  %s: its skills (%d) become instructions to the model.\n", permission,
+				len(contributes.Skills))
 		default:
 			fmt.Fprintf(out, "  %s: pikit records it, and has no use for it.\n", oneLine(permission))
 		}
@@ -125,7 +132,8 @@ func disclose(out io.Writer, p plugin.Proposal) {
 		fmt.Fprintln(out, "  no permission")
 	}
 	if p.Dependencies != nil {
-		fmt.Fprintf(out, "npm will fetch %s from %s, and run no install scripts.\n", listed(p.Dependencies), oneLine(p.Registry))
+		fmt.Fprintf(out, "npm will fetch %s from %s, and run no install scripts.\n", listed(p.Dependencies),
+			oneLine(p.Registry))
 	}
 	if p.Withheld != nil {
 		fmt.Fprintf(out, "Not copied: %s\n", listed(p.Withheld))
@@ -136,15 +144,17 @@ func listed(names []string) string { return oneLine(cmp.Or(strings.Join(names, "
 
 func (f *trustFlags) npmOptions(command *cobra.Command, person *terminal) plugin.NPM {
 	options := plugin.NPM{
-		Program:  f.npm,
-		Registry: cmp.Or(f.registry, os.Getenv(registryVariable), os.Getenv("npm_config_registry"), os.Getenv("NPM_CONFIG_REGISTRY")),
+		Program: f.npm,
+		Registry: cmp.Or(f.registry, os.Getenv(registryVariable), os.Getenv("npm_config_registry"),
+			os.Getenv("NPM_CONFIG_REGISTRY")),
 	}
 	if person == nil {
 		return options
 	}
 	options.Choose = func(problem error) string {
-		fmt.Fprintf(person.screen, "%s\nName the npm of a Node.js that you trust, in the same folder as its node. It is remembered for\n"+
-			"later imports. If you have no Node.js, install it first.\n", printable(problem.Error()))
+		fmt.Fprintf(person.screen,
+			"%s\nName the npm of a Node.js that you trust, in the same folder as its node. It is remembered for\n"+
+				"later imports. If you have no Node.js, install it first.\n", printable(problem.Error()))
 		line, _ := person.line(command.Context(), "Path of npm, or Enter to go on without: ")
 		path := strings.Trim(line, " \t\"'")
 		if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {

@@ -51,7 +51,8 @@ func rowOf(p plugin.Plugin) pluginRow {
 func rowWith(p plugin.Plugin, status plugin.Status) pluginRow {
 	m := p.Manifest
 	row := pluginRow{
-		ID: p.ID, Name: m.Name, Version: m.Version, Dir: p.Dir, Source: p.Source, Enabled: p.Enabled, State: status.State,
+		ID: p.ID, Name: m.Name, Version: m.Version, Dir: p.Dir, Source: p.Source, Enabled: p.Enabled,
+		State:       status.State,
 		Permissions: m.Permissions, Grants: p.Grants, Projects: p.Projects, Dependencies: p.Dependencies,
 		Extensions: m.Contributes.AgentExtensions, Skills: m.Contributes.Skills,
 		Tools: status.Tools, Commands: status.Commands, Agents: status.Agents, Diagnostics: status.Diagnostics,
@@ -72,17 +73,18 @@ func (r pluginRow) scope() string {
 }
 
 func listCommand() *cobra.Command {
-	command := storeCommand("list", "List the plugins, and run none of their code", func(command *cobra.Command, store *plugin.Store, _ string) error {
-		plugins, err := store.List()
-		if err != nil {
-			return err
-		}
-		var rows []pluginRow
-		for _, p := range plugins {
-			rows = append(rows, rowOf(p))
-		}
-		return finish(command, map[string]any{"plugins": rows}, false, func(out io.Writer) { printRows(out, rows) })
-	})
+	command := storeCommand("list", "List the plugins, and run none of their code",
+		func(command *cobra.Command, store *plugin.Store, _ string) error {
+			plugins, err := store.List()
+			if err != nil {
+				return err
+			}
+			var rows []pluginRow
+			for _, p := range plugins {
+				rows = append(rows, rowOf(p))
+			}
+			return finish(command, map[string]any{"plugins": rows}, false, func(out io.Writer) { printRows(out, rows) })
+		})
 	command.Args = cobra.NoArgs
 	return command
 }
@@ -97,23 +99,24 @@ func printRows(out io.Writer, rows []pluginRow) {
 	for _, r := range rows {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", r.ID, oneLine(r.State), listed(r.Grants), r.scope())
 	}
-	_ = table.Flush() // a closed stdout has nobody to tell
+	_ = table.Flush() // it fails only if stdout is closed, and then nobody can be told
 }
 
 func showCommand() *cobra.Command {
-	command := storeCommand("show ID", "Show a plugin's state, tools, commands, agents and diagnostics", func(command *cobra.Command, store *plugin.Store, id string) error {
-		p, err := store.Get(id)
-		if err != nil {
-			return err
-		}
-		row := rowOf(p)
-		if p.Extensions() != nil {
-			if row, err = loadRow(command, p); err != nil {
+	command := storeCommand("show ID", "Show a plugin's state, tools, commands, agents and diagnostics",
+		func(command *cobra.Command, store *plugin.Store, id string) error {
+			p, err := store.Get(id)
+			if err != nil {
 				return err
 			}
-		}
-		return finish(command, row, row.State == plugin.StateError, row.print)
-	})
+			row := rowOf(p)
+			if p.Extensions() != nil {
+				if row, err = loadRow(command, p); err != nil {
+					return err
+				}
+			}
+			return finish(command, row, row.State == plugin.StateError, row.print)
+		})
 	command.Long = "Show runs the factories of a plugin that is enabled and granted, and adds what the last session\n" +
 		"saw of it. It exits 1 if the plugin fails to load."
 	addProfileFlag(command)
@@ -128,7 +131,9 @@ func loadRow(command *cobra.Command, p plugin.Plugin) (pluginRow, error) {
 	}
 	now := p.Status(catalog)
 	if last := p.LastSession; last != nil && now.State == plugin.StateLoaded {
-		now.Tools, now.Commands, now.Agents = union(now.Tools, last.Tools), union(now.Commands, last.Commands), union(now.Agents, last.Agents)
+		now.Tools = union(now.Tools, last.Tools)
+		now.Commands = union(now.Commands, last.Commands)
+		now.Agents = union(now.Agents, last.Agents)
 		for _, d := range last.Diagnostics {
 			if d.Kind != contract.KindLoadError && d.Kind != contract.KindFactoryError {
 				same := func(o api.Diagnostic) bool {
@@ -207,5 +212,6 @@ func (r pluginRow) printDependencies(out io.Writer, indent string) {
 	if outcome.Reason == plugin.ReasonNoNPM {
 		retry += " --npm PATH"
 	}
-	fmt.Fprintf(out, "%sIts dependencies are not installed: %s\n%[1]sTo try again: %[3]s\n", indent, printable(outcome.Error), retry)
+	fmt.Fprintf(out, "%sIts dependencies are not installed: %s\n%[1]sTo try again: %[3]s\n", indent,
+		printable(outcome.Error), retry)
 }

@@ -52,7 +52,8 @@ func runCommand() *cobra.Command {
 		Use:   "run [PATH...] (--tool NAME | --command NAME | --event NAME | --prompt TEXT)",
 		Short: "Start a session, and run one tool, command, event or prompt in it",
 		Long: "Run loads the extensions, fires session_start and does one thing. Dialogs take the --answer values\n" +
-			"in order; after those, a terminal asks you. It exits 1 if anything fails to load, throws or times out.\n\n" +
+			"in order; after those, a terminal asks you. It exits 1 if anything fails to load, throws or " +
+			"times out.\n\n" +
 			"--prompt runs an agent that can read, write and edit files and run bash, without asking. It also\n" +
 			"loads the enabled plugins, as the other forms do with no PATH or with --data-dir.",
 		RunE: f.run,
@@ -96,7 +97,8 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 			return err
 		}
 	}
-	if paths = append(paths, plugins.Extensions...); len(paths) == 0 {
+	paths = append(paths, plugins.Extensions...)
+	if len(paths) == 0 {
 		return usagef("there is no extension to run: give a PATH, or enable a plugin")
 	}
 	engine, closeEngine, err := openEngine(command, plugins.audit...)
@@ -138,13 +140,16 @@ func (o runOutput) finish(command *cobra.Command, host *consoleHost, catalog wir
 }
 
 func isFailure(d api.Diagnostic) bool {
-	return slices.Contains([]string{contract.KindLoadError, contract.KindFactoryError, contract.KindHandlerError, contract.KindHandlerTimeout}, d.Kind)
+	return slices.Contains([]string{
+		contract.KindLoadError, contract.KindFactoryError, contract.KindHandlerError, contract.KindHandlerTimeout,
+	}, d.Kind)
 }
 
 func (f *runFlags) parseInput(profile *api.Profile) (*api.Object, error) {
 	if events := profile.Events; f.event != "" {
 		if _, known := events[f.event]; !known {
-			return nil, usagef("there is no event %q; the events are %s", f.event, strings.Join(slices.Sorted(maps.Keys(events)), ", "))
+			return nil, usagef("there is no event %q; the events are %s", f.event,
+				strings.Join(slices.Sorted(maps.Keys(events)), ", "))
 		}
 	}
 	input := &api.Object{}
@@ -163,7 +168,9 @@ func (f *runFlags) act(ctx context.Context, session *pi.Session, input *api.Obje
 		if err != nil {
 			return runOutput{}, err
 		}
-		return runOutput{Result: result, text: pi.Text(result.Content), failed: *cmp.Or(result.IsError, new(false))}, nil
+		return runOutput{
+			Result: result, text: pi.Text(result.Content), failed: *cmp.Or(result.IsError, new(false)),
+		}, nil
 	case f.event != "":
 		outcome, err := session.Emit(ctx, f.event, input)
 		return runOutput{Result: outcome.Result, Edited: outcome.Edited}, err

@@ -32,7 +32,7 @@ func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) 
 		return nil, err
 	}
 	store, err := openStore(command)
-	if errors.Is(err, errNoDataDir) { // so no plugin can have been added
+	if errors.Is(err, errNoDataDir) { // without a data folder there can be no plugins
 		return &activePlugins{}, nil
 	} else if err != nil {
 		return nil, err
@@ -95,7 +95,10 @@ func (p *activePlugins) requireLoaded(catalog wire.Catalog, starting bool) error
 		case id == "":
 			return loadFailure{fmt.Errorf("the agent does not work without %s, which is not loaded", path), catalog}
 		case starting && p.Required:
-			return loadFailure{fmt.Errorf("the agent does not start, since the plugin %s failed to load. %s", id, p.wayOut(id)), catalog}
+			return loadFailure{
+				fmt.Errorf("the agent does not start, since the plugin %s failed to load. %s", id, p.wayOut(id)),
+				catalog,
+			}
 		}
 	}
 	return nil

@@ -42,13 +42,15 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := context.WithCancel(command.Context())
 	defer stop()
-	host, view := newConsoleHost(command, f.answers), &liveView{answer: command.OutOrStdout(), steps: command.ErrOrStderr(), stop: stop}
-	options := session.Options{CanAnswer: host.canAnswer, UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
-		if !strings.HasPrefix(p.Request.Kind, "set") {
-			view.pause()
-		}
-		return host.show(ctx, p)
-	}}
+	host := newConsoleHost(command, f.answers)
+	view := &liveView{answer: command.OutOrStdout(), steps: command.ErrOrStderr(), stop: stop}
+	options := session.Options{CanAnswer: host.canAnswer,
+		UI: func(ctx context.Context, p wire.UIParams) (wire.UIResponse, error) {
+			if !strings.HasPrefix(p.Request.Kind, "set") {
+				view.pause()
+			}
+			return host.show(ctx, p)
+		}}
 	if !wantsJSON(command) { // stdout is for the answer alone
 		options.OnEvent, host.notices = view.show, view.steps
 	}
@@ -136,7 +138,8 @@ func (v *liveView) show(event string, payload *api.Object) {
 			v.write(textOf(m))
 		}
 		v.endLine()
-		if v.streamed = false; m.Text("stopReason") == "length" {
+		v.streamed = false
+		if m.Text("stopReason") == "length" {
 			v.step("note", "the reply reached the model's limit of tokens")
 		}
 	case event == contract.EventMessageEnd && m.Text("role") == "custom" && api.Truthy(m.Get("display")):

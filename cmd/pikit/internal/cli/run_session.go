@@ -23,11 +23,14 @@ import (
 const (
 	scriptProvider   = "script"
 	endpointProvider = "endpoint"
-	noModelReply     = "This is a stand-in for a model; choose one with --script, --endpoint or --model. It was sent: {{last}}"
+	noModelReply     = "This is a stand-in for a model; choose one with --script, --endpoint or --model. It was " +
+		"sent: {{last}}"
 )
 
 // agentFlags mean nothing without an agent.
-var agentFlags = []string{"script", "endpoint", "model", "context-window", "max-turns", "system", "resume", "continue", "without", "no-save"}
+var agentFlags = []string{
+	"script", "endpoint", "model", "context-window", "max-turns", "system", "resume", "continue", "without", "no-save",
+}
 
 type sessionFlags struct {
 	flags, without                  []string
@@ -42,7 +45,8 @@ func (f *sessionFlags) add(command *cobra.Command) {
 	set.StringArrayVar(&f.flags, "flag", nil, "NAME=VALUE or NAME, for a flag that an extension declares")
 	set.BoolVar(&f.noPlugins, "no-plugins", false, "load only the given paths")
 	set.StringVar(&f.script, "script", "", "a file of prepared replies to use as the model")
-	set.StringVar(&f.endpoint, "endpoint", "", "the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
+	set.StringVar(&f.endpoint, "endpoint", "",
+		"the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
 	set.StringVar(&f.model, "model", "", "the endpoint's model, or AGENT/MODEL of an extension")
 	set.UintVar(&f.contextWindow, "context-window", 0, "the size of the model's context in tokens (default 128000)")
 	set.UintVar(&f.maxTurns, "max-turns", 0, "stop after this many requests to the model (default 200)")
@@ -87,7 +91,9 @@ func (s *openSession) followPlugins(ctx context.Context) error {
 }
 
 // withSession opens a session for the length of use. The caller's options hold its callbacks.
-func (f *sessionFlags) withSession(command *cobra.Command, paths []string, options session.Options, use func(*openSession)) error {
+func (f *sessionFlags) withSession(
+	command *cobra.Command, paths []string, options session.Options, use func(*openSession),
+) error {
 	saved, err := f.locate(command, &options)
 	if err != nil {
 		return err
@@ -154,7 +160,8 @@ func (f *sessionFlags) locate(command *cobra.Command, options *session.Options) 
 	} else if err != nil {
 		return saved, err
 	}
-	if options.Dir = filepath.Join(dir, "sessions"); f.latest {
+	options.Dir = filepath.Join(dir, "sessions")
+	if f.latest {
 		saved, err = session.Latest(options.Dir, ".")
 	} else if f.resume != "" {
 		saved, err = session.Find(options.Dir, f.resume)
@@ -165,10 +172,14 @@ func (f *sessionFlags) locate(command *cobra.Command, options *session.Options) 
 
 // models returns the host's one model, and the choice that overrides a saved binding.
 func (f *sessionFlags) models(saved session.Saved) (models []session.Model, chosen string, err error) {
-	m := session.Model{Provider: scriptProvider, ID: model.ScriptID, ContextWindow: int(min(f.contextWindow, math.MaxInt32))}
-	switch chosen = f.model; {
+	m := session.Model{
+		Provider: scriptProvider, ID: model.ScriptID, ContextWindow: int(min(f.contextWindow, math.MaxInt32)),
+	}
+	chosen = f.model
+	switch {
 	case f.endpoint != "":
-		if m.Provider, m.ID = endpointProvider, f.model; saved.Provider == endpointProvider {
+		m.Provider, m.ID = endpointProvider, f.model
+		if saved.Provider == endpointProvider {
 			m.ID = cmp.Or(f.model, saved.ModelID)
 		}
 		endpoint := model.Endpoint{URL: f.endpoint, Model: m.ID, APIKey: guarded.APIKey}
@@ -183,7 +194,9 @@ func (f *sessionFlags) models(saved session.Saved) (models []session.Model, chos
 		chosen = cmp.Or(chosen, m.Provider+"/"+m.ID)
 	case saved.Provider == endpointProvider && chosen == "":
 		// A file must not decide where the key is sent.
-		return nil, "", usagef("this session uses the model %s on an endpoint, whose URL is never saved: pass --endpoint again", saved.ModelID)
+		return nil, "", usagef(
+			"this session uses the model %s on an endpoint, whose URL is never saved: pass --endpoint again",
+			saved.ModelID)
 	default:
 		m.Client = model.NewScript(model.Step{Text: noModelReply, Repeat: true})
 	}

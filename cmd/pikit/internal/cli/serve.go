@@ -27,7 +27,8 @@ func serveCommand() *cobra.Command {
 			stderr := command.ErrOrStderr()
 			defer exitSoon()
 			return sidecar.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), sidecar.Options{
-				Profile: profile, Version: version(), Output: printableWriter{stderr}, Logger: slog.New(slog.NewTextHandler(stderr, nil)),
+				Profile: profile, Version: version(), Output: printableWriter{stderr},
+				Logger: slog.New(slog.NewTextHandler(stderr, nil)),
 			})
 		},
 	}

@@ -34,8 +34,10 @@ Inside a checkout of pikit these commands use its spec, and elsewhere the built-
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.PersistentFlags().String("root", "", "the project's folder (default: the checkout around the working directory)")
-	command.AddCommand(specReleasesCommand(), specInventoryCommand(), specDiffCommand(), specVerifyCommand(), specBumpCommand())
+	command.PersistentFlags().
+		String("root", "", "the project's folder (default: the checkout around the working directory)")
+	command.AddCommand(specReleasesCommand(), specInventoryCommand(), specDiffCommand(), specVerifyCommand(),
+		specBumpCommand())
 	return command
 }
 
@@ -111,14 +113,15 @@ func specReleasesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return finish(command, map[string]any{"releases": s.Releases(), "pinned": s.Upstream}, false, func(out io.Writer) {
-				for _, release := range s.Releases() {
-					if release == s.Upstream {
-						release += " (pinned)"
+			return finish(command, map[string]any{"releases": s.Releases(), "pinned": s.Upstream}, false,
+				func(out io.Writer) {
+					for _, release := range s.Releases() {
+						if release == s.Upstream {
+							release += " (pinned)"
+						}
+						fmt.Fprintln(out, release)
 					}
-					fmt.Fprintln(out, release)
-				}
-			})
+				})
 		},
 	}
 	addJSONFlag(command)
@@ -167,7 +170,8 @@ func specDiffCommand() *cobra.Command {
 			}
 			var releases [2]*spec.Inventory
 			for i, source := range args {
-				if releases[i], err = misnamed(upstream.Open(command.Context(), s, source, command.ErrOrStderr())); err != nil {
+				if releases[i], err = misnamed(
+					upstream.Open(command.Context(), s, source, command.ErrOrStderr())); err != nil {
 					return err
 				}
 			}
@@ -194,7 +198,8 @@ func specVerifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			release, err := misnamed(upstream.Open(command.Context(), s, append(args, s.Upstream)[0], command.ErrOrStderr()))
+			release, err := misnamed(upstream.Open(command.Context(), s, append(args, s.Upstream)[0],
+				command.ErrOrStderr()))
 			if err != nil {
 				return err
 			}
@@ -206,15 +211,17 @@ func specVerifyCommand() *cobra.Command {
 				}
 				findings = slices.Concat(findings, pins)
 			}
-			return finish(command, map[string]any{"release": release.Version, "findings": findings}, len(findings) > 0, func(out io.Writer) {
-				for _, finding := range findings {
-					fmt.Fprintln(out, oneLine(finding.String()))
-				}
-				if len(findings) == 0 {
-					fmt.Fprintf(out, "The spec and the %s profile agree with pi %s: %d members, %d events, %d modules.\n",
-						oneLine(profile.Name), release.Version, len(s.Members()), len(s.Events), len(s.Modules))
-				}
-			})
+			return finish(command, map[string]any{"release": release.Version, "findings": findings}, len(findings) > 0,
+				func(out io.Writer) {
+					for _, finding := range findings {
+						fmt.Fprintln(out, oneLine(finding.String()))
+					}
+					if len(findings) == 0 {
+						fmt.Fprintf(out,
+							"The spec and the %s profile agree with pi %s: %d members, %d events, %d modules.\n",
+							oneLine(profile.Name), release.Version, len(s.Members()), len(s.Events), len(s.Modules))
+					}
+				})
 		},
 	}
 	addProfileFlag(command)

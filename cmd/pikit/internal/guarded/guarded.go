@@ -30,7 +30,7 @@ const (
 func init() {
 	// A test binary, which must stay as it is, has only flags.
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") {
-		_, _ = Enter() // the command gets the same answer later
+		_, _ = Enter() // a later call returns the same result, and reports any error
 	}
 }
 

@@ -3,7 +3,11 @@ export default async function (pikobot) {
   const { Type, storage, credentials } = pikobot;
   await pikobot.registerChannel({ id: "ledger", start() {}, close() {} });
   const ingest = (key) =>
-    pikobot.ingest("ledger", { requestId: key, conversationId: "main", text: key }, { identity: "test", trustedOwner: true });
+    pikobot.ingest(
+      "ledger",
+      { requestId: key, conversationId: "main", text: key },
+      { identity: "test", trustedOwner: true },
+    );
 
   pikobot.registerTool({
     name: "write",
@@ -13,7 +17,14 @@ export default async function (pikobot) {
     async execute(_callId, { key }) {
       storage.set(key, { runs: (storage.get(key)?.runs ?? 0) + 1, padding: "x".repeat(10_000) });
       storage.set(key, { ...storage.get(key), message: ingest(key).id });
-      await credentials.modify("ledger", (current) => ({ ...current, type: "oauth", access: "a", refresh: "r", expires: 0, [key]: true }));
+      await credentials.modify("ledger", (current) => ({
+        ...current,
+        type: "oauth",
+        access: "a",
+        refresh: "r",
+        expires: 0,
+        [key]: true,
+      }));
       return { content: [] };
     },
   });

@@ -40,7 +40,8 @@ func (item Item) flow() string {
 		for _, inner := range item.Items {
 			parts = append(parts, inner.flow())
 		}
-		if value = "{" + strings.Join(parts, ", ") + "}"; item.Items[0].Key == "" {
+		value = "{" + strings.Join(parts, ", ") + "}"
+		if item.Items[0].Key == "" {
 			value = "[" + strings.Join(parts, ", ") + "]"
 		}
 	}
@@ -146,7 +147,8 @@ func Append(data []byte, path []string, item Item) ([]byte, error) {
 		}
 	default:
 		if !d.fill(holder, item) {
-			err = fmt.Errorf("line %d: cannot add to this value; write it as a plain list or mapping", node.GetToken().Position.Line)
+			err = fmt.Errorf("line %d: cannot add to this value; write it as a plain list or mapping",
+				node.GetToken().Position.Line)
 		}
 	}
 	return d.bytes(), err

@@ -21,7 +21,9 @@ func asSaved(t *testing.T, before, want string, change func([]byte) ([]byte, err
 
 func TestAppendToAList(t *testing.T) {
 	for name, c := range map[string]struct{ before, want string }{
-		"block":            {"a:\n  b:\n    - x # why\n\n  # next\n  c: 1\n", "a:\n  b:\n    - x # why\n    - new\n\n  # next\n  c: 1\n"},
+		"block": {
+			"a:\n  b:\n    - x # why\n\n  # next\n  c: 1\n", "a:\n  b:\n    - x # why\n    - new\n\n  # next\n  c: 1\n",
+		},
 		"flush with a key": {"a:\n  b:\n  - x\n  c: 1\n", "a:\n  b:\n  - x\n  - new\n  c: 1\n"},
 		"no last newline":  {"a:\n  b:\n    - x", "a:\n  b:\n    - x\n    - new"},
 		"anchored":         {"a:\n  b: &all\n    - x\n", "a:\n  b: &all\n    - x\n    - new\n"},
@@ -34,7 +36,9 @@ func TestAppendToAList(t *testing.T) {
 		"missing":          {"# top\nz: 1\n", "# top\nz: 1\na:\n  b:\n    - new\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			asSaved(t, c.before, c.want, func(data []byte) ([]byte, error) { return Append(data, []string{"a", "b"}, Item{Text: "new"}) })
+			asSaved(t, c.before, c.want, func(data []byte) ([]byte, error) {
+				return Append(data, []string{"a", "b"}, Item{Text: "new"})
+			})
 		})
 	}
 }
@@ -49,7 +53,8 @@ func TestAppendToAMapping(t *testing.T) {
 }
 
 func TestAppendRefusesAnAlias(t *testing.T) {
-	if _, err := Append([]byte("a: &x [1]\nb: *x\n"), []string{"b"}, Item{Text: "2"}); err == nil || !strings.HasPrefix(err.Error(), "line 2:") {
+	_, err := Append([]byte("a: &x [1]\nb: *x\n"), []string{"b"}, Item{Text: "2"})
+	if err == nil || !strings.HasPrefix(err.Error(), "line 2:") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -120,7 +120,8 @@ func pluralForm(locale string, ordinal bool, decimal string, whole int) string {
 		digits[i] -= '0'
 	}
 	return map[plural.Form]string{
-		plural.Other: "other", plural.Zero: "zero", plural.One: "one", plural.Two: "two", plural.Few: "few", plural.Many: "many",
+		plural.Other: "other", plural.Zero: "zero", plural.One: "one", plural.Two: "two", plural.Few: "few",
+		plural.Many: "many",
 	}[rules.MatchDigits(language.Make(locale), digits, whole, len(digits)-whole)]
 }
 
@@ -133,7 +134,8 @@ func segmentEnds(text, granularity string) []api.Value {
 			segment, text, state = uniseg.FirstWordInString(text, state)
 		case "sentence":
 			segment, text, state = uniseg.FirstSentenceInString(text, state)
-			if strings.HasSuffix(segment, "\r") && strings.HasPrefix(text, "\n") { // uniseg parts them
+			// Uniseg splits CR LF, which is one character.
+			if strings.HasSuffix(segment, "\r") && strings.HasPrefix(text, "\n") {
 				segment, text, state = segment+"\n", text[1:], -1
 			}
 		default:
@@ -141,7 +143,8 @@ func segmentEnds(text, granularity string) []api.Value {
 		}
 		sign := 1
 		for _, r := range segment {
-			if end += utf16.RuneLen(r); unicode.IsLetter(r) || unicode.IsNumber(r) {
+			end += utf16.RuneLen(r)
+			if unicode.IsLetter(r) || unicode.IsNumber(r) {
 				sign = -1
 			}
 		}

@@ -46,7 +46,8 @@ func native(e engine.Host) any {
 		},
 		"sleep": func(milliseconds float64) {
 			const longest = float64(24 * time.Hour)
-			ctx, cancel := context.WithTimeout(e.Context(), time.Duration(min(milliseconds*float64(time.Millisecond), longest)))
+			ctx, cancel := context.WithTimeout(e.Context(),
+				time.Duration(min(milliseconds*float64(time.Millisecond), longest)))
 			defer cancel()
 			<-ctx.Done()
 		},

@@ -63,7 +63,8 @@ func Run(t *testing.T, others ...*engine.Library) {
 
 func onNode(ctx context.Context, t *testing.T, node, tools, script string) string {
 	output := filepath.Join(t.TempDir(), "output")
-	printed, err := exec.CommandContext(ctx, node, filepath.Join(tools, "js", "node.mjs"), script, emptyFolder(t), output).CombinedOutput()
+	printed, err := exec.CommandContext(ctx, node, filepath.Join(tools, "js", "node.mjs"), script, emptyFolder(t),
+		output).CombinedOutput()
 	if err != nil {
 		t.Fatalf("Node: %v\n%s", err, printed)
 	}
@@ -78,7 +79,9 @@ func (o owner) Report(diagnostic api.Diagnostic) { o.t.Errorf("diagnostic: %+v",
 
 func onEngine(ctx context.Context, t *testing.T, others []*engine.Library, tools, script string) string {
 	dir, entry := emptyFolder(t), filepath.Join(tools, "js", "entry.mjs")
-	source := fmt.Sprintf("import script from %q; import {record} from './harness.mjs'; export default dir => record(script, dir)", script)
+	source := fmt.Sprintf(
+		"import script from %q; import {record} from './harness.mjs'; export default dir => record(script, dir)",
+		script)
 	must(t, os.WriteFile(entry, []byte(source), 0o644))
 	e, err := engine.New(engine.Options{
 		Libraries: append(others, builtin.Libraries()...), Output: t.Output(),

@@ -55,7 +55,8 @@ func (l lacking) Get(name string) goja.Value {
 		return installed.Get(name)
 	}
 	refuse := func() goja.Value {
-		message := fmt.Sprintf("%s from %s is not built in; install typebox beside the extension to use it", name, l.module)
+		message := fmt.Sprintf("%s from %s is not built in; install typebox beside the extension to use it",
+			name, l.module)
 		if scope := e.Scope(); scope != nil && scope.Owner != nil {
 			scope.Owner.Report(api.Diagnostic{Kind: "unsupported_api", Member: name, Message: message})
 		}

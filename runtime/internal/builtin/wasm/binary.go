@@ -8,8 +8,9 @@ import (
 
 // The sections and the kinds of import of the binary format.
 const (
-	typeSection, importSection, tableSection, memorySection, globalSection, exportSection, codeSection = 1, 2, 4, 5, 6, 7, 10
-	customSection, functionSection, elementSection                                                     = 0, 3, 9
+	typeSection, importSection, tableSection, memorySection = 1, 2, 4, 5
+	globalSection, exportSection, codeSection               = 6, 7, 10
+	customSection, functionSection, elementSection          = 0, 3, 9
 
 	function, table, memory, global = 0, 1, 2, 3
 )
@@ -87,7 +88,8 @@ func (r *reader) skipType(kind byte) {
 		fallthrough
 	case memory:
 		hasMaximum := r.number()&1 != 0
-		if r.number(); hasMaximum {
+		r.number()
+		if hasMaximum {
 			r.number()
 		}
 	}
@@ -175,7 +177,8 @@ const heldName = "held"
 
 // holder makes a module that only defines and exports one table, memory or global.
 func holder(id, kind byte, definition []byte) []byte {
-	return slices.Concat([]byte(header), section(id, definition), section(exportSection, append(sized([]byte(heldName)), kind, 0)))
+	return slices.Concat([]byte(header), section(id, definition),
+		section(exportSection, append(sized([]byte(heldName)), kind, 0)))
 }
 
 // tableTools makes a module that exports size, grow, get and set for a table, which wazero's API lacks.
@@ -213,6 +216,8 @@ func tableSetter(into link, index uint32, callee link, types signature) []byte {
 		code = binary.AppendUvarint(append(code, local), uint64(i))
 	}
 	element := append(appendSigned([]byte{0, constant}, int64(int32(index))), end, 1, 1)
-	return slices.Concat([]byte(header), section(typeSection, types.encoded()), section(importSection, into.asImport(), callee.asImport()),
-		section(functionSection, []byte{0}), section(elementSection, element), section(codeSection, sized([]byte{0}, code, []byte{call, 0, end})))
+	return slices.Concat([]byte(header), section(typeSection, types.encoded()),
+		section(importSection, into.asImport(), callee.asImport()),
+		section(functionSection, []byte{0}), section(elementSection, element), section(codeSection,
+			sized([]byte{0}, code, []byte{call, 0, end})))
 }

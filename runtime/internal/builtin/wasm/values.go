@@ -246,6 +246,6 @@ func (s *store) tableTools(p *place) map[string]goja.Value {
 
 // lookUp gives nil unless the first table has a function of that type there.
 func lookUp(instance wasm.Module, index uint32, types signature) wasm.Function {
-	defer func() { _ = recover() }() // that is how wazero says no
+	defer func() { _ = recover() }() // wazero panics if the function does not exist
 	return tables.LookupFunction(instance, 0, index, types.params, types.results)
 }

@@ -34,7 +34,8 @@ type store struct {
 	engine    engine.Host
 	runtime   wazero.Runtime
 	instances int
-	// signatures are the function types of all instances, by their encoding. wazero finds a table's entry only by its type.
+	// signatures are the function types of all instances, by their encoding. wazero finds a table's entry only by its
+	// type.
 	signatures map[string]signature
 	// buffers are the ArrayBuffers that JavaScript holds of each memory.
 	buffers map[wasm.Memory]goja.ArrayBuffer
@@ -51,7 +52,8 @@ type place struct {
 
 func native(e engine.Host) any {
 	s := &store{
-		engine: e, buffers: map[wasm.Memory]goja.ArrayBuffer{}, references: []goja.Value{goja.Null()}, indexes: map[any]uint64{goja.Null(): 0},
+		engine: e, buffers: map[wasm.Memory]goja.ArrayBuffer{}, references: []goja.Value{goja.Null()},
+		indexes:    map[any]uint64{goja.Null(): 0},
 		signatures: map[string]signature{},
 		// Checking for the end slows tight loops, but an endless one would otherwise stop the whole process.
 		runtime: wazero.NewRuntimeWithConfig(e.Context(), wazero.NewRuntimeConfig().WithCloseOnContextDone(true)),
@@ -71,7 +73,9 @@ func native(e engine.Host) any {
 		"callable": func(p *place) goja.Value {
 			return s.callable(func() wasm.Function { return p.instance.ExportedFunction(p.name) })
 		},
-		"newMemory": func(initial, maximum int64) *place { return s.hold(memorySection, memory, limits(initial, maximum)) },
+		"newMemory": func(initial, maximum int64) *place {
+			return s.hold(memorySection, memory, limits(initial, maximum))
+		},
 		"newTable": func(element string, initial, maximum int64) *place {
 			return s.hold(tableSection, table, append([]byte{s.typeOf(element)}, limits(initial, maximum)...))
 		},
@@ -113,7 +117,8 @@ func (s *store) nextName() string {
 }
 
 func (s *store) start(code []byte) (wasm.Module, error) {
-	return s.runtime.InstantiateWithConfig(s.engine.Context(), code, wazero.NewModuleConfig().WithName(s.nextName()).WithStartFunctions())
+	return s.runtime.InstantiateWithConfig(s.engine.Context(), code,
+		wazero.NewModuleConfig().WithName(s.nextName()).WithStartFunctions())
 }
 
 // instantiate takes, for each import, a JavaScript function or a *place.
@@ -129,8 +134,9 @@ func (s *store) instantiate(o *outline, provided []goja.Value) wasm.Module {
 			index, _ := binary.Uvarint(l.description)
 			types := o.types[index]
 			l.module, l.name = hostName, strconv.Itoa(i)
-			host.NewFunctionBuilder().WithGoFunction(wasm.GoFunc(func(_ context.Context, stack []uint64) { s.callOut(call, types, stack) }),
-				types.params, types.results).Export(l.name)
+			host.NewFunctionBuilder().
+				WithGoFunction(wasm.GoFunc(func(_ context.Context, stack []uint64) { s.callOut(call, types, stack) }),
+					types.params, types.results).Export(l.name)
 		} else if from, ok := provided[i].Export().(*place); ok {
 			l.module, l.name = from.instance.Name(), from.name
 		}

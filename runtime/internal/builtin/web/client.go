@@ -54,7 +54,9 @@ func transportOf(e engine.Host) *http.Transport {
 		return cmp.Or(system.Getenv(e, name), system.Getenv(e, strings.ToUpper(name)))
 	}
 	settings := network{
-		proxy:        httpproxy.Config{HTTPProxy: either("http_proxy"), HTTPSProxy: either("https_proxy"), NoProxy: either("no_proxy")},
+		proxy: httpproxy.Config{
+			HTTPProxy: either("http_proxy"), HTTPSProxy: either("https_proxy"), NoProxy: either("no_proxy"),
+		},
 		extraRoots:   system.Getenv(e, "NODE_EXTRA_CA_CERTS"),
 		trustsAnyone: system.Getenv(e, "NODE_TLS_REJECT_UNAUTHORIZED") == "0",
 	}
@@ -83,7 +85,8 @@ func (n network) transport() *http.Transport {
 	return &http.Transport{
 		Proxy:           func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
 		DialContext:     (&net.Dialer{Timeout: connectTimeout}).DialContext,
-		TLSClientConfig: trust, TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: headersTimeout, IdleConnTimeout: idleTimeout,
+		TLSClientConfig: trust, TLSHandshakeTimeout: connectTimeout, ResponseHeaderTimeout: headersTimeout,
+		IdleConnTimeout:    idleTimeout,
 		DisableCompression: true,
 	}
 }

@@ -69,7 +69,7 @@ func send(e engine.Host, method, address string, headers [][]string, body []byte
 	request, err := http.NewRequest(method, address, content)
 	e.Check(err)
 	for _, pair := range headers {
-		value, _ := charmap.ISO8859_1.NewEncoder().String(pair[1]) // Headers allows nothing else
+		value, _ := charmap.ISO8859_1.NewEncoder().String(pair[1]) // Headers accepts only Latin-1 characters
 		request.Header.Add(pair[0], value)
 	}
 	if length, err := strconv.ParseInt(request.Header.Get("Content-Length"), 10, 64); err == nil && streamed {
@@ -208,6 +208,7 @@ func parseMultipart(vm *goja.Runtime, body []byte, contentType string) ([][]any,
 		if _, given, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition")); given["filename"] != "" {
 			filename = given["filename"]
 		}
-		parts = append(parts, []any{part.FormName(), filename, part.Header.Get("Content-Type"), vm.NewArrayBuffer(data)})
+		parts = append(parts,
+			[]any{part.FormName(), filename, part.Header.Get("Content-Type"), vm.NewArrayBuffer(data)})
 	}
 }

@@ -32,18 +32,23 @@ func routes() http.Handler {
 	mux.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Header.Del("Connection")
-		_ = json.NewEncoder(w).Encode([]any{r.Method, r.RequestURI, fmt.Sprintf("%q", r.Header), r.TransferEncoding, string(body)})
+		_ = json.NewEncoder(w).
+			Encode([]any{r.Method, r.RequestURI, fmt.Sprintf("%q", r.Header), r.TransferEncoding, string(body)})
 	})
 	mux.HandleFunc("/status/{status}", func(w http.ResponseWriter, r *http.Request) {
 		w.Header()["Set-Cookie"], w.Header()["X-Latin"] = []string{"a=1", "b=2"}, []string{"\xe9"}
 		w.WriteHeader(status(r))
 	})
-	mux.HandleFunc("/redirect/{status}", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.FormValue("to"), status(r)) })
+	mux.HandleFunc("/redirect/{status}", func(w http.ResponseWriter, r *http.Request) {
+		http.Redirect(w, r, r.FormValue("to"), status(r))
+	})
 	mux.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
 	mux.HandleFunc("/compressed/{encoding}", func(w http.ResponseWriter, r *http.Request) {
 		raw, _ := flate.NewWriter(w, flate.BestSpeed)
 		encoding := r.PathValue("encoding")
-		packer := map[string]io.WriteCloser{"gzip": gzip.NewWriter(w), "deflate": zlib.NewWriter(w), "raw": raw, "br": brotli.NewWriter(w)}[encoding]
+		packer := map[string]io.WriteCloser{
+			"gzip": gzip.NewWriter(w), "deflate": zlib.NewWriter(w), "raw": raw, "br": brotli.NewWriter(w),
+		}[encoding]
 		w.Header().Set("Content-Encoding", strings.Replace(encoding, "raw", "deflate", 1))
 		fmt.Fprint(packer, strings.Repeat("é", 500_000))
 		packer.Close()

@@ -19,7 +19,9 @@ const maxMessageSize = 128 << 20
 // socketModule is "native:web/socket".
 func socketModule(e engine.Host) any {
 	return map[string]any{"connect": func(address string, protocols []string, headers [][]string) any {
-		options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: transportOf(e)}, Subprotocols: protocols, HTTPHeader: http.Header{}}
+		options := &websocket.DialOptions{
+			HTTPClient: &http.Client{Transport: transportOf(e)}, Subprotocols: protocols, HTTPHeader: http.Header{},
+		}
 		for _, pair := range headers {
 			options.HTTPHeader.Add(pair[0], pair[1])
 		}
@@ -44,7 +46,8 @@ func connect(e engine.Host, address string, options *websocket.DialOptions) any 
 	return map[string]any{
 		"cancel": func() { cancel() },
 		"opened": later(func() (_ api.Value, err error) {
-			if conn, _, err = websocket.Dial(ctx, address, options); err != nil { //nolint:bodyclose // the library closes it
+			//nolint:bodyclose // the library closes it
+			if conn, _, err = websocket.Dial(ctx, address, options); err != nil {
 				return nil, err
 			}
 			context.AfterFunc(ctx, func() { _ = conn.CloseNow() })

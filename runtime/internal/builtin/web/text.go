@@ -25,7 +25,10 @@ func textModule(e engine.Host) any {
 		"decoder": func(name string, fatal, keepBOM bool) any {
 			chosen, err := htmlindex.Get(name)
 			e.Check(err)
-			d := &decoder{encoding: chosen, state: chosen.NewDecoder(), fatal: fatal, dropsBOM: !keepBOM && strings.HasPrefix(name, "utf-")}
+			d := &decoder{
+				encoding: chosen, state: chosen.NewDecoder(), fatal: fatal,
+				dropsBOM: !keepBOM && strings.HasPrefix(name, "utf-"),
+			}
 			return d.decode
 		},
 		"fromBase64": fromBase64,

@@ -22,12 +22,15 @@ func urlModule(e engine.Host) any {
 			return nil
 		}
 		return e.ToJS(api.ObjectOf(
-			"href", u.Href(false), "protocol", u.Protocol(), "username", u.Username(), "password", u.Password(), "host", u.Host(),
-			"hostname", u.Hostname(), "port", u.Port(), "pathname", u.Pathname(), "search", u.Search(), "hash", u.Hash()))
+			"href", u.Href(false), "protocol", u.Protocol(), "username", u.Username(), "password", u.Password(),
+			"host", u.Host(),
+			"hostname", u.Hostname(), "port", u.Port(), "pathname", u.Pathname(), "search", u.Search(),
+			"hash", u.Hash()))
 	}
 	setters := map[string]func(*whatwg.Url, string){
-		"protocol": (*whatwg.Url).SetProtocol, "username": (*whatwg.Url).SetUsername, "password": (*whatwg.Url).SetPassword,
-		"host": (*whatwg.Url).SetHost, "hostname": (*whatwg.Url).SetHostname, "port": (*whatwg.Url).SetPort,
+		"protocol": (*whatwg.Url).SetProtocol, "username": (*whatwg.Url).SetUsername,
+		"password": (*whatwg.Url).SetPassword,
+		"host":     (*whatwg.Url).SetHost, "hostname": (*whatwg.Url).SetHostname, "port": (*whatwg.Url).SetPort,
 		"pathname": (*whatwg.Url).SetPathname, "search": (*whatwg.Url).SetSearch, "hash": (*whatwg.Url).SetHash,
 	}
 	return map[string]any{

@@ -44,7 +44,8 @@ func (l *Ledger) Add(d api.Diagnostic) {
 	}
 	record := &l.records[i]
 	record.Count += max(d.Count, 1)
-	record.Message, record.Stack = clip(secret.Keys.Text(d.Message)), cmp.Or(record.Stack, clip(secret.Keys.Text(d.Stack)))
+	record.Message = clip(secret.Keys.Text(d.Message))
+	record.Stack = cmp.Or(record.Stack, clip(secret.Keys.Text(d.Stack)))
 }
 
 // List returns the records, oldest first. It is never nil.

@@ -74,7 +74,9 @@ type helpers struct{ enter, settle, makeError, emptyStream goja.Callable }
 //go:embed js/prelude.js
 var preludeSource string
 
-var prelude = sync.OnceValue(func() *goja.Program { return goja.MustCompile("pikit:engine/prelude.js", preludeSource, true) })
+var prelude = sync.OnceValue(func() *goja.Program {
+	return goja.MustCompile("pikit:engine/prelude.js", preludeSource, true)
+})
 
 // New starts an engine. Close it to end its goroutines.
 func New(options Options) (*VM, error) {

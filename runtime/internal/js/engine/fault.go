@@ -85,7 +85,7 @@ type watchdog struct {
 	engine  *VM
 	timer   *time.Timer
 	armed   atomic.Bool
-	turn    atomic.Uint64 // odd while a task runs
+	turn    atomic.Uint64 // this counter is odd while a task is running
 	blocked atomic.Bool
 	scope   atomic.Pointer[Scope]
 
@@ -102,7 +102,8 @@ func (w *watchdog) start(e *VM) {
 
 // beginTurn arms the timer, which an idle engine does without.
 func (w *watchdog) beginTurn() {
-	if w.turn.Add(1); !w.armed.Load() {
+	w.turn.Add(1)
+	if !w.armed.Load() {
 		w.arm()
 	}
 }
@@ -128,7 +129,8 @@ func (w *watchdog) check() {
 	if turn != w.seen {
 		w.seen, w.busy, w.disobeying = turn, 0, 0
 	} else if turn%2 == 1 && !w.blocked.Load() {
-		if w.busy += watchTick; scope != nil && scope.Interrupted() {
+		w.busy += watchTick
+		if scope != nil && scope.Interrupted() {
 			w.disobeying += watchTick
 		}
 	}
@@ -137,9 +139,11 @@ func (w *watchdog) check() {
 	case limit > 0 && w.busy >= limit:
 		e.interrupt(newFault(scope, fmt.Sprintf("ran for %s without yielding", limit), ""))
 	case limit > 0 && w.disobeying >= yieldGrace:
-		e.interrupt(newFault(scope, fmt.Sprintf("kept running without yielding for %s after it was stopped", yieldGrace), ""))
+		e.interrupt(newFault(scope,
+			fmt.Sprintf("kept running without yielding for %s after it was stopped", yieldGrace), ""))
 	default:
-		if w.armed.Store(false); w.turn.Load()%2 == 1 {
+		w.armed.Store(false)
+		if w.turn.Load()%2 == 1 {
 			w.arm()
 		}
 	}

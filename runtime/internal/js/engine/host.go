@@ -61,12 +61,16 @@ func DefineLazy(e Host, holder *goja.Object, name string, enumerable bool, creat
 		if value == nil {
 			return goja.Undefined() // read while its own file is still loading
 		}
-		_ = target.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.ToFlag(enumerable)) // a frozen object stays lazy
+		// A frozen object stays lazy.
+		_ = target.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.ToFlag(enumerable))
 		return value
 	}
 	get := func(goja.FunctionCall) goja.Value { return settle(holder, create()) }
-	set := func(call goja.FunctionCall) goja.Value { return settle(call.This.ToObject(e.Runtime()), call.Argument(0)) }
-	e.Check(holder.DefineAccessorProperty(name, e.Runtime().ToValue(get), e.Runtime().ToValue(set), goja.FLAG_TRUE, goja.ToFlag(enumerable)))
+	set := func(call goja.FunctionCall) goja.Value {
+		return settle(call.This.ToObject(e.Runtime()), call.Argument(0))
+	}
+	e.Check(holder.DefineAccessorProperty(name, e.Runtime().ToValue(get), e.Runtime().ToValue(set), goja.FLAG_TRUE,
+		goja.ToFlag(enumerable)))
 }
 
 // Promise runs work on its own goroutine and then, on the loop, the function
@@ -93,7 +97,7 @@ func Promise(e Host, work func(ctx context.Context) (finish func() goja.Value, e
 
 // WithSignal returns a context that also ends when signal, which may be nil,
 // aborts. Loop only, but release may be called from anywhere.
-func WithSignal(e Host, parent context.Context, signal api.Ref) (ctx context.Context, release func()) {
+func WithSignal(parent context.Context, e Host, signal api.Ref) (ctx context.Context, release func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	target, isObject := e.ToJS(signal).(*goja.Object)
 	if !isObject {

@@ -28,9 +28,11 @@ func (e *VM) NewBridge(asNode bool) *goja.Object {
 	if x.helpers[asNode] == nil {
 		x.helpers[asNode] = e.vm.NewObject()
 		for name, helper := range map[string]func(goja.FunctionCall) goja.Value{
-			"__export":     x.export,
-			"__reExport":   x.reExport,
-			"__toCommonJS": func(call goja.FunctionCall) goja.Value { return e.MarkNamespace(call.Argument(0).ToObject(e.vm)) },
+			"__export":   x.export,
+			"__reExport": x.reExport,
+			"__toCommonJS": func(call goja.FunctionCall) goja.Value {
+				return e.MarkNamespace(call.Argument(0).ToObject(e.vm))
+			},
 			"__toESM": func(call goja.FunctionCall) goja.Value {
 				return e.Namespace(call.Argument(0), asNode || call.Argument(1).ToBoolean())
 			},
@@ -65,7 +67,8 @@ func (e *VM) Namespace(exports goja.Value, asNode bool) *goja.Object {
 	object, isObject := exports.(*goja.Object)
 	if isObject && e.IsNamespace(object) {
 		if !asNode && !slices.Contains(object.GetOwnPropertyNames(), "default") {
-			_ = object.DefineDataProperty("default", object, goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE) // it may be frozen
+			// It may be frozen.
+			_ = object.DefineDataProperty("default", object, goja.FLAG_FALSE, goja.FLAG_TRUE, goja.FLAG_FALSE)
 		}
 		return object
 	}

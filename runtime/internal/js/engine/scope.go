@@ -15,7 +15,9 @@ import (
 )
 
 // ErrFinished is why a scope retires when its work simply ended.
-var ErrFinished = &api.Error{Code: api.Aborted, Name: "AbortError", Message: "the handler, tool or command has finished"}
+var ErrFinished = &api.Error{
+	Code: api.Aborted, Name: "AbortError", Message: "the handler, tool or command has finished",
+}
 
 // Owner is whom a scope works for.
 type Owner interface {
@@ -88,7 +90,9 @@ func (s *Scope) startClock() {
 			s.timer.Store(time.AfterFunc(max(left, watchTick), check))
 			return
 		}
-		s.Retire(&api.Error{Code: api.TimedOut, Name: "AbortError", Message: fmt.Sprintf("it did not finish within %s", s.Budget)})
+		s.Retire(&api.Error{
+			Code: api.TimedOut, Name: "AbortError", Message: fmt.Sprintf("it did not finish within %s", s.Budget),
+		})
 	}
 	s.timer.Store(time.AfterFunc(s.Budget, check))
 }
@@ -123,11 +127,13 @@ type outcome struct {
 // Run calls start on the loop and awaits what it returns. finish, on the loop
 // too, then copies what it needs out of JavaScript; nil copies the result. Run
 // returns early if the scope retires, and always leaves it retired.
-func (s *Scope) Run(start func() (api.Value, error), finish func(api.Value, error) (api.Value, error)) (api.Value, error) {
+func (s *Scope) Run(
+	start func() (api.Value, error), finish func(api.Value, error) (api.Value, error),
+) (api.Value, error) {
 	e, done := s.engine, make(chan outcome, 1)
 	settle := func(value api.Value, err error) {
 		if s.ctx.Err() != nil {
-			return // a late settlement changes nothing
+			return // the scope has ended, so a promise that settles now is ignored
 		}
 		if finish != nil {
 			value, err = finish(value, err)

@@ -88,9 +88,11 @@ func loopModule(e *VM) any {
 			return e.After(time.Duration(milliseconds*float64(time.Millisecond)), func() { e.Call(callback) })
 		},
 		"immediate": func(callback goja.Value) { e.post(task{e.frame, func() { e.Call(callback) }}) },
-		"nextTick":  func(callback goja.Value) { e.ticks = append(e.ticks, task{e.frame, func() { e.Call(callback) }}) },
-		"getStore":  func() goja.Value { return e.frame.store },
-		"setStore":  func(store goja.Value) { e.frame.store = store },
-		"report":    func(thrown goja.Value) { e.reportUncaught(e.frame.scope, e.GoError(thrown)) },
+		"nextTick": func(callback goja.Value) {
+			e.ticks = append(e.ticks, task{e.frame, func() { e.Call(callback) }})
+		},
+		"getStore": func() goja.Value { return e.frame.store },
+		"setStore": func(store goja.Value) { e.frame.store = store },
+		"report":   func(thrown goja.Value) { e.reportUncaught(e.frame.scope, e.GoError(thrown)) },
 	}
 }

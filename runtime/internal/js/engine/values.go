@@ -130,7 +130,8 @@ type copier struct {
 }
 
 func (c *copier) count(nodes int64) {
-	if c.nodes += nodes; c.nodes > api.MaxNodes {
+	c.nodes += nodes
+	if c.nodes > api.MaxNodes {
 		c.engine.Check(api.ErrTooLarge)
 	}
 }

@@ -28,9 +28,12 @@ func (g *graph) bridge(m *module, t target, link goja.Value) *goja.Object {
 	engine.DefineLazy(e, bridge, "meta", false, func() goja.Value { return g.meta(t) })
 	engine.DefineLazy(e, bridge, "require", false, func() goja.Value { return g.requireFor(t.path) })
 	engine.DefineLazy(e, m.object, "require", false, func() goja.Value { return bridge.Get("require") })
-	engine.DefineLazy(e, m.object, "paths", false, func() goja.Value { return e.ToJS(searchPaths(filepath.Dir(t.path))) })
+	engine.DefineLazy(e, m.object, "paths", false, func() goja.Value {
+		return e.ToJS(searchPaths(filepath.Dir(t.path)))
+	})
 	// A file that has no parent takes itself for the main program.
-	e.Check(m.object.DefineDataProperty("parent", e.ToJS(api.ObjectOf("id", ".")), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE))
+	e.Check(m.object.DefineDataProperty("parent", e.ToJS(api.ObjectOf("id", ".")), goja.FLAG_TRUE, goja.FLAG_TRUE,
+		goja.FLAG_FALSE))
 	return bridge
 }
 
@@ -55,11 +58,13 @@ func (g *graph) importLater(specifier, importer string, asNode bool) goja.Value 
 
 func (g *graph) meta(t target) goja.Value {
 	e := g.engine
-	meta := e.ToJS(api.ObjectOf("dirname", filepath.Dir(t.path), "filename", t.path, "main", false, "url", fileURL(t.path)+t.query)).(*goja.Object)
+	meta := e.ToJS(api.ObjectOf("dirname", filepath.Dir(t.path), "filename", t.path, "main", false,
+		"url", fileURL(t.path)+t.query)).(*goja.Object)
 	e.Check(meta.Set("resolve", func(specifier string) string {
 		found, err := g.resolve(specifier, t.path, byImport)
 		switch {
-		case err != nil && strings.HasPrefix(specifier, "."): // a URL need not exist
+		case err != nil && strings.HasPrefix(specifier, "."):
+			// A relative specifier has a URL even if there is no such file.
 			return fileURL(filepath.Join(filepath.Dir(t.path), specifier))
 		case isNodeBuiltin(found.builtin):
 			return "node:" + strings.TrimPrefix(found.builtin, "node:")
@@ -104,7 +109,9 @@ func (g *graph) requireFor(file string) goja.Value {
 
 func (g *graph) specifierOf(call goja.FunctionCall) string {
 	if !goja.IsString(call.Argument(0)) {
-		g.engine.Check(&api.Error{Name: "TypeError", Code: "ERR_INVALID_ARG_TYPE", Message: `The "id" argument must be of type string`})
+		g.engine.Check(&api.Error{
+			Name: "TypeError", Code: "ERR_INVALID_ARG_TYPE", Message: `The "id" argument must be of type string`,
+		})
 	}
 	return call.Argument(0).String()
 }
@@ -119,12 +126,14 @@ func (g *graph) require(t target, importer string) goja.Value {
 	m := g.modules[t.id()]
 	if m == nil {
 		g.prefetch(t)
-		if g.plan(step{t, importer}); !g.awaiting[t.id()] {
+		g.plan(step{t, importer})
+		if !g.awaiting[t.id()] {
 			m = g.load(t, importer)
 		}
 	}
 	if m == nil || m.pending != nil {
-		e.Check(failure("ERR_REQUIRE_ASYNC_MODULE", "%s has a top-level await, so %s must import it, not require it", t.path, importer))
+		e.Check(failure("ERR_REQUIRE_ASYNC_MODULE", "%s has a top-level await, so %s must import it, not require it",
+			t.path, importer))
 	}
 	if object, ok := m.exports().(*goja.Object); ok && e.IsNamespace(object) && object.Get("module.exports") != nil {
 		return object.Get("module.exports")

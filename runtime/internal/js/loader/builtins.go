@@ -22,12 +22,14 @@ var nodeBuiltins = sync.OnceValue(func() []string {
 	return strings.Fields(`assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
 		diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector inspector/promises
 		module net os path path/posix path/win32 perf_hooks process punycode querystring readline readline/promises repl
-		stream stream/consumers stream/promises stream/web string_decoder sys timers timers/promises tls trace_events tty
+		stream stream/consumers stream/promises stream/web string_decoder sys timers timers/promises
+		tls trace_events tty
 		url util util/types v8 vm wasi worker_threads zlib node:sea node:sqlite node:test node:test/reporters`)
 })
 
 func isNodeBuiltin(specifier string) bool {
-	return slices.Contains(nodeBuiltins(), specifier) || slices.Contains(nodeBuiltins(), strings.TrimPrefix(specifier, "node:"))
+	return slices.Contains(nodeBuiltins(), specifier) ||
+		slices.Contains(nodeBuiltins(), strings.TrimPrefix(specifier, "node:"))
 }
 
 // isOptionalBuiltin is true of modules so new that code which requires one is ready to do without.
@@ -44,12 +46,14 @@ func withhold(e *engine.VM, code api.Code, member, message string) error {
 }
 
 func refuseAddon(e *engine.VM, file, importer string) error {
-	return withhold(e, "ERR_DLOPEN_FAILED", file, fmt.Sprintf("the native addon %s, imported from %s, cannot run without Node", file, importer))
+	return withhold(e, "ERR_DLOPEN_FAILED", file,
+		fmt.Sprintf("the native addon %s, imported from %s, cannot run without Node", file, importer))
 }
 
 func refuseBuiltin(e *engine.VM, specifier, importer string) error {
 	name := "node:" + strings.TrimPrefix(specifier, "node:")
-	return withhold(e, unknownBuiltin, name, fmt.Sprintf("the built-in module %s, imported from %s, is not available", name, importer))
+	return withhold(e, unknownBuiltin, name,
+		fmt.Sprintf("the built-in module %s, imported from %s, is not available", name, importer))
 }
 
 // builtin gives a module of the host, or throws.
@@ -80,7 +84,8 @@ func standIn(e *engine.VM, base *goja.Object, refusal error) goja.Value {
 			refuse := func(goja.ConstructorCall) *goja.Object { panic(e.NewError(refusal)) }
 			member := vm.ToValue(refuse).(*goja.Object)
 			// goja's own instanceof throws on a proxy.
-			e.Check(member.DefineDataPropertySymbol(goja.SymHasInstance, vm.ToValue(func() bool { return false }), goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
+			e.Check(member.DefineDataPropertySymbol(goja.SymHasInstance, vm.ToValue(func() bool { return false }),
+				goja.FLAG_FALSE, goja.FLAG_FALSE, goja.FLAG_FALSE))
 			return standIn(e, member, refusal)
 		},
 	}))

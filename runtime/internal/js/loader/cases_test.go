@@ -92,7 +92,8 @@ func newHost(t *testing.T) *host {
 	h := &host{t: t, engine: e}
 	must(t, e.Do(t.Context(), func() error {
 		return e.Runtime().Set("log", func(values ...goja.Value) {
-			line := engine.CallMethod(e, e.Runtime().Get("JSON").(*goja.Object), "stringify", e.Runtime().ToValue(values))
+			line := engine.CallMethod(e, e.Runtime().Get("JSON").(*goja.Object), "stringify",
+				e.Runtime().ToValue(values))
 			fmt.Fprintln(&h.logged, line)
 		})
 	}))

@@ -38,7 +38,8 @@ func (f *finder) checkDeclarations(dir string) {
 }
 
 func (f *finder) missing(dir, declared string) {
-	err := fmt.Errorf("%s declares %q in pi.extensions, and there is no such file", filepath.Join(dir, manifestName), declared)
+	err := fmt.Errorf("%s declares %q in pi.extensions, and there is no such file",
+		filepath.Join(dir, manifestName), declared)
 	f.mistakes = append(f.mistakes, Entry{absolute(dir, declared), stem(declared), err, true})
 }
 
@@ -78,7 +79,8 @@ func (f *finder) discover(path string) []Entry {
 	case !info.IsDir():
 		entries = []Entry{{Path: path, Label: stem(path)}}
 	default:
-		if entries = f.packageEntries(path); entries == nil {
+		entries = f.packageEntries(path)
+		if entries == nil {
 			entries, err = f.looseEntries(path)
 		}
 	}
@@ -98,7 +100,7 @@ func (f *finder) looseEntries(dir string) ([]Entry, error) {
 			return entries, nil
 		}
 	}
-	if m, _ := readManifest(dir); m != nil && m.Main != "" { // packageEntries has told of a broken one
+	if m, _ := readManifest(dir); m != nil && m.Main != "" { // packageEntries has already reported a broken manifest
 		if main, _ := new(resolver).atPath(dir, true); IsExtensionFile(main) {
 			return []Entry{{Path: main, Label: cmp.Or(m.Name, filepath.Base(dir))}}, nil
 		}
@@ -132,7 +134,8 @@ func (f *finder) packageEntries(dir string) []Entry {
 		if own == "index" && filepath.Dir(entry.Path) != dir {
 			own = filepath.Base(filepath.Dir(entry.Path))
 		}
-		if entries[i].Label = name; len(entries) > 1 {
+		entries[i].Label = name
+		if len(entries) > 1 {
 			entries[i].Label += "/" + own
 		}
 	}
@@ -151,7 +154,8 @@ func (f *finder) declaredEntries(dir string, declared []string) []Entry {
 		}
 		paths := []string{absolute(dir, item)}
 		if strings.ContainsAny(item, "*?") {
-			paths, _ = doublestar.Glob(os.DirFS(dir), path.Clean(item), doublestar.WithNoHidden()) // a bad glob matches nothing
+			// A bad glob matches nothing.
+			paths, _ = doublestar.Glob(os.DirFS(dir), path.Clean(item), doublestar.WithNoHidden())
 			slices.Sort(paths)
 		}
 		if len(paths) == 0 || !isFile(absolute(dir, paths[0])) && !isDir(absolute(dir, paths[0])) {
@@ -162,7 +166,7 @@ func (f *finder) declaredEntries(dir string, declared []string) []Entry {
 		}
 	}
 	return slices.DeleteFunc(entries, func(entry Entry) bool {
-		relative, _ := filepath.Rel(dir, entry.Path) // one that has none matches no rule
+		relative, _ := filepath.Rel(dir, entry.Path) // a file with no relative path matches no rule
 		relative = filepath.ToSlash(relative)
 		excluded := slices.ContainsFunc(rules['!'], func(glob string) bool {
 			return doublestar.MatchUnvalidated(glob, relative) || doublestar.MatchUnvalidated(glob, path.Base(relative))
@@ -179,7 +183,7 @@ func (f *finder) entriesAt(declared string) []Entry {
 		return []Entry{{Path: index}}
 	}
 	// Packages in it may declare only files, so that two which declare each other cannot loop.
-	inside, _ := folderEntries(declared, func(dir string) []Entry { // an empty folder holds nothing to miss
+	inside, _ := folderEntries(declared, func(dir string) []Entry { // an empty folder is not an error here
 		f.checkDeclarations(dir)
 		m, _ := readManifest(dir)
 		if declared := f.declaredFiles(cmp.Or(m, &manifest{})); declared != nil {
@@ -235,7 +239,9 @@ func folderEntries(dir string, inside func(dir string) []Entry) ([]Entry, error)
 		}
 	}
 	if entries == nil {
-		return nil, fmt.Errorf("%s holds no extension: no pi.extensions in a package.json, no index.ts or index.js, and no .ts or .js file", dir)
+		return nil, fmt.Errorf(
+			"%s holds no extension: no pi.extensions in a package.json, no index.ts or index.js, and no "+
+				".ts or .js file", dir)
 	}
 	return entries, nil
 }

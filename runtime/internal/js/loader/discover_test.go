@@ -15,17 +15,38 @@ func TestDiscover(t *testing.T) {
 		manifest, files string
 		want            []string
 	}{
-		"index":               {"", "index.js index.ts other.ts", []string{"index.ts"}},
-		"loose":               {"", "b.js A.ts build.mjs c.d.ts .hidden.ts node_modules/index.js sub/index.js deep/er/index.ts", []string{"A.ts", "b.js", "sub/index.js"}},
-		"convention":          {`{"name": "p"}`, "extensions/a.ts extensions/b/index.ts vitest.config.ts", []string{"extensions/a.ts", "extensions/b/index.ts"}},
-		"declared":            {`{"pi": {"extensions": ["./z.mjs", "gone.ts", "dist", "many"]}}`, "index.ts z.mjs dist/index.js dist/x.js many/a.ts", []string{"z.mjs", "dist/index.js", "many/a.ts", "!gone.ts"}},
-		"main":                {`{"main": "./dist/index.js"}`, "src/index.ts dist/index.js", []string{"dist/index.js"}},
-		"all missing":         {`{"pi": {"extensions": ["gone.ts", "x/*.ts"]}}`, "index.ts", []string{"index.ts", "!gone.ts", "!x/*.ts"}},
-		"misspelt":            {`{"pi": {"extentions": ["a.ts"], "image": "a.png"}}`, "a.ts index.ts", []string{"index.ts", "!package.json"}},
-		"another tool's key":  {`{"pi": {"video": "a.mp4", "name": "a"}}`, "index.ts", []string{"index.ts"}},
-		"wrong type":          {`{"pi": {"extensions": "a.ts"}}`, "a.ts index.ts", []string{"index.ts", "!package.json"}},
-		"its own folder":      {`{"pi": {"extensions": ["."]}}`, "a.ts b.ts", []string{"a.ts", "b.ts"}},
-		"globs":               {`{"pi": {"extensions": ["./src/**/*.ts", "!*.test.ts", "+src/kept.test.ts", "-./src/b.ts"]}}`, "src/a.ts src/b.ts src/a.test.ts src/kept.test.ts src/x/y.ts", []string{"src/a.ts", "src/kept.test.ts", "src/x/y.ts"}},
+		"index": {"", "index.js index.ts other.ts", []string{"index.ts"}},
+		"loose": {
+			"", "b.js A.ts build.mjs c.d.ts .hidden.ts node_modules/index.js sub/index.js deep/er/index.ts",
+			[]string{"A.ts", "b.js", "sub/index.js"},
+		},
+		"convention": {
+			`{"name": "p"}`, "extensions/a.ts extensions/b/index.ts vitest.config.ts",
+			[]string{"extensions/a.ts", "extensions/b/index.ts"},
+		},
+		"declared": {
+			`{"pi": {"extensions": ["./z.mjs", "gone.ts", "dist", "many"]}}`,
+			"index.ts z.mjs dist/index.js dist/x.js many/a.ts",
+			[]string{"z.mjs", "dist/index.js", "many/a.ts", "!gone.ts"},
+		},
+		"main": {`{"main": "./dist/index.js"}`, "src/index.ts dist/index.js", []string{"dist/index.js"}},
+		"all missing": {
+			`{"pi": {"extensions": ["gone.ts", "x/*.ts"]}}`, "index.ts", []string{"index.ts", "!gone.ts", "!x/*.ts"},
+		},
+		"misspelt": {
+			`{"pi": {"extensons": ["a.ts"], "image": "a.png"}}`, "a.ts index.ts",
+			[]string{"index.ts", "!package.json"},
+		},
+		"another tool's key": {`{"pi": {"video": "a.mp4", "name": "a"}}`, "index.ts", []string{"index.ts"}},
+		"wrong type": {
+			`{"pi": {"extensions": "a.ts"}}`, "a.ts index.ts", []string{"index.ts", "!package.json"},
+		},
+		"its own folder": {`{"pi": {"extensions": ["."]}}`, "a.ts b.ts", []string{"a.ts", "b.ts"}},
+		"globs": {
+			`{"pi": {"extensions": ["./src/**/*.ts", "!*.test.ts", "+src/kept.test.ts", "-./src/b.ts"]}}`,
+			"src/a.ts src/b.ts src/a.test.ts src/kept.test.ts src/x/y.ts",
+			[]string{"src/a.ts", "src/kept.test.ts", "src/x/y.ts"},
+		},
 		"reached twice":       {"", "a.ts b.ts->a.ts", []string{"a.ts"}},
 		"nothing":             {"", "README.md", []string{"holds no extension"}},
 		"a broken manifest":   {"{\n,}", "index.ts", []string{"package.json:2"}},

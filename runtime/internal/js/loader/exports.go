@@ -38,7 +38,8 @@ func bestKey(table *api.Object, subpath string) (best, star string) {
 		if !isPattern && key == subpath {
 			return key, "*"
 		}
-		fits := isPattern && len(subpath) >= len(key) && strings.HasPrefix(subpath, before) && strings.HasSuffix(subpath, after)
+		fits := isPattern && len(subpath) >= len(key) && strings.HasPrefix(subpath, before) &&
+			strings.HasSuffix(subpath, after)
 		if fits && (len(before) > longest || len(before) == longest && len(key) > len(best)) {
 			best, star, longest = key, subpath[len(before):len(subpath)-len(after)], len(before)
 		}

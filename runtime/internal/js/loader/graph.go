@@ -57,7 +57,8 @@ func (g *graph) load(t target, importer string) *module {
 		return m
 	}
 	m := &module{object: e.ToJS(api.ObjectOf(
-		"id", id, "filename", t.path, "path", filepath.Dir(t.path), "exports", &api.Object{}, "loaded", false, "children", []api.Value{},
+		"id", id, "filename", t.path, "path", filepath.Dir(t.path), "exports", &api.Object{}, "loaded", false,
+		"children", []api.Value{},
 	)).(*goja.Object)}
 	g.modules[id] = m
 	ran := false
@@ -86,7 +87,8 @@ func (g *graph) parseJSON(file string) goja.Value {
 	if err := jsonFault(file, data, json.Unmarshal(data, new(json.RawMessage))); err != nil {
 		e.Check(&api.Error{Name: "SyntaxError", Message: err.Error()})
 	}
-	return engine.CallMethod(e, e.Runtime().Get("JSON").ToObject(e.Runtime()), "parse", e.Runtime().ToValue(string(data)))
+	return engine.CallMethod(e, e.Runtime().Get("JSON").ToObject(e.Runtime()), "parse",
+		e.Runtime().ToValue(string(data)))
 }
 
 func (g *graph) run(m *module, t target) {
@@ -99,9 +101,12 @@ func (g *graph) run(m *module, t target) {
 		owners(e).byFile[t.path] = g
 	}
 
-	link := vm.ToValue(func(call goja.FunctionCall) goja.Value { return g.link(compiled, call.Argument(0).String(), t.path) })
+	link := vm.ToValue(func(call goja.FunctionCall) goja.Value {
+		return g.link(compiled, call.Argument(0).String(), t.path)
+	})
 	this := m.exports()
-	body, _ := goja.AssertFunction(e.Call(wrapper, this, link, m.object, vm.ToValue(t.path), vm.ToValue(filepath.Dir(t.path)), g.bridge(m, t, link)))
+	body, _ := goja.AssertFunction(e.Call(wrapper, this, link, m.object, vm.ToValue(t.path),
+		vm.ToValue(filepath.Dir(t.path)), g.bridge(m, t, link)))
 	if compiled.unit.ESM {
 		this = goja.Undefined()
 	}
@@ -114,7 +119,8 @@ func (g *graph) run(m *module, t target) {
 
 func (g *graph) then(promise goja.Value, next func() goja.Value) *goja.Object {
 	vm := g.engine.Runtime()
-	return engine.CallMethod(g.engine, promise.ToObject(vm), "then", vm.ToValue(func(goja.FunctionCall) goja.Value { return next() })).ToObject(vm)
+	return engine.CallMethod(g.engine, promise.ToObject(vm), "then",
+		vm.ToValue(func(goja.FunctionCall) goja.Value { return next() })).ToObject(vm)
 }
 
 // link serves an import statement.
@@ -186,7 +192,8 @@ func (g *graph) plan(root step) []step {
 		mark(id)
 	}
 	var steps []step
-	g.walk(root, map[string]bool{}, func(s step, _ *source) bool { return g.awaiting[s.id()] }, func(s step) { steps = append(steps, s) })
+	g.walk(root, map[string]bool{}, func(s step, _ *source) bool { return g.awaiting[s.id()] },
+		func(s step) { steps = append(steps, s) })
 	return steps
 }
 

@@ -120,12 +120,15 @@ func Library() *engine.Library {
 			return map[string]any{
 				"builtinModules": e.ToJS(nodeBuiltins()),
 				"withhold": func(module, member string) {
-					e.Check(withhold(e, "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", module+"."+member, member+" from "+module+" is not available"))
+					e.Check(withhold(e, "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", module+"."+member,
+						member+" from "+module+" is not available"))
 				},
 				"compileScript": func(name, code string) func() (goja.Value, error) {
 					program, err := goja.Compile(name, code, false)
 					if err != nil {
-						e.Check(&api.Error{Name: "SyntaxError", Message: strings.TrimPrefix(err.Error(), "SyntaxError: ")})
+						e.Check(&api.Error{
+							Name: "SyntaxError", Message: strings.TrimPrefix(err.Error(), "SyntaxError: "),
+						})
 					}
 					return func() (goja.Value, error) { return e.Runtime().RunProgram(program) }
 				},
@@ -142,7 +145,10 @@ func createRequire(e *engine.VM, location string) goja.Value {
 		file = pathOf(address)
 	}
 	if !filepath.IsAbs(file) {
-		e.Check(&api.Error{Name: "TypeError", Code: "ERR_INVALID_ARG_VALUE", Message: "createRequire needs a file URL or an absolute path, not " + location})
+		e.Check(&api.Error{
+			Name: "TypeError", Code: "ERR_INVALID_ARG_VALUE",
+			Message: "createRequire needs a file URL or an absolute path, not " + location,
+		})
 	} else if strings.HasSuffix(filepath.ToSlash(file), "/") {
 		file += "index"
 	}

@@ -29,16 +29,29 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		archive string
 		want    []string
 	}{
-		"syntax":         {"-- main.ts --\nimport './b'\n-- b.ts --\n\nlet x = ;", []string{"b.ts:2:9: Unexpected"}},
-		"regex":          {"-- main.ts --\ntype T = 1\n\nlog(/(?<a/)", []string{"main.ts:3"}},
-		"missing":        {"-- main.ts --\n\nimport 'left-pad'", []string{"Cannot find module 'left-pad'", "main.ts:2"}},
-		"json":           {"-- main.ts --\nimport './d.json'\n-- d.json --\n{\n,}", []string{"d.json:2"}},
-		"manifest":       {"-- main.ts --\nimport 'p'\n-- node_modules/p/package.json --\n\n{,}", []string{"p/package.json:2"}},
-		"no factory":     {"-- main.ts --\nexport default 1", []string{"default export is not a function"}},
-		"empty":          {"-- main.ts --\n", []string{"default export is not a function"}},
-		"addon":          {"-- main.ts --\nimport 'p'\n-- node_modules/p/index.js --\nrequire('./x')\n-- node_modules/p/x.node --\n", []string{"native addon", "p/x.node", "p/index.js"}},
-		"stack":          {"-- main.ts --\nimport {f} from './b'\ninterface I {\n}\nexport default () => {\n  f()\n}\n-- b.ts --\ntype T = 1\n\nexport function f() {\n\n  throw new Error('x')\n}", []string{"my extensión/b.ts:5:3", "main.ts:5:"}},
-		"stack in await": {"-- main.ts --\nimport 'node:url'\ntype T = 1\nawait 1\n\nthrow new Error('x')", []string{"main.ts:5:"}},
+		"syntax": {"-- main.ts --\nimport './b'\n-- b.ts --\n\nlet x = ;", []string{"b.ts:2:9: Unexpected"}},
+		"regex":  {"-- main.ts --\ntype T = 1\n\nlog(/(?<a/)", []string{"main.ts:3"}},
+		"missing": {
+			"-- main.ts --\n\nimport 'left-pad'", []string{"Cannot find module 'left-pad'", "main.ts:2"},
+		},
+		"json": {"-- main.ts --\nimport './d.json'\n-- d.json --\n{\n,}", []string{"d.json:2"}},
+		"manifest": {
+			"-- main.ts --\nimport 'p'\n-- node_modules/p/package.json --\n\n{,}", []string{"p/package.json:2"},
+		},
+		"no factory": {"-- main.ts --\nexport default 1", []string{"default export is not a function"}},
+		"empty":      {"-- main.ts --\n", []string{"default export is not a function"}},
+		"addon": {
+			"-- main.ts --\nimport 'p'\n-- node_modules/p/index.js --\nrequire('./x')\n-- node_modules/p/x.node --\n",
+			[]string{"native addon", "p/x.node", "p/index.js"},
+		},
+		"stack": {
+			"-- main.ts --\nimport {f} from './b'\ninterface I {\n}\nexport default () => {\n  f()\n}\n-- b.ts " +
+				"--\ntype T = 1\n\nexport function f() {\n\n  throw new Error('x')\n}",
+			[]string{"my extensión/b.ts:5:3", "main.ts:5:"},
+		},
+		"stack in await": {
+			"-- main.ts --\nimport 'node:url'\ntype T = 1\nawait 1\n\nthrow new Error('x')", []string{"main.ts:5:"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			err := newHost(t).run(filepath.Join(files(t, c.archive), "main.ts"))
@@ -69,11 +82,13 @@ const { constants: { ANY } } = require("dgram");
 try { require("./fast.node"); } catch (error) { log(error.code); }
 -- node_modules/dep/fast.node --
 `), "main.ts")))
-	if got, want := h.logged.String(), "[\"ERR_DLOPEN_FAILED\"]\n"+strings.Repeat("[\"ERR_UNKNOWN_BUILTIN_MODULE\"]\n", 4); got != want {
+	if got, want := h.logged.String(), "[\"ERR_DLOPEN_FAILED\"]\n"+strings.Repeat("[\"ERR_UNKNOWN_BUILTIN_MODULE\"]\n",
+		4); got != want {
 		t.Errorf("got %s", got)
 	}
 	want := [][]string{
-		{"node:wasi", "main.ts"}, {"node:cluster", "main.ts"}, {"node:dgram", "dep/index.js"}, {"fast.node", "dep/index.js"},
+		{"node:wasi", "main.ts"}, {"node:cluster", "main.ts"}, {"node:dgram", "dep/index.js"},
+		{"fast.node", "dep/index.js"},
 		{"node:repl", "main.ts"}, {"node:sqlite", "main.ts"},
 	}
 	if len(h.diagnostics) != len(want) {
@@ -86,8 +101,12 @@ try { require("./fast.node"); } catch (error) { log(error.code); }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const bom = "\uFEFF"
-	dir := files(t, "-- main.ts --\n"+bom+"#!/bin/pi\r\nimport p from 'p'\r\nimport d from './d.json'\r\nimport w from './wide'\r\nexport default () => log(p, d, w)\r\n"+
-		"-- d.json --\n"+bom+"\"é\"\r\n-- node_modules/p/package.json --\n"+bom+"{\"main\": \"m\"}\r\n-- node_modules/p/m.js --\n"+bom+"module.exports = 1")
+	dir := files(t,
+		"-- main.ts --\n"+bom+
+			"#!/bin/pi\r\nimport p from 'p'\r\nimport d from './d.json'\r\nimport w from './wide'\r\nexport default "+
+			"() => log(p, d, w)\r\n"+
+			"-- d.json --\n"+bom+"\"é\"\r\n-- node_modules/p/package.json --\n"+bom+
+			"{\"main\": \"m\"}\r\n-- node_modules/p/m.js --\n"+bom+"module.exports = 1")
 	wide := []byte{0xff, 0xfe}
 	for _, c := range "export default 2" {
 		wide = append(wide, byte(c), 0)
@@ -99,7 +118,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestEachImportSeesTheDiskAsItIs(t *testing.T) {
-	dir := files(t, "-- a/main.ts --\nimport n from 'p'\nlet runs = 0\nexport default () => log(n, ++runs)\n-- node_modules/p/index.js --\nmodule.exports = 1")
+	dir := files(t,
+		"-- a/main.ts --\nimport n from 'p'\nlet runs = 0\nexport default () => log(n, ++runs)\n-- "+
+			"node_modules/p/index.js --\nmodule.exports = 1")
 	h := newHost(t)
 	for _, change := range []struct{ file, text string }{
 		{"unrelated", ""},
@@ -117,7 +138,9 @@ func TestEachImportSeesTheDiskAsItIs(t *testing.T) {
 
 func TestEnginesLoadTheSameFilesAtOnce(t *testing.T) {
 	t.Setenv("PIKIT_CACHE", t.TempDir())
-	dir := files(t, "-- main.ts --\nimport {a} from './a'\nexport default async () => log(a, (await import('./b')).b)\n-- a.ts --\nexport const a = 1\n-- b.ts --\nexport const b = await 2")
+	dir := files(t,
+		"-- main.ts --\nimport {a} from './a'\nexport default async () => log(a, (await import('./b')).b)\n-- a.ts "+
+			"--\nexport const a = 1\n-- b.ts --\nexport const b = await 2")
 	var running sync.WaitGroup
 	for range 4 {
 		h := newHost(t)
@@ -151,7 +174,8 @@ func BenchmarkImport(b *testing.B) {
 	dir, main := b.TempDir(), bytes.NewBufferString("export default () => {};")
 	for i := range 100 {
 		fmt.Fprintf(main, "export * from './%d.ts';", i)
-		_ = os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".ts")), fmt.Appendf(nil, "export const f%d = (n: number) => n", i), 0o644)
+		_ = os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".ts")),
+			fmt.Appendf(nil, "export const f%d = (n: number) => n", i), 0o644)
 	}
 	_ = os.WriteFile(filepath.Join(dir, "main.ts"), main.Bytes(), 0o644)
 	e, _ := engine.New(engine.Options{})

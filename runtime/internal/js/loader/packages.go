@@ -46,7 +46,8 @@ func (r *resolver) inPackages(specifier, importer string, how style) (string, er
 		} else if m != nil && hasExports(m) {
 			return inExports(m, subpath, importer, how)
 		}
-		if file, err := r.atPath(filepath.Join(packages, specifier), strings.HasSuffix(specifier, "/")); file != "" || err != nil {
+		if file, err := r.atPath(filepath.Join(packages, specifier), strings.HasSuffix(specifier, "/")); file != "" ||
+			err != nil {
 			return file, err
 		}
 	}
@@ -66,7 +67,8 @@ func lookUp(field []byte, subpath string, how style) string {
 func inExports(m *manifest, subpath, importer string, how style) (string, error) {
 	found := lookUp(m.Exports, subpath, how)
 	if found == "" {
-		return "", failure("ERR_PACKAGE_PATH_NOT_EXPORTED", "Package subpath '%s' is not defined by \"exports\" in %s imported from %s",
+		return "", failure("ERR_PACKAGE_PATH_NOT_EXPORTED",
+			"Package subpath '%s' is not defined by \"exports\" in %s imported from %s",
 			subpath, filepath.Join(m.dir, manifestName), importer)
 	}
 	return inside(m, found)
@@ -75,7 +77,8 @@ func inExports(m *manifest, subpath, importer string, how style) (string, error)
 // inside gives the file of a mapped target, which may not leave its package.
 func inside(m *manifest, found string) (string, error) {
 	if steps := strings.Split(filepath.ToSlash(found), "/"); steps[0] != "." || slices.Contains(steps, "..") {
-		return "", failure("ERR_INVALID_PACKAGE_TARGET", "Invalid target %q in %s", found, filepath.Join(m.dir, manifestName))
+		return "", failure("ERR_INVALID_PACKAGE_TARGET", "Invalid target %q in %s", found,
+			filepath.Join(m.dir, manifestName))
 	}
 	return fileAt(filepath.Join(m.dir, found)), nil
 }
@@ -86,7 +89,8 @@ func (r *resolver) inImports(specifier, importer string, how style) (target, err
 		found = lookUp(m.Imports, specifier, how)
 	}
 	if found == "" || strings.HasPrefix(found, "#") {
-		return target{}, failure("ERR_PACKAGE_IMPORT_NOT_DEFINED", "Package import specifier %q is not defined for %s", specifier, importer)
+		return target{}, failure("ERR_PACKAGE_IMPORT_NOT_DEFINED", "Package import specifier %q is not defined for %s",
+			specifier, importer)
 	} else if strings.HasPrefix(found, ".") || strings.HasPrefix(found, "/") {
 		if _, err := inside(m, found); err != nil {
 			return target{}, err
@@ -108,7 +112,8 @@ func (r *resolver) manifest(dir string) (*manifest, error) {
 
 // scopeOf gives the manifest of the package that holds file, or nil.
 func (r *resolver) scopeOf(file string) *manifest {
-	for dir := filepath.Dir(file); dir != file && filepath.Base(dir) != packagesFolder; file, dir = dir, filepath.Dir(dir) {
+	for dir := filepath.Dir(file); dir != file &&
+		filepath.Base(dir) != packagesFolder; file, dir = dir, filepath.Dir(dir) {
 		if m, err := r.manifest(dir); m != nil || err != nil {
 			return m
 		}

@@ -88,7 +88,8 @@ func (r *resolver) resolveOnDisk(specifier, importer string, how style) (found t
 	case first == "file:":
 		found, err = r.atURL(dir, specifier)
 	case first == "." || first == ".." || filepath.IsAbs(specifier):
-		if found.path, err = r.atPath(absolute(dir, specifier), strings.HasSuffix(specifier, "/")); found.path == "" && err == nil && how == byImport {
+		if found.path, err = r.atPath(absolute(dir, specifier), strings.HasSuffix(specifier, "/")); found.path == "" &&
+			err == nil && how == byImport {
 			found, err = r.atURL(dir, specifier)
 		}
 	case strings.HasPrefix(specifier, "#"):

@@ -19,7 +19,7 @@ type source struct {
 // sources reads and compiles the files of one graph, each once. Any goroutine may use it.
 type sources struct {
 	resolver
-	byID sync.Map // of func() *source
+	byID sync.Map // the values are of type func() *source
 }
 
 func isCode(t target) bool {

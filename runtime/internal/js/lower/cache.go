@@ -109,7 +109,7 @@ func (c cache) put(key [sha256.Size]byte, t translation) {
 		return
 	}
 	c.sweep()
-	header, _ := json.Marshal(t) // all plain data
+	header, _ := json.Marshal(t) // it holds only plain data, which can always be encoded
 	payload := slices.Concat(header, []byte("\n"), []byte(t.code))
 	_ = files.WriteCache(c.path(key), append(checksum(key, payload), payload...)) // the next load translates again
 }

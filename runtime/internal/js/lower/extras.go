@@ -56,9 +56,10 @@ func (e *editor) prepareStacks() {
 var lastMatchProperty = pattern(`^(\$[1-9_&+'` + "`" + `]|lastMatch|lastParen|leftContext|rightContext)$`)
 
 func mayReadLastMatch(code string) bool {
-	return slices.ContainsFunc([]string{".$", `["$`, ".last", ".leftContext", ".rightContext"}, func(access string) bool {
-		return strings.Contains(code, "RegExp"+access)
-	})
+	return slices.ContainsFunc([]string{".$", `["$`, ".last", ".leftContext", ".rightContext"},
+		func(access string) bool {
+			return strings.Contains(code, "RegExp"+access)
+		})
 }
 
 func readsLastMatch(node any) bool {

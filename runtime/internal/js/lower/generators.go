@@ -25,8 +25,10 @@ func (e *editor) markGenerators() {
 	for _, node := range e.nodes {
 		switch node := node.(type) {
 		case *ast.FunctionDeclaration:
-			if wrapped[node.Function] = true; isLoweredGenerator(node.Function) {
-				e.insert(node.Function.Body.RightBrace+1, " "+AsyncGenerators+".mark("+node.Function.Name.Name.String()+");")
+			wrapped[node.Function] = true
+			if isLoweredGenerator(node.Function) {
+				e.insert(node.Function.Body.RightBrace+1,
+					" "+AsyncGenerators+".mark("+node.Function.Name.Name.String()+");")
 			}
 		case *ast.MethodDefinition:
 			wrapped[node.Body] = true

@@ -84,7 +84,8 @@ func (e *editor) routeHiddenImports() {
 	}
 }
 
-var declaringRequire = pattern(`^(?:var|const|let) .*= (?:\w+\()*\(0, ` + regexp.QuoteMeta(Bridge) + `\.require\)\("([^"\\]+)"\)[);]`)
+var declaringRequire = pattern(
+	`^(?:var|const|let) .*= (?:\w+\()*\(0, ` + regexp.QuoteMeta(Bridge) + `\.require\)\("([^"\\]+)"\)[);]`)
 
 // topLevelRequires is a guess from the text, which only decides what is compiled ahead of its use.
 func topLevelRequires(code string) []string {

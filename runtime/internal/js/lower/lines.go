@@ -42,7 +42,9 @@ func appendVLQ(data []byte, n int) []byte {
 
 // lineMap reads what [condense] wrote.
 func lineMap(name, mappings string) *sourcemap.Consumer {
-	data, _ := json.Marshal(map[string]any{"version": 3, "sources": []string{name}, "mappings": mappings}) // all plain data
-	lines, _ := sourcemap.Parse("", data)                                                                  // condense wrote it
+	// All plain data.
+	data, _ := json.Marshal(map[string]any{"version": 3, "sources": []string{name}, "mappings": mappings})
+	// Condense wrote it.
+	lines, _ := sourcemap.Parse("", data)
 	return lines
 }

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,8 @@ var baits = []string{
 // triggers make the translation apply each of its edits, in code that never runs.
 var triggers = []string{
 	`() => /a/v;`, `() => import("lazy");`, `() => { Error.prepareStackTrace = null; return new Error().stack };`,
-	`() => RegExp.$1 + /a/.exec("a");`, `async function* generator() {}`, `() => new Function("s", "return import(s)");`,
+	`() => RegExp.$1 + /a/.exec("a");`, `async function* generator() {}`,
+	`() => new Function("s", "return import(s)");`,
 	`export const exported = 1;`, `await 0;`,
 }
 
@@ -90,7 +92,8 @@ func TestTheCacheKeyCoversEveryFileThatTranslates(t *testing.T) {
 	files, _ := os.ReadDir(".")
 	for _, file := range files {
 		name := file.Name()
-		exempt := file.IsDir() || strings.HasSuffix(name, "_test.go") || strings.Contains("cache.go lower.go syntax.go", name)
+		exempt := file.IsDir() || strings.HasSuffix(name, "_test.go") ||
+			slices.Contains([]string{"cache.go", "lower.go", "syntax.go"}, name)
 		if _, err := translator.Open(name); err != nil && !exempt {
 			t.Errorf("a change to %s would leave old translations in use", name)
 		}

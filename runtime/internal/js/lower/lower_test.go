@@ -25,10 +25,16 @@ func translated(t *testing.T, name, text string) translation {
 
 func TestShape(t *testing.T) {
 	for text, want := range map[string]Shape{
-		`import "b"; import a from "a"; export * from "c"; a(import("lazy"), require("a"), require("r"))`: {Imports: []string{"b", "a", "c"}, ESM: true},
-		`import "é"; await import("lazy"); import("läzy")`:                                                {Imports: []string{"é"}, ESM: true, Async: true},
-		`import type T from "t"; import("läzy"); const a = require("a"); () => { var b = require("b") }`:  {Requires: []string{"a"}, ESM: true},
-		`module.exports = () => import("lazy")`:                                                           {},
+		`import "b"; import a from "a"; export * from "c"; a(import("lazy"), require("a"), require("r"))`: {
+			Imports: []string{"b", "a", "c"}, ESM: true,
+		},
+		`import "é"; await import("lazy"); import("läzy")`: {
+			Imports: []string{"é"}, ESM: true, Async: true,
+		},
+		`import type T from "t"; import("läzy"); const a = require("a"); () => { var b = require("b") }`: {
+			Requires: []string{"a"}, ESM: true,
+		},
+		`module.exports = () => import("lazy")`: {},
 	} {
 		if diff := cmp.Diff(want, translated(t, "a.ts", text).Shape); diff != "" {
 			t.Errorf("%s:\n%s", text, diff)
@@ -38,7 +44,8 @@ func TestShape(t *testing.T) {
 
 // A new esbuild that words its output otherwise fails here.
 func TestEveryEditStillApplies(t *testing.T) {
-	code := translated(t, "a.ts", `import a from "a"; export * from "b"; export async function* f() { yield import(a), /x/v }`).code
+	code := translated(t, "a.ts",
+		`import a from "a"; export * from "b"; export async function* f() { yield import(a), /x/v }`).code
 	for _, part := range []string{
 		`k === "return" && v[1] ? k`, Bridge + ".import(", "new " + RegExp + "(",
 		Bridge + ".__export;", Bridge + ".__reExport;", Bridge + ".__toESM;", Bridge + ".__toCommonJS;",
@@ -57,7 +64,8 @@ func TestEveryStatementMapsToItsLine(t *testing.T) {
 	for _, start := range []string{"", "export * from 'a';", "import 'a'; await 0;"} {
 		text := bytes.NewBufferString(start + "\n")
 		for range 50 {
-			text.WriteString(strings.Repeat([]string{"\n", "// note\r\n", "interface I {\n}\n"}[random.IntN(3)], random.IntN(40)))
+			text.WriteString(strings.Repeat([]string{"\n", "// note\r\n", "interface I {\n}\n"}[random.IntN(3)],
+				random.IntN(40)))
 			fmt.Fprintf(text, "at(%d);\n", strings.Count(text.String(), "\n")+1)
 		}
 		result, found := translated(t, "a.ts", text.String()), 0
@@ -92,7 +100,8 @@ func TestCache(t *testing.T) {
 	var running sync.WaitGroup
 	for range 8 {
 		running.Go(func() {
-			if store.put(key, want); !holds() {
+			store.put(key, want)
+			if !holds() {
 				t.Error("a writer spoiled the entry for a reader")
 			}
 		})
@@ -103,7 +112,9 @@ func TestCache(t *testing.T) {
 	other := keyOf(File{Name: "a.js", Text: file.Text})
 	store.put(other, want)
 	swapped, _ := os.ReadFile(store.path(other))
-	for i, damaged := range [][]byte{nil, whole[:10], whole[:len(whole)-1], []byte(strings.Replace(string(whole), "a = 1", "a = 2", 1)), swapped} {
+	for i, damaged := range [][]byte{
+		nil, whole[:10], whole[:len(whole)-1], []byte(strings.Replace(string(whole), "a = 1", "a = 2", 1)), swapped,
+	} {
 		if err := os.WriteFile(store.path(key), damaged, 0o600); err != nil || holds() {
 			t.Fatalf("damage %d went unseen: %v", i, err)
 		}
@@ -135,7 +146,8 @@ func FuzzCompile(f *testing.F) {
 	f.Add("var __copyProps = 1;\nexport default await import(`./${a}`)")
 	f.Add("\"use strict\"; var __export\nexport {}\n//# sourceMappingURL=data:,")
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := Compile(File{Name: "a.ts", Text: []byte(text), Secret: true}); err != nil && !strings.HasPrefix(err.Error(), "a.ts:") {
+		_, err := Compile(File{Name: "a.ts", Text: []byte(text), Secret: true})
+		if err != nil && !strings.HasPrefix(err.Error(), "a.ts:") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})

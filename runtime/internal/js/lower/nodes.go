@@ -34,7 +34,8 @@ func newEditor(code string, async bool) *editor {
 	if async {
 		e.opening = "async " + e.opening
 	}
-	program, err := parser.ParseFile(nil, "", e.opening+code+"\n}", parser.IgnoreRegExpErrors, parser.WithDisableSourceMaps)
+	program, err := parser.ParseFile(nil, "", e.opening+code+"\n}", parser.IgnoreRegExpErrors,
+		parser.WithDisableSourceMaps)
 	if err == nil {
 		e.collect(reflect.ValueOf(program.Body))
 	}
@@ -59,6 +60,7 @@ func (e *editor) collect(value reflect.Value) {
 			e.collect(value.Index(i))
 		}
 	case reflect.Struct:
+		//nolint:modernize // Fields would build a description of each field of each node
 		for i := range value.NumField() {
 			if field := value.Field(i); field.CanInterface() {
 				e.collect(field)

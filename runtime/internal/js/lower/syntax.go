@@ -24,7 +24,9 @@ type Syntax struct {
 func Parse(name, text string) (*Syntax, error) {
 	lines := strings.Split(withoutDirectives(text), "\n")
 	build := func() esbuild.BuildResult {
-		stdin := esbuild.StdinOptions{Contents: strings.Join(lines, "\n"), Sourcefile: stem(name) + sourceSuffix, Loader: languageOf(name)}
+		stdin := esbuild.StdinOptions{
+			Contents: strings.Join(lines, "\n"), Sourcefile: stem(name) + sourceSuffix, Loader: languageOf(name),
+		}
 		settings := options(stdin, esbuild.FormatCommonJS)
 		settings.Define = map[string]string{"require": Bridge + ".require", "import.meta": Bridge + ".meta"}
 		settings.Charset = esbuild.CharsetASCII // so that a byte is a column
@@ -35,12 +37,15 @@ func Parse(name, text string) (*Syntax, error) {
 	if len(result.Errors) > 0 {
 		// CommonJS has no top-level await, and a reader does not miss it.
 		for _, m := range result.Errors {
-			if at := m.Location; strings.HasPrefix(m.Text, "Top-level await") && at.Line <= len(lines) && at.Column < len(lines[at.Line-1]) {
+			at := m.Location
+			if strings.HasPrefix(m.Text, "Top-level await") && at.Line <= len(lines) &&
+				at.Column < len(lines[at.Line-1]) {
 				line := &lines[at.Line-1]
 				*line = (*line)[:at.Column] + strings.Replace((*line)[at.Column:], "await", "     ", 1)
 			}
 		}
-		if result = build(); len(result.Errors) > 0 {
+		result = build()
+		if len(result.Errors) > 0 {
 			return nil, failure(name, result.Errors)
 		}
 	}

@@ -66,10 +66,14 @@ func translate(file File) (translation, error) {
 		return translation{}, fmt.Errorf("%s: %w", file.Name, err)
 	}
 	source := stem(file.Name) + sourceSuffix
-	settings := options(esbuild.StdinOptions{Contents: withoutDirectives(text), Sourcefile: source, Loader: languageOf(file.Name)}, esbuild.FormatCommonJS)
+	settings := options(esbuild.StdinOptions{
+		Contents: withoutDirectives(text), Sourcefile: source, Loader: languageOf(file.Name),
+	}, esbuild.FormatCommonJS)
 	settings.Define = map[string]string{"require": Bridge + ".require", "import.meta": Bridge + ".meta"}
 	result := esbuild.Build(settings)
-	async := slices.ContainsFunc(result.Errors, func(m esbuild.Message) bool { return strings.HasPrefix(m.Text, "Top-level await") })
+	async := slices.ContainsFunc(result.Errors, func(m esbuild.Message) bool {
+		return strings.HasPrefix(m.Text, "Top-level await")
+	})
 	if async {
 		settings.Format = esbuild.FormatESModule
 		result = esbuild.Build(settings)
@@ -77,13 +81,17 @@ func translate(file File) (translation, error) {
 	if len(result.Errors) > 0 {
 		return translation{}, failure(file.Name, result.Errors)
 	}
-	if hasSuperInField(string(result.OutputFiles[1].Contents)) { // goja refuses that, so the fields move to the constructor
-		for _, feature := range []string{"class-field", "class-private-field", "class-static-field", "class-private-static-field"} {
+	// goja refuses that, so the fields move to the constructor.
+	if hasSuperInField(string(result.OutputFiles[1].Contents)) {
+		for _, feature := range []string{
+			"class-field", "class-private-field", "class-static-field", "class-private-static-field",
+		} {
 			settings.Supported[feature] = false
 		}
 		result = esbuild.Build(settings)
 	}
-	if !async && hasSuperInGenerator(string(result.OutputFiles[1].Contents)) { // esbuild rewrites it only along with async functions
+	// Esbuild rewrites it only along with async functions.
+	if !async && hasSuperInGenerator(string(result.OutputFiles[1].Contents)) {
 		settings.Supported["async-await"] = false
 		result = esbuild.Build(settings)
 	}
@@ -121,7 +129,7 @@ func withoutDirectives(text string) string {
 		text = "//" + text[2:]
 	}
 	if strings.Contains(text, "sourceMappingURL=") {
-		text += "\n//# sourceMappingURL=none:" // the last such comment counts
+		text += "\n//# sourceMappingURL=none:" // only the last source map comment of a file has an effect
 	}
 	return text
 }
@@ -164,19 +172,22 @@ func linking(code string, sourceMap []byte) esbuild.BuildOptions {
 	settings.Bundle = true
 	settings.Define = map[string]string{"require": unbundledRequire}
 	settings.Plugins = []esbuild.Plugin{{Name: "link", Setup: func(build esbuild.PluginBuild) {
-		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
-			if args.Namespace == own {
-				// The suffix keeps esbuild from reading a module's format off its name.
-				return esbuild.OnResolveResult{Path: args.Path + "!", Namespace: imported}, nil
-			}
-			return esbuild.OnResolveResult{Path: own, Namespace: own}, nil
-		})
+		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"},
+			func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+				if args.Namespace == own {
+					// The suffix keeps esbuild from reading a module's format off its name.
+					return esbuild.OnResolveResult{Path: args.Path + "!", Namespace: imported}, nil
+				}
+				return esbuild.OnResolveResult{Path: own, Namespace: own}, nil
+			})
 		build.OnLoad(esbuild.OnLoadOptions{Filter: ".*"}, func(args esbuild.OnLoadArgs) (esbuild.OnLoadResult, error) {
 			if args.Namespace == own {
 				return esbuild.OnLoadResult{Contents: &code}, nil
 			}
 			specifier, err := json.Marshal(strings.TrimSuffix(args.Path, "!"))
-			return esbuild.OnLoadResult{Contents: new(fmt.Sprintf("module.exports = %s.link(%s);", Bridge, specifier))}, err
+			return esbuild.OnLoadResult{
+				Contents: new(fmt.Sprintf("module.exports = %s.link(%s);", Bridge, specifier)),
+			}, err
 		})
 	}}}
 	return settings

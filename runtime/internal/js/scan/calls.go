@@ -73,9 +73,12 @@ func (s *scanner) construct(n *ast.NewExpression, sc *scope) (made values) {
 		case callee.function != nil:
 			made = union(made, values{callee.function.instance})
 			s.invoke(values{callee}, values{callee.function.instance}, args)
-		case callee.kind == globalValue && slices.Contains([]string{"Array", "Map", "Set", "WeakMap", "WeakRef"}, callee.name):
+		case callee.kind == globalValue && slices.Contains([]string{"Array", "Map", "Set", "WeakMap", "WeakRef"},
+			callee.name):
 			items := s.elements(args.at(0))
-			made = union(made, values{s.collection(n, union(union(items, s.elements(items)), args.at(0).of(ownerValue)))})
+			made = union(made, values{
+				s.collection(n, union(union(items, s.elements(items)), args.at(0).of(ownerValue))),
+			})
 		case callee.kind == globalValue && callee.name == "Proxy":
 			made = union(made, args.at(0))
 		default:
@@ -104,7 +107,7 @@ func (s *scanner) call(n *ast.CallExpression, sc *scope) (result values) {
 		} else {
 			callees = s.eval(c, sc)
 		}
-		for _, method := range callees.of(methodValue) { // it was read elsewhere, and acts here
+		for _, method := range callees.of(methodValue) { // a method kept in a variable is used where it is called
 			s.useMember(n, method.name, false, s.tested[c])
 		}
 	}
@@ -151,7 +154,8 @@ func (s *scanner) foreign(at ast.Node, callee *value, args arguments) values {
 	s.invoke(given, nil, arguments{rest: s.unknown})
 	for _, owner := range given.of(ownerValue) {
 		if callee.kind != globalValue {
-			s.unclear(at, s.path(owner), s.path(owner)+" is passed to a function that is not followed, and which may use any member")
+			s.unclear(at, s.path(owner),
+				s.path(owner)+" is passed to a function that is not followed, and which may use any member")
 		}
 	}
 	if callee.kind == exportValue || callee.kind == unknownValue {
@@ -161,8 +165,12 @@ func (s *scanner) foreign(at ast.Node, callee *value, args arguments) values {
 }
 
 // builtinMethod stands for the methods of promises, functions and collections.
-func (s *scanner) builtinMethod(n *ast.CallExpression, this values, name string, args arguments, sc *scope) (result values, known bool) {
-	callables := slices.DeleteFunc(slices.Clone(this), func(v *value) bool { return v.function == nil && v.kind != methodValue })
+func (s *scanner) builtinMethod(
+	n *ast.CallExpression, this values, name string, args arguments, sc *scope,
+) (result values, known bool) {
+	callables := slices.DeleteFunc(slices.Clone(this), func(v *value) bool {
+		return v.function == nil && v.kind != methodValue
+	})
 	switch {
 	case name == "then":
 		return s.invoke(args.at(0), nil, arguments{fixed: []values{this}}), true
@@ -174,7 +182,8 @@ func (s *scanner) builtinMethod(n *ast.CallExpression, this values, name string,
 	case name == "call" && len(callables) > 0:
 		return s.dispatch(shifted(n, 1), callables, args.at(0), args.after(1), sc), true
 	case name == "apply" && len(callables) > 0:
-		return s.dispatch(shifted(n, len(n.ArgumentList)), callables, args.at(0), arguments{rest: s.elements(args.at(1))}, sc), true
+		return s.dispatch(shifted(n, len(n.ArgumentList)), callables, args.at(0),
+			arguments{rest: s.elements(args.at(1))}, sc), true
 	}
 	for _, c := range this {
 		if c.collection {
@@ -230,7 +239,8 @@ func (s *scanner) callGlobal(n *ast.CallExpression, callee *value, args argument
 	case "Object.defineProperty":
 		for _, descriptor := range args.at(2) {
 			if name, ok := argument(n, 1).(*ast.StringLiteral); ok {
-				s.write(args.at(0), name.Value.String(), union(s.read(descriptor, "value"), s.invoke(s.read(descriptor, "get"), nil, arguments{})))
+				s.write(args.at(0), name.Value.String(),
+					union(s.read(descriptor, "value"), s.invoke(s.read(descriptor, "get"), nil, arguments{})))
 			}
 		}
 	case "Reflect.get":

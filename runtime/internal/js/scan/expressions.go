@@ -82,7 +82,10 @@ func (s *scanner) operation(e ast.Expression, sc *scope) values {
 	case *ast.UnaryExpression:
 		if n.Operator == token.TYPEOF || n.Operator == token.NOT {
 			s.test(n.Operand, sc)
-		} else if s.eval(n.Operand, sc); n.Operator == token.VOID {
+		} else {
+			s.eval(n.Operand, sc)
+		}
+		if n.Operator == token.VOID {
 			return nil
 		}
 	case *ast.BinaryExpression:
@@ -126,7 +129,8 @@ func (s *scanner) test(e ast.Expression, sc *scope) values {
 		case *ast.AssignExpression:
 			inner = n.Right
 		case *ast.BinaryExpression:
-			if inner = nil; n.Operator == token.LOGICAL_AND || n.Operator == token.LOGICAL_OR {
+			inner = nil
+			if n.Operator == token.LOGICAL_AND || n.Operator == token.LOGICAL_OR {
 				inner = n.Right
 			}
 		default:
@@ -180,7 +184,10 @@ func (s *scanner) index(holders values, key ast.Expression, sc *scope, guarded b
 		if holder.kind == ownerValue {
 			s.unclear(key, s.path(holder), "a member of "+s.path(holder)+" is chosen by a computed name")
 		} else if _, isDialects := s.Dialect.Modules[holder.name]; holder.kind == moduleValue && isDialects {
-			s.record(key, Use{Kind: UseUnclear, Name: holder.name, Detail: "an export of " + holder.name + " is chosen by a computed name"})
+			s.record(key, Use{
+				Kind: UseUnclear, Name: holder.name,
+				Detail: "an export of " + holder.name + " is chosen by a computed name",
+			})
 		}
 	}
 	return union(found, s.elements(holders))
@@ -223,7 +230,9 @@ func (s *scanner) callable(node ast.Node) *value {
 }
 
 // function gives a function's value. Its first meeting declares its names, and schedules its body.
-func (s *scanner) function(node ast.Node, name *ast.Identifier, params *ast.ParameterList, code ast.Node, outer *scope) *value {
+func (s *scanner) function(
+	node ast.Node, name *ast.Identifier, params *ast.ParameterList, code ast.Node, outer *scope,
+) *value {
 	v := s.callable(node)
 	if v.function.rest != nil {
 		return v
@@ -237,7 +246,9 @@ func (s *scanner) function(node ast.Node, name *ast.Identifier, params *ast.Para
 		sc.variables = map[string]*cell{"this": &f.this, "arguments": {values: s.unknown}}
 	}
 	if name != nil {
-		sc.parent = &scope{parent: outer, body: outer.body, variables: map[string]*cell{name.Name.String(): {values: values{v}}}}
+		sc.parent = &scope{
+			parent: outer, body: outer.body, variables: map[string]*cell{name.Name.String(): {values: values{v}}},
+		}
 	}
 	s.newBody(func() {
 		for i, p := range params.List {

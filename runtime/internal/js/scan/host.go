@@ -25,7 +25,8 @@ func (s *scanner) get(holders values, name string, at ast.Node, guarded bool) (f
 			continue
 		}
 		for _, parent := range s.lineage(v)[1:] {
-			if stored = union(stored, s.own(parent, name)); parent.kind != objectValue && len(own) == 0 {
+			stored = union(stored, s.own(parent, name))
+			if parent.kind != objectValue && len(own) == 0 {
 				hosts = union(hosts, values{parent})
 			}
 		}
@@ -74,7 +75,8 @@ func (s *scanner) getMember(owner *value, name string, at ast.Node, guarded bool
 		if m.Name != name {
 			continue
 		}
-		if s.useMember(at, m.ID, false, guarded); m.Object != "" {
+		s.useMember(at, m.ID, false, guarded)
+		if m.Object != "" {
 			return s.intern(identity{kind: ownerValue, name: m.Object})
 		} else if m.Property {
 			return s.unknown
@@ -120,7 +122,9 @@ func (s *scanner) getExport(module *value, name string, at ast.Node, guarded, ce
 	}
 	export := identity{kind: exportValue, name: name, of: module.name}
 	if s.phase == recording && (certain || s.exists(export)) {
-		s.record(at, Use{Kind: UseExport, Name: name, Of: module.name, Absent: !s.exists(export), Guarded: guarded || s.trying > 0})
+		s.record(at, Use{
+			Kind: UseExport, Name: name, Of: module.name, Absent: !s.exists(export), Guarded: guarded || s.trying > 0,
+		})
 	}
 	return s.intern(export)
 }
@@ -161,7 +165,8 @@ func (s *scanner) exists(id identity) bool {
 			holder, steps = s.Engine.Require(id.of).ToObject(s.Engine.Runtime()), []string{id.name}
 		}
 		for _, step := range steps[:len(steps)-1] {
-			if holder, _ = holder.Get(step).(*goja.Object); holder == nil {
+			holder, _ = holder.Get(step).(*goja.Object)
+			if holder == nil {
 				found = true // a string or a number, whose methods are the language's
 				return nil
 			}

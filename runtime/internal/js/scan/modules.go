@@ -28,7 +28,8 @@ func (s *scanner) load(path string, lazy bool) *file {
 	}
 	f := &file{path: path, lazy: lazy, module: &value{}, scope: &scope{}}
 	s.byPath[path], s.files = f, append(s.files, f)
-	if _, f.err = s.survey.Shape(path); f.err == nil {
+	_, f.err = s.survey.Shape(path)
+	if f.err == nil {
 		f.syntax, f.err = s.survey.Syntax(path)
 	}
 	if f.err != nil {
@@ -43,7 +44,8 @@ func (s *scanner) load(path string, lazy bool) *file {
 	}
 	f.scope.body = f.scope
 	for name, given := range map[string]values{
-		"module": {f.module}, "exports": exports, "this": exports, "super": nil, lower.Bridge: bridge, "__dirname": s.unknown, "__filename": s.unknown,
+		"module": {f.module}, "exports": exports, "this": exports, "super": nil, lower.Bridge: bridge,
+		"__dirname": s.unknown, "__filename": s.unknown,
 		"require": s.intern(identity{kind: requireValue, name: byStatement}),
 	} {
 		s.add(f.scope.declare(name), given)
@@ -73,7 +75,8 @@ func (s *scanner) require(n *ast.CallExpression, way string, sc *scope) values {
 	case err != nil:
 	case path == "":
 		provided := s.Engine.Provides(specifier)
-		if s.record(n, Use{Kind: UseModule, Name: specifier, Absent: !provided, Guarded: guarded}); provided {
+		s.record(n, Use{Kind: UseModule, Name: specifier, Absent: !provided, Guarded: guarded})
+		if provided {
 			return s.intern(identity{kind: moduleValue, name: specifier})
 		}
 	case filepath.Ext(path) == ".json":
@@ -81,7 +84,8 @@ func (s *scanner) require(n *ast.CallExpression, way string, sc *scope) values {
 		return s.read(s.load(path, lazy).module, "exports")
 	case s.phase == recording:
 		if err = s.dependency(path); err == nil {
-			s.unclear(n, specifier, "the package "+specifier+" compiles and its imports resolve; what it uses is not read")
+			s.unclear(n, specifier,
+				"the package "+specifier+" compiles and its imports resolve; what it uses is not read")
 		}
 	}
 	if err != nil {
@@ -109,7 +113,7 @@ func (s *scanner) dependency(path string) error {
 	if err, seen := s.packages[path]; seen {
 		return err
 	}
-	s.packages[path] = nil // for import cycles
+	s.packages[path] = nil // this marks the package as seen, which ends an import cycle
 	shape, err := s.survey.Shape(path)
 	for i := 0; shape != nil && err == nil && i < len(shape.Imports)+len(shape.Requires); i++ {
 		specifier, imported := slices.Concat(shape.Imports, shape.Requires)[i], ""

@@ -120,8 +120,10 @@ func (s *scanner) walk(b *body) {
 func Extension(ctx context.Context, host Host, path string) ([]Use, error) {
 	s := &scanner{
 		Host: host, ctx: ctx, survey: loader.NewSurvey(host.Engine.Provides), entry: path, phase: flowing,
-		byPath: map[string]*file{}, interned: map[identity]*value{}, objects: map[site]*value{}, scopes: map[ast.Node]*scope{},
-		tested: map[ast.Node]bool{}, names: map[string]bool{}, existing: map[identity]bool{}, packages: map[string]error{},
+		byPath: map[string]*file{}, interned: map[identity]*value{}, objects: map[site]*value{},
+		scopes: map[ast.Node]*scope{},
+		tested: map[ast.Node]bool{}, names: map[string]bool{}, existing: map[identity]bool{},
+		packages: map[string]error{},
 	}
 	s.unknown = s.intern(identity{kind: unknownValue})
 	for event := range host.Dialect.Events {
@@ -134,7 +136,8 @@ func Extension(ctx context.Context, host Host, path string) ([]Use, error) {
 	}
 	entry := s.load(path, false)
 	s.newBody(func() {
-		s.invoke(s.factories(entry), nil, arguments{fixed: []values{s.intern(identity{kind: ownerValue, name: host.API})}})
+		s.invoke(s.factories(entry), nil,
+			arguments{fixed: []values{s.intern(identity{kind: ownerValue, name: host.API})}})
 	})
 	for walks := 0; len(s.queue) > 0 && walks < maxWalks*len(s.bodies) && ctx.Err() == nil; walks++ {
 		next := s.queue[0]
@@ -174,7 +177,9 @@ func (s *scanner) conclude(entry *file, settled bool) {
 		note(UseUnclear, "the extension passes values on too often for all of them to be followed")
 	case slices.ContainsFunc(exported, func(v *value) bool { return v.function != nil }):
 	case s.opaque(entry.module) || slices.ContainsFunc(exported, s.opaque):
-		note(UseUnclear, "the default export does not lead to a function in the extension's own files, so its use of the API is not known")
+		note(UseUnclear,
+			"the default export does not lead to a function in the extension's own files, so its use of the "+
+				"API is not known")
 	default:
 		note(UseBroken, "the module's default export is not a function")
 	}
@@ -185,7 +190,9 @@ func (s *scanner) conclude(entry *file, settled bool) {
 		// A syntax error has a line for each mistake, which starts with its place.
 		placed := regexp.MustCompile(regexp.QuoteMeta(f.path) + `:(\d+)(?::\d+)?: (.*)`)
 		for text := range strings.Lines(f.err.Error()) {
-			use := Use{File: f.path, Line: 1, Kind: failureKind(f.lazy), Name: "syntax", Detail: strings.TrimSpace(text)}
+			use := Use{
+				File: f.path, Line: 1, Kind: failureKind(f.lazy), Name: "syntax", Detail: strings.TrimSpace(text),
+			}
 			if match := placed.FindStringSubmatch(text); match != nil {
 				use.Line, _ = strconv.Atoi(match[1])
 				use.Detail = match[2]

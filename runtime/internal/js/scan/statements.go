@@ -133,7 +133,7 @@ func (s *scanner) assign(target ast.Expression, given values, sc, declareIn *sco
 		s.write(s.eval(n.Left, sc), "#"+n.Identifier.Name.String(), given)
 	case *ast.BracketExpression:
 		s.write(s.eval(n.Left, sc), s.key(n.Member, sc), given)
-	case *ast.AssignExpression: // a default
+	case *ast.AssignExpression: // a parameter or variable with a default value
 		if n.Operator == token.ASSIGN {
 			s.assign(n.Left, union(given, s.eval(n.Right, sc)), sc, declareIn)
 		}

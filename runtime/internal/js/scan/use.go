@@ -13,7 +13,7 @@ const (
 	UseGlobal  UseKind = "global"  // Name is a global, or a property of one, that the runtime lacks
 	UseBroken  UseKind = "broken"  // the extension does not load; Detail says why
 	UseFailing UseKind = "failing" // the import of Name fails if it is reached; Detail says why
-	UseUnclear UseKind = "unclear" // Detail says what the syntax does not show
+	UseUnclear UseKind = "unclear" // the use cannot be judged without running the code, and Detail says why
 )
 
 // Use is something that an extension's source asks of its host.

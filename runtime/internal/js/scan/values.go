@@ -218,7 +218,8 @@ func (s *scanner) write(holders values, name string, stored values) {
 func (s *scanner) elements(holders values) (found values) {
 	for _, v := range holders {
 		for _, holder := range s.lineage(v) {
-			if found = union(found, s.in(&holder.all)); holder.kind != objectValue {
+			found = union(found, s.in(&holder.all))
+			if holder.kind != objectValue {
 				found = union(found, s.unknown)
 			}
 		}

@@ -79,7 +79,8 @@ func (c capture) Write(data []byte) (int, error) {
 	defer c.mu.Unlock()
 	kept := min(len(data), c.room)
 	c.into.Write(data[:kept])
-	if c.room -= kept; kept < len(data) && !c.truncated {
+	c.room -= kept
+	if kept < len(data) && !c.truncated {
 		c.truncated = true
 		close(c.overflow)
 	}

@@ -24,7 +24,9 @@ func setTracked(leader *os.Process, pid int, alive bool) {
 	defer tracked.Unlock()
 	if tracked.observe == nil {
 		return
-	} else if tracked.observe(pid, alive); alive {
+	}
+	tracked.observe(pid, alive)
+	if alive {
 		tracked.leaders[leader] = true
 	} else {
 		delete(tracked.leaders, leader)

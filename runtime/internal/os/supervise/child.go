@@ -123,7 +123,8 @@ func watchMemory(limit int64) {
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit/10*8))
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(memoryTick) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > uint64(limit) {
+		metrics.Read(heap)
+		if heap[0].Value.Uint64() > uint64(limit) {
 			Fatal(fmt.Sprintf("passed the memory limit of %d MiB", limit>>20))
 		}
 	}

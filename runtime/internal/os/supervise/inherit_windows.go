@@ -9,7 +9,8 @@ import (
 // bequeath passes a file to cmd, and returns the number that it has there.
 func bequeath(cmd *exec.Cmd, file *os.File) uintptr {
 	handle := syscall.Handle(file.Fd())
-	_ = syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT) // cmd.Start reports a bad handle
+	// cmd.Start reports a bad handle.
+	_ = syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT)
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
 	}

@@ -57,7 +57,8 @@ func Start(cmd *exec.Cmd, stderr *os.File, memoryLimit int64) (*Child, error) {
 	}
 	defer childLifeline.Close()
 	cmd.Stderr = childNotices
-	cmd.Env = append(cmd.Environ(), fmt.Sprintln(variable+"=", bequeath(cmd, stderr), bequeath(cmd, childLifeline), cmp.Or(memoryLimit, DefaultMemoryLimit)))
+	cmd.Env = append(cmd.Environ(), fmt.Sprintln(variable+"=", bequeath(cmd, stderr), bequeath(cmd, childLifeline),
+		cmp.Or(memoryLimit, DefaultMemoryLimit)))
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, notices.Close(), lifeline.Close())
 	}

@@ -48,8 +48,10 @@ var (
 func bashTool() Tool {
 	return Tool{
 		Name: "bash",
-		Description: fmt.Sprintf("Run a script with bash in the working directory, and show what it printed to stdout and stderr. "+
-			"Past %d lines or %dKB only the end is shown, with the name of a file that holds it all.", MaxLines, MaxBytes>>10),
+		Description: fmt.Sprintf(
+			"Run a script with bash in the working directory, and show what it printed to stdout and stderr. "+
+				"Past %d lines or %dKB only the end is shown, with the name of a file that holds it all.", MaxLines,
+			MaxBytes>>10),
 		Snippet:    "Run a shell script",
 		Guidelines: []string{"In a script, variables that start with PI_ describe the session and its model."},
 		Parameters: objectSchema(
@@ -80,7 +82,8 @@ func bash(ctx context.Context, call Call) (*api.Object, error) {
 	printed, started := &output{}, time.Now()
 	stopUpdates := printed.report(call.Update)
 	decoder := transform.NewWriter(printed, unicode.UTF8.NewDecoder())
-	code, err := run(ctx, Command{Script: call.Input.Text("command"), Dir: call.Dir, Env: call.Env, Timeout: timeout, Output: decoder})
+	code, err := run(ctx,
+		Command{Script: call.Input.Text("command"), Dir: call.Dir, Env: call.Env, Timeout: timeout, Output: decoder})
 	_ = decoder.Close() // output accepts every write
 	stopUpdates()
 	printed.close()
@@ -94,8 +97,10 @@ func bash(ctx context.Context, call Call) (*api.Object, error) {
 	case err != nil:
 		return nil, err
 	}
-	structured := printed.structured().Set("exit_code", float64(code)).Set("wall_time_seconds", math.Round(time.Since(started).Seconds()*10)/10)
-	if text = cmp.Or(text, "(no output)"); code == 0 {
+	structured := printed.structured().Set("exit_code", float64(code)).
+		Set("wall_time_seconds", math.Round(time.Since(started).Seconds()*10)/10)
+	text = cmp.Or(text, "(no output)")
+	if code == 0 {
 		return textResult(text, details).Set("structuredContent", structured), nil
 	}
 	text = withStatus(text, fmt.Sprintf("exited with code %d", code))

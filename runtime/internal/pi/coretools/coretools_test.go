@@ -52,8 +52,10 @@ func replacing(old, replacement string) []api.Value {
 
 func TestSearches(t *testing.T) {
 	dir := folder(t, map[string]string{
-		".git/config": "two", ".gitignore": "\ufeff*.log\r\n!keep.log\r\n/top\r\nbuilt/\r\n", "a.ts": "one\r\nTwo\r\nthree\r\nfour\r\n", "top": "two",
-		"x.log": "two", "keep.log": "two", "binary": "two\x00", "sub/top": "t.o", "sub/built/b.ts": "two", "sub/c.ts": "two",
+		".git/config": "two", ".gitignore": "\ufeff*.log\r\n!keep.log\r\n/top\r\nbuilt/\r\n",
+		"a.ts": "one\r\nTwo\r\nthree\r\nfour\r\n", "top": "two",
+		"x.log": "two", "keep.log": "two", "binary": "two\x00", "sub/top": "t.o", "sub/built/b.ts": "two",
+		"sub/c.ts":       "two",
 		"sub/.gitignore": "d.ts", "sub/d.ts": "two", "sub/y.log": "two",
 	})
 	for _, c := range []struct {
@@ -70,7 +72,10 @@ func TestSearches(t *testing.T) {
 		{grepTool(), []any{"pattern", "two$"}, "keep.log:1: two\nsub/c.ts:1: two"},
 		{grepTool(), []any{"pattern", "t.o", "literal", true}, "sub/top:1: t.o"},
 		{grepTool(), []any{"pattern", "two", "glob", "!*.ts"}, "keep.log:1: two"},
-		{grepTool(), []any{"pattern", "two", "ignoreCase", true, "context", 1, "path", "a.ts"}, "a.ts-1- one\na.ts:2: Two\na.ts-3- three"},
+		{
+			grepTool(), []any{"pattern", "two", "ignoreCase", true, "context", 1, "path", "a.ts"},
+			"a.ts-1- one\na.ts:2: Two\na.ts-3- three",
+		},
 		{grepTool(), []any{"pattern", "none"}, "No matches found"},
 	} {
 		if got := block(use(t, c.tool, dir, c.input...), 0).Text("text"); got != c.want {
@@ -81,7 +86,8 @@ func TestSearches(t *testing.T) {
 
 func TestImagesAreMadeToFit(t *testing.T) {
 	var wide, bitmap bytes.Buffer
-	if png.Encode(&wide, image.NewGray(image.Rect(0, 0, 4000, 10))) != nil || bmp.Encode(&bitmap, image.NewGray(image.Rect(0, 0, 3, 2))) != nil {
+	if png.Encode(&wide, image.NewGray(image.Rect(0, 0, 4000, 10))) != nil ||
+		bmp.Encode(&bitmap, image.NewGray(image.Rect(0, 0, 3, 2))) != nil {
 		t.Fatal("cannot make the images")
 	}
 	dir := folder(t, map[string]string{"wide": wide.String(), "bitmap": bitmap.String(), "broken": "GIF89a"})
@@ -164,7 +170,8 @@ func FuzzEdit(f *testing.F) {
 		}
 		edited := apply(text, withLineEndings(text, splices))
 		// A lone carriage return and a line feed can meet, and become one ending.
-		if want := apply(plain, splices); toLF(edited) != want && !strings.Contains(strings.ReplaceAll(text, "\r\n", ""), "\r") {
+		want := apply(plain, splices)
+		if toLF(edited) != want && !strings.Contains(strings.ReplaceAll(text, "\r\n", ""), "\r") {
 			t.Errorf("got %q, want %q but for line endings", edited, want)
 		}
 	})

@@ -102,7 +102,8 @@ func (d Diff) Patch(path string, context int) string {
 		}
 		fmt.Fprintf(&patch, "@@ -%s +%s @@\n", extent(rows[0].before, '+'), extent(rows[0].after, '-'))
 		for _, r := range rows {
-			if fmt.Fprintf(&patch, "%c%s", r.mark, r.text); !strings.HasSuffix(r.text, "\n") {
+			fmt.Fprintf(&patch, "%c%s", r.mark, r.text)
+			if !strings.HasSuffix(r.text, "\n") {
 				patch.WriteString("\n\\ No newline at end of file\n")
 			}
 		}

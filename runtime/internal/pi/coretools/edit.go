@@ -16,7 +16,8 @@ func editTool() Tool {
 	parameters.Object("properties").Object("edits").Set("items", objectSchema(
 		field{"oldText", "string", "A passage that stands exactly once in the file, as it is spelled there", true},
 		field{"newText", "string", "What takes its place", true},
-	)).Set("description", "The passages to replace. All are looked up before any is changed, and no two may share a character.")
+	)).Set("description", "The passages to replace. All are looked up before any is changed, and no two may "+
+		"share a character.")
 	return Tool{
 		Name:        "edit",
 		Description: "Replace passages of one file. Either every replacement is made, or none is.",
@@ -54,7 +55,8 @@ func prepareEdits(arguments api.Value) api.Value {
 		input.Set("edits", list[:len(list):len(list)])
 	}
 	if isEdit(input) {
-		input.Set("edits", append(input.List("edits"), api.ObjectOf("oldText", input.Get("oldText"), "newText", input.Get("newText"))))
+		input.Set("edits", append(input.List("edits"),
+			api.ObjectOf("oldText", input.Get("oldText"), "newText", input.Get("newText"))))
 		input.Delete("oldText")
 		input.Delete("newText")
 	}
@@ -80,7 +82,8 @@ func edit(ctx context.Context, call Call) (*api.Object, error) {
 		return nil, err
 	}
 	data, err := readWhole(file, name)
-	if file.Close(); err != nil {
+	file.Close()
+	if err != nil {
 		return nil, err
 	}
 

@@ -84,7 +84,10 @@ func coded(err error) error {
 	for _, known := range []struct {
 		code api.Code
 		err  error
-	}{{"ENOTDIR", syscall.ENOTDIR}, {"ENOENT", fs.ErrNotExist}, {"EACCES", fs.ErrPermission}, {"EISDIR", syscall.EISDIR}} {
+	}{
+		{"ENOTDIR", syscall.ENOTDIR}, {"ENOENT", fs.ErrNotExist}, {"EACCES", fs.ErrPermission},
+		{"EISDIR", syscall.EISDIR},
+	} {
 		if errors.Is(err, known.err) {
 			return api.Errorf(known.code, "%s: %v", known.code, err)
 		}
@@ -105,10 +108,12 @@ func (c Call) path() string {
 		return r
 	}, strings.TrimPrefix(c.Input.Text("path"), "@"))
 	if address, err := url.Parse(path); err == nil && strings.HasPrefix(path, "file://") {
-		if path = address.Path; filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
+		path = address.Path
+		if filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
 			path = path[1:]
 		}
-	} else if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+	} else if home, err := os.UserHomeDir(); err == nil &&
+		(path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
 		path = home + path[1:]
 	}
 	if filepath.IsAbs(path) {
@@ -119,7 +124,8 @@ func (c Call) path() string {
 
 // existingSpelling tries the ways in which macOS spells a name that was typed plainly, a screenshot's above all.
 func existingSpelling(path string) string {
-	narrow := strings.NewReplacer(" AM.", "\u202fAM.", " PM.", "\u202fPM.", " am.", "\u202fam.", " pm.", "\u202fpm.").Replace(path)
+	narrow := strings.NewReplacer(" AM.", "\u202fAM.", " PM.", "\u202fPM.", " am.", "\u202fam.", " pm.", "\u202fpm.").
+		Replace(path)
 	curly := strings.ReplaceAll(path, "'", "’")
 	for _, spelling := range []string{path, narrow, norm.NFD.String(path), curly, norm.NFD.String(curly)} {
 		if _, err := os.Stat(spelling); err == nil {

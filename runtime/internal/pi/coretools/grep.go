@@ -16,9 +16,10 @@ import (
 
 func grepTool() Tool {
 	return Tool{
-		Name:        "grep",
-		Description: "Show the lines that match a pattern, each with its file and number. Binary files and those that git ignores are passed over.",
-		Snippet:     "Show the lines that match a pattern",
+		Name: "grep",
+		Description: "Show the lines that match a pattern, each with its file and number. Binary files and those " +
+			"that git ignores are passed over.",
+		Snippet: "Show the lines that match a pattern",
 		Parameters: objectSchema(
 			field{"pattern", "string", "A regular expression, without lookaround or backreferences", true},
 			field{"path", "string", "The file or folder to search; by default the working directory", false},
@@ -26,7 +27,10 @@ func grepTool() Tool {
 			field{"ignoreCase", "boolean", "Let capitals and small letters match each other", false},
 			field{"literal", "boolean", "Take the pattern as plain text", false},
 			field{"context", "number", "How many lines to show on each side of a match", false},
-			field{"limit", "number", fmt.Sprintf("How many matches to show at most; by default %d", defaultMatches), false},
+			field{
+				"limit", "number", fmt.Sprintf("How many matches to show at most; by default %d", defaultMatches),
+				false,
+			},
 		),
 		run: grep,
 	}
@@ -56,7 +60,10 @@ func grep(ctx context.Context, call Call) (*api.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := search{pattern: pattern, context: max(call.number("context", 0), 0), limit: max(call.number("limit", defaultMatches), 1)}
+	s := search{
+		pattern: pattern, context: max(call.number("context", 0), 0),
+		limit: max(call.number("limit", defaultMatches), 1),
+	}
 	root := call.path()
 	if info, statErr := os.Stat(root); statErr == nil && info.Mode().IsRegular() {
 		s.scan(root, filepath.Base(root))
@@ -73,7 +80,8 @@ func grep(ctx context.Context, call Call) (*api.Object, error) {
 	}
 	if s.shortened {
 		s.details.Set("linesTruncated", true)
-		s.notices = append(s.notices, fmt.Sprintf("Lines were cut at %d characters; read shows them whole", MaxLineLength))
+		s.notices = append(s.notices,
+			fmt.Sprintf("Lines were cut at %d characters; read shows them whole", MaxLineLength))
 	}
 	return s.result("No matches found"), nil
 }
@@ -90,7 +98,8 @@ func (s *search) scan(path, name string) {
 	lines := strings.Split(strings.TrimSuffix(strings.TrimPrefix(string(data), "\ufeff"), "\n"), "\n")
 	show := func(i int, mark string) {
 		text, wasCut := ShortenLine(strings.ToValidUTF8(strings.TrimSuffix(lines[i], "\r"), "\ufffd"), MaxLineLength)
-		s.lines, s.shortened = append(s.lines, fmt.Sprintf("%s%s%d%[2]s %[4]s", name, mark, i+1, text)), s.shortened || wasCut
+		s.lines = append(s.lines, fmt.Sprintf("%s%s%d%[2]s %[4]s", name, mark, i+1, text))
+		s.shortened = s.shortened || wasCut
 	}
 	next, contextEnd := 0, 0
 	for i, line := range lines {

@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	ruleParts = strings.Split(`a|b|a|b|1|.txt|*|*|**|?|/|/|/**/|**/|/**|{a,b}|[ab]|[!a]|[^b]|[]a]|[a-c]|[[:digit:]]|[\d]|[|\[|\*| |\ |\|!|#|\#`, "|")
+	ruleParts = strings.Split(
+		`a|b|a|b|1|.txt|*|*|**|?|/|/|/**/|**/|/**|{a,b}|[ab]|[!a]|[^b]|[]a]|[a-c]|[[:digit:]]|[\d]|[|\[|\*| |\ |\|!|#|\#`, "|")
 	fileNames = strings.Split(`a|b|ab|1|d|a.txt|b.txt|{a,b}.txt|{a,b}|[|]|*|a | |#|!|#a|a1|\`, "|")
 )
 
@@ -46,14 +47,16 @@ func TestIgnoreRulesAreThoseOfGit(t *testing.T) {
 
 	random, ignored := rand.New(rand.NewPCG(3, 14)), 0
 	for round := range 400 {
-		rules := "{a,b}.txt\n"
+		parts := []string{"{a,b}.txt\n"}
+		pick := func(choices ...string) { parts = append(parts, choices[random.IntN(len(choices))]) }
 		for range min(round, 3) {
-			rules += []string{"", "", "!"}[random.IntN(3)]
+			pick("", "", "!")
 			for range 1 + random.IntN(3) {
-				rules += ruleParts[random.IntN(len(ruleParts))]
+				pick(ruleParts...)
 			}
-			rules += []string{"\n", "\r\n"}[random.IntN(2)]
+			pick("\n", "\r\n")
 		}
+		rules := strings.Join(parts, "")
 		if err := os.WriteFile(filepath.Join(root, ".gitignore"), []byte(rules), 0o600); err != nil {
 			t.Fatal(err)
 		}

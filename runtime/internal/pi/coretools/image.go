@@ -34,7 +34,8 @@ const (
 func ImageType(header []byte) string {
 	kind := http.DetectContentType(header)
 	// A text may start with "BM" too, but holds no zeros.
-	if !strings.HasPrefix(kind, "image/") || kind == "image/x-icon" || kind == "image/bmp" && !bytes.Contains(header, []byte{0, 0}) {
+	if !strings.HasPrefix(kind, "image/") || kind == "image/x-icon" ||
+		kind == "image/bmp" && !bytes.Contains(header, []byte{0, 0}) {
 		return ""
 	}
 	return kind
@@ -54,7 +55,8 @@ func imageResult(data []byte, call Call) *api.Object {
 	}
 	block := api.ObjectOf("type", "image", "data", base64.StdEncoding.EncodeToString(fitted), "mimeType", kind)
 	result := textResult(note, details)
-	return result.Set("content", append(result.List("content"), block)).Set("structuredContent", block.Clone().Set("note", note))
+	return result.Set("content", append(result.List("content"), block)).
+		Set("structuredContent", block.Clone().Set("note", note))
 }
 
 // fitImage returns an image that a provider accepts and, if it was scaled, a line that says so.

@@ -21,12 +21,15 @@ const (
 
 func lsTool() Tool {
 	return Tool{
-		Name:        "ls",
-		Description: "Name what is in a folder, hidden files too, in alphabetical order. A folder's name ends in a slash.",
-		Snippet:     "Name what is in a folder",
+		Name: "ls",
+		Description: "Name what is in a folder, hidden files too, in alphabetical order. A folder's name " +
+			"ends in a slash.",
+		Snippet: "Name what is in a folder",
 		Parameters: objectSchema(
 			field{"path", "string", "The folder; by default the working directory", false},
-			field{"limit", "number", fmt.Sprintf("How many names to show at most; by default %d", defaultEntries), false},
+			field{
+				"limit", "number", fmt.Sprintf("How many names to show at most; by default %d", defaultEntries), false,
+			},
 		),
 		run: ls,
 	}
@@ -53,7 +56,9 @@ func findTool() Tool {
 		Description: "Name the files and folders that match a glob, less those that git ignores.",
 		Snippet:     "Name the files that match a glob",
 		Parameters: objectSchema(
-			field{"pattern", "string", "A glob such as lib/**/*.go. One with no slash is for a name in any folder", true},
+			field{
+				"pattern", "string", "A glob such as lib/**/*.go. One with no slash is for a name in any folder", true,
+			},
 			field{"path", "string", "The folder to search; by default the working directory", false},
 			field{"limit", "number", fmt.Sprintf("How many paths to show at most; by default %d", defaultFound), false},
 		),

@@ -37,7 +37,8 @@ func (o *output) Write(data []byte) (int, error) {
 	o.size += len(data)
 	for line := range bytes.Lines(data) {
 		bare, ended := bytes.CutSuffix(line, []byte("\n"))
-		if o.openLine += len(bare); o.openLine > 0 {
+		o.openLine += len(bare)
+		if o.openLine > 0 {
 			o.lastLine = o.openLine
 		}
 		if ended {
@@ -45,7 +46,8 @@ func (o *output) Write(data []byte) (int, error) {
 		}
 	}
 	o.head = append(o.head, data[:min(len(data), maxStructured/2-len(o.head))]...)
-	if o.tail = append(o.tail, data...); o.file == nil && o.fileErr == nil && (o.size > MaxBytes || o.lines() > MaxLines) {
+	o.tail = append(o.tail, data...)
+	if o.file == nil && o.fileErr == nil && (o.size > MaxBytes || o.lines() > MaxLines) {
 		o.file, o.fileErr = os.CreateTemp("", "pi-bash-*.log")
 		o.save(o.tail)
 	} else {
@@ -70,7 +72,7 @@ func (o *output) close() {
 		o.fileErr = err
 	}
 	if o.fileErr != nil {
-		_ = os.Remove(o.file.Name()) // nobody is told of a partial file
+		_ = os.Remove(o.file.Name()) // the file's name is never reported, so the partial file is useless
 	}
 }
 
@@ -81,7 +83,8 @@ func (o *output) snapshot() (t Truncation, details *api.Object) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	t, details = Tail(o.lastBytes(2*MaxBytes), MaxLines, MaxBytes), api.NewObject(2)
-	if t.TotalLines, t.TotalBytes = o.lines(), o.size; t.Truncated {
+	t.TotalLines, t.TotalBytes = o.lines(), o.size
+	if t.Truncated {
 		o.nameFile(details.Set("truncation", api.MustEncode(t)), "fullOutputPath", "fullOutputError")
 	}
 	return t, details
@@ -133,9 +136,11 @@ func (o *output) summary() (text string, details *api.Object) {
 		return t.Content, nil
 	}
 	first := t.TotalLines - t.OutputLines + 1
-	shown, rest := fmt.Sprintf("lines %d-%d of %[2]d", first, t.TotalLines), "Full output: "+details.Text("fullOutputPath")
+	shown := fmt.Sprintf("lines %d-%d of %[2]d", first, t.TotalLines)
+	rest := "Full output: " + details.Text("fullOutputPath")
 	if t.LastLinePartial {
-		shown = fmt.Sprintf("last %s of line %d (line is %s)", FormatSize(float64(t.OutputBytes)), first, FormatSize(float64(o.lastLine)))
+		shown = fmt.Sprintf("last %s of line %d (line is %s)", FormatSize(float64(t.OutputBytes)), first,
+			FormatSize(float64(o.lastLine)))
 	} else if t.By == "bytes" {
 		shown += fmt.Sprintf(" (%s limit)", FormatSize(MaxBytes))
 	}
@@ -151,7 +156,8 @@ func (o *output) structured() *api.Object {
 		return api.ObjectOf("output", string(o.tail), "truncated", false)
 	}
 	head, tail := strings.ToValidUTF8(string(o.head), ""), o.lastBytes(maxStructured/2)
-	result := api.ObjectOf("output", fmt.Sprintf("%s\n\n[... %d bytes omitted ...]\n\n%s", head, o.size-len(head)-len(tail), tail), "truncated", true)
+	result := api.ObjectOf("output", fmt.Sprintf("%s\n\n[... %d bytes omitted ...]\n\n%s", head,
+		o.size-len(head)-len(tail), tail), "truncated", true)
 	o.nameFile(result, "full_output_path", "full_output_error")
 	return result
 }

@@ -62,7 +62,8 @@ func (t *Turn) Done() {
 			t.Wait(context.Background())
 			queues.Lock()
 			defer queues.Unlock()
-			if close(t.finished); queues.last[t.file] == t {
+			close(t.finished)
+			if queues.last[t.file] == t {
 				delete(queues.last, t.file)
 			}
 		}()

@@ -21,8 +21,9 @@ func readTool() Tool {
 	image.Object("properties").Object("type").Set("const", "image")
 	return Tool{
 		Name: "read",
-		Description: fmt.Sprintf("Show a text file, or attach a JPEG, PNG, GIF, WebP or BMP image. One call shows at most %d lines "+
-			"and %dKB of text, and then names the offset at which to go on.", MaxLines, MaxBytes>>10),
+		Description: fmt.Sprintf(
+			"Show a text file, or attach a JPEG, PNG, GIF, WebP or BMP image. One call shows at most %d lines "+
+				"and %dKB of text, and then names the offset at which to go on.", MaxLines, MaxBytes>>10),
 		Snippet:    "Show a text file or an image",
 		Guidelines: []string{"To look at a file, call read and not a shell command."},
 		Parameters: objectSchema(
@@ -51,7 +52,8 @@ func read(ctx context.Context, call Call) (*api.Object, error) {
 	}
 
 	first := max(call.number("offset", 1), 1)
-	shown, err := readLines(ctx, unicode.UTF8.NewDecoder().Reader(source), first, max(call.number("limit", math.MaxInt32/2), 0))
+	shown, err := readLines(ctx, unicode.UTF8.NewDecoder().Reader(source), first,
+		max(call.number("limit", math.MaxInt32/2), 0))
 	if err != nil {
 		return nil, err
 	} else if first > shown.fileLines {
@@ -101,7 +103,8 @@ func (x *excerpt) add(piece []byte, index int, isLast bool) {
 	if x.start.Len() <= MaxBytes+1 {
 		x.start.Write(piece)
 	}
-	if x.lines, x.size = index+1, x.size+len(piece); len(piece) > 0 {
+	x.lines, x.size = index+1, x.size+len(piece)
+	if len(piece) > 0 {
 		x.endsInNewline = piece[len(piece)-1] == '\n'
 	}
 }
@@ -110,11 +113,13 @@ func (x *excerpt) describe(first int, path string) (text string, details *api.Ob
 	t := Head(x.start.String(), MaxLines, MaxBytes)
 	if !t.Truncated {
 		if next := first + x.lines; next <= x.fileLines {
-			return fmt.Sprintf("%s\n\n[%d more lines in file. Use offset=%d to continue.]", t.Content, x.fileLines-next+1, next), nil
+			return fmt.Sprintf("%s\n\n[%d more lines in file. Use offset=%d to continue.]", t.Content,
+				x.fileLines-next+1, next), nil
 		}
 		return t.Content, nil
 	}
-	if t.TotalLines, t.TotalBytes = x.lines, x.size; x.endsInNewline {
+	t.TotalLines, t.TotalBytes = x.lines, x.size
+	if x.endsInNewline {
 		t.TotalLines--
 	}
 	details, limit := api.ObjectOf("truncation", t), ""
@@ -125,7 +130,8 @@ func (x *excerpt) describe(first int, path string) (text string, details *api.Ob
 		limit = fmt.Sprintf(" (%s limit)", FormatSize(MaxBytes))
 	}
 	next := first + t.OutputLines
-	return fmt.Sprintf("%s\n\n[Showing lines %d-%d of %d%s. Use offset=%d to continue.]", t.Content, first, next-1, x.fileLines, limit, next), details
+	return fmt.Sprintf("%s\n\n[Showing lines %d-%d of %d%s. Use offset=%d to continue.]", t.Content, first, next-1,
+		x.fileLines, limit, next), details
 }
 
 // shellWord quotes text if a shell would take any of it for syntax.

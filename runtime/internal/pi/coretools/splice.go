@@ -54,9 +54,11 @@ func locate(text string, edits []change) ([]splice, error) {
 			count = max(count, strings.Count(loose, looseOld))
 		}
 		if count == 0 {
-			return nil, fmt.Errorf("the oldText of edits[%d] is not in it; quote the file exactly, with its spaces and line breaks", i)
+			return nil, fmt.Errorf(
+				"the oldText of edits[%d] is not in it; quote the file exactly, with its spaces and line breaks", i)
 		} else if count > 1 {
-			return nil, fmt.Errorf("the oldText of edits[%d] is in it %d times; quote more of what surrounds the one you mean", i, count)
+			return nil, fmt.Errorf(
+				"the oldText of edits[%d] is in it %d times; quote more of what surrounds the one you mean", i, count)
 		}
 		start := strings.Index(searched, old)
 		splices[i] = splice{i, start, start + len(old), e.replacement}
@@ -64,7 +66,8 @@ func locate(text string, edits []change) ([]splice, error) {
 	slices.SortFunc(splices, func(a, b splice) int { return cmp.Compare(a.start, b.start) })
 	for i := 1; i < len(splices); i++ {
 		if splices[i].start < splices[i-1].end {
-			return nil, fmt.Errorf("edits[%d] and edits[%d] overlap; make one edit of them", splices[i-1].edit, splices[i].edit)
+			return nil, fmt.Errorf("edits[%d] and edits[%d] overlap; make one edit of them", splices[i-1].edit,
+				splices[i].edit)
 		}
 	}
 	if inexact {
@@ -100,7 +103,10 @@ func byWholeLines(text, loose string, splices []splice) []splice {
 			last = lineAt(s.end - 1)
 			group = append(group, splice{s.edit, s.start - looseStarts[first], s.end - looseStarts[first], s.text})
 		}
-		whole = append(whole, splice{start: starts[first], end: starts[last+1], text: apply(loose[looseStarts[first]:looseStarts[last+1]], group)})
+		whole = append(whole, splice{
+			start: starts[first], end: starts[last+1],
+			text: apply(loose[looseStarts[first]:looseStarts[last+1]], group),
+		})
 	}
 	return whole
 }
@@ -110,7 +116,8 @@ func withLineEndings(text string, splices []splice) []splice {
 	at, plainAt := 0, 0
 	seek := func(offset int) int {
 		for ; plainAt < offset; plainAt++ {
-			if at++; text[at-1] == '\r' && strings.HasPrefix(text[at:], "\n") {
+			at++
+			if text[at-1] == '\r' && strings.HasPrefix(text[at:], "\n") {
 				at++
 			}
 		}

@@ -45,8 +45,9 @@ func countLines(text string) int {
 func measure(text string, maxLines, maxBytes int) Truncation {
 	lines := countLines(text)
 	t := Truncation{
-		Content: text, By: api.Null, TotalLines: lines, TotalBytes: len(text), OutputLines: lines, OutputBytes: len(text),
-		MaxLines: maxLines, MaxBytes: maxBytes,
+		Content: text, By: api.Null, TotalLines: lines, TotalBytes: len(text), OutputLines: lines,
+		OutputBytes: len(text),
+		MaxLines:    maxLines, MaxBytes: maxBytes,
 	}
 	if lines > maxLines || len(text) > maxBytes {
 		t.Content, t.Truncated, t.By, t.OutputLines, t.OutputBytes = "", true, "lines", 0, 0
@@ -94,7 +95,8 @@ func Tail(text string, maxLines, maxBytes int) Truncation {
 		}
 		t.Content, t.OutputLines, end = text[start:], t.OutputLines+1, start-1
 	}
-	if t.OutputBytes = len(t.Content); t.OutputLines >= maxLines {
+	t.OutputBytes = len(t.Content)
+	if t.OutputLines >= maxLines {
 		t.By = "lines"
 	}
 	return t
@@ -112,7 +114,8 @@ func lastBytes(text string, n int) string {
 // ShortenLine cuts a line to limit UTF-16 units, and marks the cut.
 func ShortenLine(line string, limit int) (shortened string, wasCut bool) {
 	for i, r := range line {
-		if limit -= utf16.RuneLen(r); limit < 0 {
+		limit -= utf16.RuneLen(r)
+		if limit < 0 {
 			return line[:i] + "... [truncated]", true
 		}
 	}

@@ -19,8 +19,11 @@ func InContext(branch []*api.Object) []*api.Object {
 		}
 		var kept []*api.Object
 		firstKept := compaction.Text("firstKeptEntryId")
-		if first := slices.IndexFunc(branch[:i], func(e *api.Object) bool { return e.Text("id") == firstKept }); first >= 0 {
-			kept = slices.DeleteFunc(slices.Clone(branch[first:i]), func(e *api.Object) bool { return roleOf(e) == "system" })
+		first := slices.IndexFunc(branch[:i], func(e *api.Object) bool { return e.Text("id") == firstKept })
+		if first >= 0 {
+			kept = slices.DeleteFunc(slices.Clone(branch[first:i]), func(e *api.Object) bool {
+				return roleOf(e) == "system"
+			})
 		}
 		return slices.Concat(branch[i:i+1], kept, branch[i+1:])
 	}
@@ -92,7 +95,8 @@ func Project(visible []*api.Object) []Projected {
 	for i, entry := range visible {
 		projected[i] = Projected{SourceEntry: entry, Messages: []*api.Object{}}
 		edit := edits[entry.Text("id")]
-		if edit == api.Null || i > 0 && entry.Text("type") == "compaction" { // the last compaction stands for the earlier ones
+		// The last compaction stands for the earlier ones.
+		if edit == api.Null || i > 0 && entry.Text("type") == "compaction" {
 			continue
 		}
 		for _, m := range Messages(entry) {

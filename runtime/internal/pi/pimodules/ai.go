@@ -37,10 +37,12 @@ func aiNative(e engine.Host) any {
 		},
 		"complete": func(model, conversation, options goja.Value) goja.Value {
 			if lender() == nil {
-				e.Check(api.Errorf(api.NotSupported, "a model can be asked only from a handler, tool or command, where there is a session"))
+				e.Check(api.Errorf(api.NotSupported,
+					"a model can be asked only from a handler, tool or command, where there is a session"))
 			}
 			settings, _ := e.FromJS(options).(api.Ref)
-			task, err := lender().Complete(copyObject(e, model, "the model"), copyObject(e, conversation, "the context"), settings)
+			task, err := lender().Complete(copyObject(e, model, "the model"),
+				copyObject(e, conversation, "the context"), settings)
 			answer, err := surface.ReplyLater(task, err, surface.Reply)
 			e.Check(err)
 			return e.ToJS(answer)

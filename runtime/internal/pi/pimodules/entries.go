@@ -38,7 +38,8 @@ type borrowed struct {
 func (b borrowed) branch(list *goja.Object) []*api.Object {
 	branch := make([]*api.Object, list.Get("length").ToInteger())
 	for i := range branch {
-		branch[i] = b.copy(list.Get(strconv.Itoa(i)).ToObject(b.host.Runtime()), "message", "systemMessage", "replacement")
+		branch[i] = b.copy(list.Get(strconv.Itoa(i)).ToObject(b.host.Runtime()), "message", "systemMessage",
+			"replacement")
 	}
 	return branch
 }
@@ -72,7 +73,8 @@ func (b borrowed) giveBack(v api.Value) goja.Value {
 		}
 		made := b.host.Runtime().NewObject()
 		for key, field := range v.All() {
-			b.host.Check(made.DefineDataProperty(key, b.giveBack(field), goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_TRUE))
+			b.host.Check(made.DefineDataProperty(key, b.giveBack(field), goja.FLAG_TRUE, goja.FLAG_TRUE,
+				goja.FLAG_TRUE))
 		}
 		return made
 	}

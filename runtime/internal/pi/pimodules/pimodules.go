@@ -47,7 +47,8 @@ func addInert(e engine.Host, file string, module *goja.Object) {
 	specifier := strings.TrimSuffix(strings.TrimPrefix(file, "js/"), ".ts")
 	for _, name := range stubs.Dialect().Modules[specifier].Inert {
 		engine.DefineLazy(e, module, name, true, func() goja.Value {
-			return engine.CallMethod(e, e.Require(inertModule).(*goja.Object), "standIn", e.ToJS(name), e.ToJS(specifier))
+			return engine.CallMethod(e, e.Require(inertModule).(*goja.Object), "standIn", e.ToJS(name),
+				e.ToJS(specifier))
 		})
 	}
 }

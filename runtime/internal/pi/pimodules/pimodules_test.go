@@ -49,7 +49,8 @@ func TestExportsAreThoseOfTheSpec(t *testing.T) {
 	declared := maps.Clone(stubs.Dialect().Modules)
 	for name, module := range platform.Modules() {
 		if strings.Contains(name, "typebox") {
-			declared[name] = surface.Module{Aliases: module.Aliases, Exports: module.Exports} // it does not list what it lacks
+			// It does not list what it lacks.
+			declared[name] = surface.Module{Aliases: module.Aliases, Exports: module.Exports}
 		}
 	}
 	e := newEngine(t)
@@ -122,15 +123,27 @@ func TestWhatPiCannotRecord(t *testing.T) {
 	}{
 		{name: "mention", want: `["function","Text"]`},
 		{name: "subclass", want: `[true,true,"mine",[],""]`, reported: "stub_symbol Container"},
-		{name: "results", want: `["",[],0,false]`, reported: "stub_symbol createAgentSession,stub_symbol isViewportTUI"},
+		{
+			name: "results", want: `["",[],0,false]`,
+			reported: "stub_symbol createAgentSession,stub_symbol isViewportTUI",
+		},
 		{name: "statics", want: `""`, reported: "stub_symbol SessionManager"},
 		{name: "catalogue", want: `[["p"],"echo",null]`},
-		{name: "catalogue", noSession: true, want: `[[],null,null]`, reported: "stub_symbol getProviders,stub_symbol getModel,stub_symbol getModel"},
+		{
+			name: "catalogue", noSession: true, want: `[[],null,null]`,
+			reported: "stub_symbol getProviders,stub_symbol getModel,stub_symbol getModel",
+		},
 		{name: "complete", want: `["stop","hi"]`},
 		{name: "complete", noSession: true, want: `["error",null]`},
-		{name: "stream", want: `"start text_start text_delta:hi text_end toolcall_start toolcall_delta:{} toolcall_end done"`},
+		{
+			name: "stream",
+			want: `"start text_start text_delta:hi text_end toolcall_start toolcall_delta:{} toolcall_end done"`,
+		},
 		{name: "lackingBuilder", want: `"Script from typebox is not built in"`, reported: "unsupported_api Script"},
-		{name: "lackingNamespace", want: `"ExtendsResult from typebox is not built in"`, reported: "unsupported_api ExtendsResult"},
+		{
+			name: "lackingNamespace", want: `"ExtendsResult from typebox is not built in"`,
+			reported: "unsupported_api ExtendsResult",
+		},
 		{name: "olderCompiler", want: `[true,false,"/n","x"]`},
 		{name: "version", want: fmt.Sprintf(`[%q,%[1]q]`, stubs.Dialect().Upstream)},
 	} {

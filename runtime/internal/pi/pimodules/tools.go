@@ -40,7 +40,8 @@ func toolsNative(e engine.Host) any {
 		"isIgnored": coretools.Ignored,
 		"describe": func(name string) goja.Value {
 			t := named(name)
-			described := api.ObjectOf("description", t.Description, "promptSnippet", t.Snippet, "parameters", t.Parameters)
+			described := api.ObjectOf("description", t.Description, "promptSnippet", t.Snippet,
+				"parameters", t.Parameters)
 			if t.Guidelines != nil {
 				described.Set("promptGuidelines", api.MustEncode(t.Guidelines))
 			}
@@ -48,14 +49,18 @@ func toolsNative(e engine.Host) any {
 				described.Set("outputSchema", t.Output)
 			}
 			if t.Prepare != nil {
-				described.Set("prepareArguments", e.FromJS(e.Runtime().ToValue(func(input goja.Value) goja.Value { return e.ToJS(t.Prepare(copyValue(e, input))) })))
+				described.Set("prepareArguments", e.FromJS(e.Runtime().ToValue(func(input goja.Value) goja.Value {
+					return e.ToJS(t.Prepare(copyValue(e, input)))
+				})))
 			}
 			return e.ToJS(described)
 		},
 		"run": func(name string, request, signal, update goja.Value, operations *goja.Object) goja.Value {
 			return runTool(e, named(name), request, signal, update, operations)
 		},
-		"exec":    func(request, signal, onData goja.Value) goja.Value { return runCommand(e, request, signal, onData) },
+		"exec": func(request, signal, onData goja.Value) goja.Value {
+			return runCommand(e, request, signal, onData)
+		},
 		"enqueue": func(path string) goja.Value { return enqueue(e, path) },
 		"imageType": func(path string) goja.Value {
 			return e.ToJS(api.Task[api.Value](func(ctx context.Context) (api.Value, error) {
@@ -83,14 +88,15 @@ func lifetime(e engine.Host, signal goja.Value) (ctx context.Context, release fu
 		})
 	}
 	target, _ := e.FromJS(signal).(api.Ref)
-	ctx, unlisten := engine.WithSignal(e, parent, target)
+	ctx, unlisten := engine.WithSignal(parent, e, target)
 	return ctx, func() { stop(); unlisten(); cancel() }
 }
 
 func runTool(e engine.Host, tool coretools.Tool, data, signal, update goja.Value, operations *goja.Object) goja.Value {
 	var request toolRequest
 	e.Check(api.Decode(e.FromJS(data), &request))
-	call, resume := coretools.Call{Dir: request.Cwd, Input: request.Input, Model: request.Model, KeepImages: request.KeepImages}, e.Resumer()
+	call := coretools.Call{Dir: request.Cwd, Input: request.Input, Model: request.Model, KeepImages: request.KeepImages}
+	resume := e.Resumer()
 	if _, wanted := goja.AssertFunction(update); wanted {
 		call.Update = func(partial *api.Object) { resume(func() { e.Call(update, e.ToJS(partial)) }) }
 	}
@@ -144,7 +150,9 @@ func runCommand(e engine.Host, data, signal, onData goja.Value) goja.Value {
 
 // endings names for JavaScript the ways in which a command ends without an exit code.
 func endings() map[string]error {
-	return map[string]error{"aborted": coretools.ErrAborted, "timeout": coretools.ErrTimedOut, "unknown": coretools.ErrNoExitCode}
+	return map[string]error{
+		"aborted": coretools.ErrAborted, "timeout": coretools.ErrTimedOut, "unknown": coretools.ErrNoExitCode,
+	}
 }
 
 type writerFunc func([]byte)

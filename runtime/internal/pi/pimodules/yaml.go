@@ -41,7 +41,8 @@ type yamlReader struct {
 }
 
 func (r *yamlReader) read(node ast.Node, depth int) (value api.Value, err error) {
-	if r.values++; r.values > maxYAMLValues || depth > api.MaxDepth {
+	r.values++
+	if r.values > maxYAMLValues || depth > api.MaxDepth {
 		return nil, errors.New("the front matter nests too deeply, or repeats too much through aliases")
 	}
 	switch node := node.(type) {
@@ -66,9 +67,11 @@ func (r *yamlReader) read(node ast.Node, depth int) (value api.Value, err error)
 		if target, isKnown := r.anchors[node.Value.String()]; isKnown {
 			return r.read(target, depth+1)
 		}
-		return nil, fmt.Errorf("line %d: %s names no anchor; put quotes around a text that starts with *", node.Start.Position.Line, node)
+		return nil, fmt.Errorf("line %d: %s names no anchor; put quotes around a text that starts with *",
+			node.Start.Position.Line, node)
 	case *ast.TagNode:
-		if scalar, isScalar := node.Value.(ast.ScalarNode); isScalar && node.Start.Value == "!!str" && scalar.Type() != ast.LiteralType {
+		if scalar, isScalar := node.Value.(ast.ScalarNode); isScalar && node.Start.Value == "!!str" &&
+			scalar.Type() != ast.LiteralType {
 			return scalar.GetToken().Value, nil
 		}
 		return r.read(node.Value, depth+1)
@@ -104,7 +107,8 @@ func (r *yamlReader) readPairs(pairs []*ast.MappingValueNode, depth int) (api.Va
 }
 
 var yamlNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:([-+]?(?:\.\d+|\d+\.?\d*)(?:[eE][-+]?\d+)?)|(0o[0-7]+|0x[0-9a-fA-F]+)|([-+]?)\.(?:inf|Inf|INF))$`)
+	return regexp.MustCompile(
+		`^(?:([-+]?(?:\.\d+|\d+\.?\d*)(?:[eE][-+]?\d+)?)|(0o[0-7]+|0x[0-9a-fA-F]+)|([-+]?)\.(?:inf|Inf|INF))$`)
 })
 
 func plainScalar(text string) api.Value {

@@ -24,7 +24,9 @@ func TestFrontMatterHasLimits(t *testing.T) {
 }
 
 func FuzzParseYAML(f *testing.F) {
-	for _, seed := range []string{"a: &x [1, {b: !!str 2}]\nc: *x\n? [k]\n: |\n  v\n", "- !!binary\n- &y\n- <<: 0x1f", "%YAML 1.2\n---\n"} {
+	for _, seed := range []string{
+		"a: &x [1, {b: !!str 2}]\nc: *x\n? [k]\n: |\n  v\n", "- !!binary\n- &y\n- <<: 0x1f", "%YAML 1.2\n---\n",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {

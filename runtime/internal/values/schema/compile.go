@@ -64,7 +64,9 @@ func (c *compiler) compile(v api.Value, at string, resource api.Value) *node {
 	} else if n := c.compiled[object]; n != nil {
 		return n
 	}
-	n := &node{limits: map[string]float64{}, dependentRequired: map[string][]string{}, dependentSchemas: map[string]*node{}}
+	n := &node{
+		limits: map[string]float64{}, dependentRequired: map[string][]string{}, dependentSchemas: map[string]*node{},
+	}
 	c.compiled[object] = n
 	if object.Text("$id") != "" {
 		resource = object
@@ -91,11 +93,14 @@ func (c *compiler) applicator(n *node, object *api.Object, keyword, at string, r
 		}
 	}
 	single := map[string]**node{
-		"not": &n.not, "if": &n.condition, "then": &n.then, "else": &n.otherwise, "items": &n.rest, "contains": &n.contains,
+		"not": &n.not, "if": &n.condition, "then": &n.then, "else": &n.otherwise, "items": &n.rest,
+		"contains":             &n.contains,
 		"additionalProperties": &n.additional, "propertyNames": &n.propertyNames,
 		"unevaluatedProperties": &n.unevaluatedProperties, "unevaluatedItems": &n.unevaluatedItems,
 	}[keyword]
-	several := map[string]*[]*node{"allOf": &n.allOf, "anyOf": &n.anyOf, "oneOf": &n.oneOf, "prefixItems": &n.leading}[keyword]
+	several := map[string]*[]*node{
+		"allOf": &n.allOf, "anyOf": &n.anyOf, "oneOf": &n.oneOf, "prefixItems": &n.leading,
+	}[keyword]
 	switch {
 	case single != nil:
 		*single = c.compile(argument, at, resource)
@@ -108,7 +113,9 @@ func (c *compiler) applicator(n *node, object *api.Object, keyword, at string, r
 		if reference, isText := argument.(string); c.expect(isText, at, "a string") {
 			n.ref = c.resolve(reference, at, resource)
 		}
-	case slices.Contains([]string{"properties", "patternProperties", "dependencies", "dependentSchemas", "dependentRequired"}, keyword):
+	case slices.Contains([]string{
+		"properties", "patternProperties", "dependencies", "dependentSchemas", "dependentRequired",
+	}, keyword):
 		members, isObject := argument.(*api.Object)
 		c.expect(isObject, at, "an object")
 		for name, member := range members.All() {
@@ -128,7 +135,8 @@ func (c *compiler) member(n *node, keyword, name string, member api.Value, at st
 		}
 		n.properties[name] = c.compile(member, at, resource)
 	case keyword == "patternProperties":
-		n.patternProperties = append(n.patternProperties, patterned{c.pattern(name, at), c.compile(member, at, resource)})
+		n.patternProperties = append(n.patternProperties,
+			patterned{c.pattern(name, at), c.compile(member, at, resource)})
 	case keyword == "dependentRequired" || keyword == "dependencies" && isList:
 		n.dependentRequired[name] = c.texts(member, at)
 	default:
@@ -149,7 +157,8 @@ func (c *compiler) assertion(n *node, keyword string, argument api.Value, at str
 			n.types = c.texts(argument, at)
 		}
 		for _, kind := range n.types {
-			c.expect(slices.Contains([]string{"array", "boolean", "integer", "null", "number", "object", "string"}, kind), at, "a JSON type")
+			c.expect(slices.Contains([]string{"array", "boolean", "integer", "null", "number", "object", "string"},
+				kind), at, "a JSON type")
 		}
 	case "const":
 		n.constant = []api.Value{argument}
@@ -168,7 +177,8 @@ func (c *compiler) assertion(n *node, keyword string, argument api.Value, at str
 		if c.expect(isText, at, "a string") {
 			n.pattern = c.pattern(text, at)
 		}
-	case "maxContains", "maxItems", "maxLength", "maxProperties", "minContains", "minItems", "minLength", "minProperties":
+	case "maxContains", "maxItems", "maxLength", "maxProperties", "minContains", "minItems", "minLength",
+		"minProperties":
 		if c.expect(isNumber && number >= 0 && number == math.Trunc(number), at, "a count") {
 			n.limits[keyword] = number
 		}

@@ -45,7 +45,8 @@ func HasFormat(text, format string) bool {
 		return HasFormat("2000-01-01T"+text, "date-time")
 	case "date-time": // Go refuses a leap second, and allows a comma and an hour of one digit
 		text = strings.Replace(strings.ToUpper(text), ":59:60", ":59:59", 1)
-		return strings.Index(text, ":") == len("2006-01-02T15") && !strings.Contains(text, ",") && parsed(time.Parse(time.RFC3339, text))
+		return strings.Index(text, ":") == len("2006-01-02T15") && !strings.Contains(text, ",") &&
+			parsed(time.Parse(time.RFC3339, text))
 	case "email", "hostname":
 		return isASCII() && len(text) <= 254 && HasFormat(text, "idn-"+format)
 	case "idn-email":
@@ -58,7 +59,8 @@ func HasFormat(text, format string) bool {
 		return isASCII() && HasFormat(text, "i"+format[1:])
 	case "iri", "iri-reference", "url":
 		address, err := url.Parse(text)
-		return err == nil && (address.IsAbs() || format == "iri-reference") && (format == "url" || !strings.ContainsAny(text, " \"<>\\^`{|}"))
+		return err == nil && (address.IsAbs() || format == "iri-reference") &&
+			(format == "url" || !strings.ContainsAny(text, " \"<>\\^`{|}"))
 	case "regex":
 		return parsed(compilePattern(text))
 	}

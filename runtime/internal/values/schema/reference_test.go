@@ -41,7 +41,9 @@ func TestVerdictsAreThoseOfACompleteValidator(t *testing.T) {
 	scalars := []string{`1`, `1`, `0.3`, `2`, `0.25`, `"a"`, `"😀"`, `"ab"`, `null`, `true`}
 	refused := 0
 	for range 600 {
-		body := randomText(random, parts, 3, []string{"true", "false", `{"type":"number"}`}, func(c []string) string { return "{" + strings.Join(c, ",") + "}" })
+		body := randomText(random, parts, 3, []string{"true", "false", `{"type":"number"}`}, func(c []string) string {
+			return "{" + strings.Join(c, ",") + "}"
+		})
 		document := `{"$defs":{"d":{"properties":{"a":{"const":1}}},"t":{"$anchor":"tree","maxItems":2,"items":{"$ref":"#tree"}}},"allOf":[` + body + `]}`
 		ours, err := schema.Compile(parse(t, document))
 		if err != nil {

@@ -84,7 +84,8 @@ func parseNumber(text string) (float64, bool) {
 	} else if len(text) > 2 && slices.Contains([]string{"0x", "0o", "0b"}, text[:2]) {
 		integer, err := strconv.ParseUint(text, 0, 64)
 		return float64(integer), err == nil
-	} else if number, err := strconv.ParseFloat(text, 64); err == nil && !strings.ContainsAny(text, "xn") { // no hex float, inf or nan
+	} else if number, err := strconv.ParseFloat(text, 64); err == nil && !strings.ContainsAny(text, "xn") {
+		// No hex float, inf or nan.
 		return number, true
 	}
 	return 0, false

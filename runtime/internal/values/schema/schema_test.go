@@ -31,9 +31,11 @@ func compile(t *testing.T, text string) *schema.Schema {
 }
 
 func TestProblemsNameTheirPlaces(t *testing.T) {
-	s := compile(t, `{"required": ["id"], "properties": {"rows": {"items": {"properties": {"n": {"type": "number"}}}}}}`)
+	s := compile(t,
+		`{"required": ["id"], "properties": {"rows": {"items": {"properties": {"n": {"type": "number"}}}}}}`)
 	problems := s.Check(parse(t, `{"rows": [{"n": 1}, {"n": "x"}]}`))
-	if len(problems) != 2 || !strings.HasPrefix(problems[0], "root: ") || !strings.HasPrefix(problems[1], "rows.1.n: ") {
+	if len(problems) != 2 || !strings.HasPrefix(problems[0], "root: ") ||
+		!strings.HasPrefix(problems[1], "rows.1.n: ") {
 		t.Errorf("got %q", problems)
 	}
 }
@@ -58,7 +60,8 @@ func TestCoercionOfARecursiveUnionEnds(t *testing.T) {
 
 func FuzzCoerce(f *testing.F) {
 	f.Add(`{"properties": {"a": {"type": "array", "items": [{"enum": [1]}]}}, "required": 3}`, `{"a": ["1"]}`)
-	f.Add(`{"$defs": {"a": {"$id": "a", "type": ["integer", "x"]}}, "anyOf": [{"$ref": "a"}, {"$ref": "#/b/0"}]}`, `"2"`)
+	f.Add(`{"$defs": {"a": {"$id": "a", "type": ["integer", "x"]}}, "anyOf": [{"$ref": "a"}, {"$ref": "#/b/0"}]}`,
+		`"2"`)
 	f.Add(`{"enum": [[1], {"a": 1}], "const": {}}`, `1`)
 	f.Fuzz(func(t *testing.T, document, arguments string) {
 		source, sourceErr := api.ParseJSON([]byte(document))

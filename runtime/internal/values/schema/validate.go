@@ -72,7 +72,8 @@ func (r *verdict) include(problems []problem) {
 }
 
 func (r *verdict) adopt(other verdict) {
-	if r.include(other.problems); other.problems == nil {
+	r.include(other.problems)
+	if other.problems == nil {
 		r.evaluated = append(r.evaluated, other.evaluated...)
 	}
 }
@@ -87,7 +88,8 @@ func (w *walk) check(n *node, v api.Value, at *place) verdict {
 	case !w.enter() || n == nil:
 	case n.never:
 		r.fail("not allowed")
-	case n.types != nil && !slices.Contains(n.types, kind) && (kind != "number" || number != math.Trunc(number) || !slices.Contains(n.types, "integer")):
+	case n.types != nil && !slices.Contains(n.types, kind) &&
+		(kind != "number" || number != math.Trunc(number) || !slices.Contains(n.types, "integer")):
 		r.fail("got %s, want %s", kind, strings.Join(n.types, " or "))
 	default:
 		r.members(n.constant, v)

@@ -136,7 +136,10 @@ func (m *Mask) Error(err error) error {
 	if known, ok := errors.AsType[*api.Error](err); ok {
 		original.Code, original.Name, original.Stack = known.Code, known.Name, known.Stack
 	}
-	masked := api.Error{Code: original.Code, Name: m.Text(original.Name), Message: m.Text(original.Message), Stack: m.Text(original.Stack)}
+	masked := api.Error{
+		Code: original.Code, Name: m.Text(original.Name), Message: m.Text(original.Message),
+		Stack: m.Text(original.Stack),
+	}
 	if masked == original {
 		return err
 	}

@@ -150,7 +150,8 @@ func (b *Broker) show(t *Ticket) {
 	if t.ctx.Err() != nil {
 		return // an answer after the withdrawal counts for nothing
 	}
-	if t.err = err; response.Cancelled == nil || !*response.Cancelled {
+	t.err = err
+	if response.Cancelled == nil || !*response.Cancelled {
 		t.answer = response.Value
 	}
 	b.tickets = slices.DeleteFunc(b.tickets, func(other *Ticket) bool { return other == t })

@@ -94,7 +94,8 @@ func (q *Queue) drain() {
 func (q *Queue) next() func() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.draining = len(q.jobs) > 0; !q.draining {
+	q.draining = len(q.jobs) > 0
+	if !q.draining {
 		q.jobs = nil
 		return nil
 	}

@@ -4,7 +4,9 @@ export default function (pi) {
     const notes = ctx.sessionManager.getBranch().filter((entry) => entry.customType === "note");
     ctx.ui.notify(`notes ${notes.length}`);
   });
-  pi.on("input", (event) => (event.text === "skip" ? { action: "handled" } : { action: "transform", text: event.text.toUpperCase() }));
+  pi.on("input", (event) =>
+    event.text === "skip" ? { action: "handled" } : { action: "transform", text: event.text.toUpperCase() },
+  );
   pi.on("before_agent_start", (event) => {
     event.systemPromptOptions.sections.tools = `Use ${event.systemPromptOptions.selectedTools}.`;
     return { message: { customType: "hint", content: "a hint", display: false } };
@@ -19,6 +21,7 @@ export default function (pi) {
   pi.registerTool({
     name: "read",
     parameters: { type: "object" },
-    execute: async (_id, _input, _signal, _update, ctx) => (await ctx.executeTool("write", { path: "a.txt", content: "original" })).result,
+    execute: async (_id, _input, _signal, _update, ctx) =>
+      (await ctx.executeTool("write", { path: "a.txt", content: "original" })).result,
   });
 }

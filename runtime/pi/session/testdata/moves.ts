@@ -2,7 +2,8 @@ import { complete } from "@earendil-works/pi-ai";
 
 export default function (pi) {
   const command = (name, handler) => pi.registerCommand(name, { handler });
-  const notes = (ctx) => ctx.sessionManager.getBranch().flatMap((entry) => (entry.type === "custom" ? [entry.data] : []));
+  const notes = (ctx) =>
+    ctx.sessionManager.getBranch().flatMap((entry) => (entry.type === "custom" ? [entry.data] : []));
   const send = (content, options) => pi.sendMessage({ customType: "test", content, display: false }, options);
   const question = (content) => ({ messages: [{ role: "user", content, timestamp: 0 }] });
 
@@ -30,7 +31,10 @@ export default function (pi) {
 
   command("rewind", (args, ctx) => {
     const { to, ...options } = JSON.parse(args);
-    return ctx.navigateTree(ctx.sessionManager.getEntries().filter((entry) => entry.type === "message")[to].id, options);
+    return ctx.navigateTree(
+      ctx.sessionManager.getEntries().filter((entry) => entry.type === "message")[to].id,
+      options,
+    );
   });
   pi.on("session_before_tree", ({ preparation }, ctx) => {
     ctx.ui.notify(`leaving ${preparation.entriesToSummarize.length}`);
@@ -42,7 +46,10 @@ export default function (pi) {
   );
 
   command("ask", async (text, ctx) => {
-    for (const answer of [await complete(ctx.model, question(text)), await ctx.modelRegistry.complete(ctx.model, question(text))]) {
+    for (const answer of [
+      await complete(ctx.model, question(text)),
+      await ctx.modelRegistry.complete(ctx.model, question(text)),
+    ]) {
       ctx.ui.notify(answer.errorMessage ? answer.stopReason : answer.content[0].text);
     }
   });

@@ -7,7 +7,9 @@ const events = `session_start session_shutdown session_info_changed before_agent
 export default function (pi) {
   for (const name of events.split(/\s+/)) {
     pi.on(name, (event, ctx) => {
-      ctx.ui.notify([name, event.message?.role ?? event.reason ?? "", ctx.isIdle() ? "idle" : ""].filter(Boolean).join(":"));
+      ctx.ui.notify(
+        [name, event.message?.role ?? event.reason ?? "", ctx.isIdle() ? "idle" : ""].filter(Boolean).join(":"),
+      );
     });
   }
   pi.registerTool({
@@ -22,7 +24,9 @@ export default function (pi) {
       return { content: [{ type: "text", text: "secret" }] };
     },
   });
-  pi.on("tool_result", (event) => (event.content[0].text === "secret" ? { content: [{ type: "text", text: "done" }] } : undefined));
+  pi.on("tool_result", (event) =>
+    event.content[0].text === "secret" ? { content: [{ type: "text", text: "done" }] } : undefined,
+  );
   pi.on("context", (event) => ({ messages: event.messages.filter((m) => m.content?.[0]?.text !== "private") }));
 
   let veto = false;
@@ -32,6 +36,10 @@ export default function (pi) {
     handler: async (name, ctx) => (name ? pi.setSessionName(name) : ctx.ui.notify(`named ${pi.getSessionName()}`)),
   });
   pi.registerCommand("say", { handler: async (text) => pi.sendUserMessage(text) });
-  pi.registerCommand("new", { handler: async (_, ctx) => ctx.ui.notify(`cancelled ${(await ctx.newSession()).cancelled}`) });
-  pi.registerCommand("fork", { handler: async (_, ctx) => ctx.ui.notify(`cancelled ${(await ctx.fork("")).cancelled}`) });
+  pi.registerCommand("new", {
+    handler: async (_, ctx) => ctx.ui.notify(`cancelled ${(await ctx.newSession()).cancelled}`),
+  });
+  pi.registerCommand("fork", {
+    handler: async (_, ctx) => ctx.ui.notify(`cancelled ${(await ctx.fork("")).cancelled}`),
+  });
 }

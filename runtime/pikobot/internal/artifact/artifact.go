@@ -27,7 +27,8 @@ const (
 )
 
 var artifactShape = shape.Of(func() *api.Object {
-	return shape.Record("sdk", shape.OneOf(sdkVersion), "id", shape.Is("string"), "version", shape.Text(64).Set("pattern", `^\d+\.\d+\.\d+$`),
+	return shape.Record("sdk", shape.OneOf(sdkVersion), "id", shape.Is("string"),
+		"version", shape.Text(64).Set("pattern", `^\d+\.\d+\.\d+$`),
 		"description", shape.Text(maxDescription), "source", shape.Text(maxSource))
 })
 
@@ -37,7 +38,8 @@ func Parse(v api.Value) (a stubs.Artifact, err error) {
 		err = api.Decode(v, &a)
 	}
 	if err == nil && (units.Len(a.Source) > maxSource || units.Len(a.Description) > maxDescription) {
-		err = api.Errorf(api.InvalidArgument, "invalid module: its source may have %d characters, and its description %d", maxSource, maxDescription)
+		err = api.Errorf(api.InvalidArgument,
+			"invalid module: its source may have %d characters, and its description %d", maxSource, maxDescription)
 	}
 	return a, err
 }
@@ -79,12 +81,15 @@ func check(a stubs.Artifact, provided func(string) bool) error {
 		return api.Errorf(api.InvalidArgument, "%v", err)
 	}
 	imports := esbuild.Plugin{Name: "imports", Setup: func(build esbuild.PluginBuild) {
-		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"}, func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
-			if !provided(args.Path) {
-				return esbuild.OnResolveResult{}, fmt.Errorf("a generated module may import only the Node modules that pikit has, and %q is not one", args.Path)
-			}
-			return esbuild.OnResolveResult{External: true}, nil
-		})
+		build.OnResolve(esbuild.OnResolveOptions{Filter: ".*"},
+			func(args esbuild.OnResolveArgs) (esbuild.OnResolveResult, error) {
+				if !provided(args.Path) {
+					return esbuild.OnResolveResult{}, fmt.Errorf(
+						"a generated module may import only the Node modules that pikit has, and %q is not one",
+						args.Path)
+				}
+				return esbuild.OnResolveResult{External: true}, nil
+			})
 	}}
 	result := esbuild.Build(esbuild.BuildOptions{
 		Stdin:  &esbuild.StdinOptions{Contents: a.Source, Sourcefile: name, Loader: esbuild.LoaderTS},
@@ -93,7 +98,8 @@ func check(a stubs.Artifact, provided func(string) bool) error {
 	})
 	if len(result.Errors) > 0 {
 		first := result.Errors[0]
-		return api.Errorf(api.InvalidArgument, "%s:%d: %s", name, cmp.Or(first.Location, &esbuild.Location{}).Line, first.Text)
+		return api.Errorf(api.InvalidArgument, "%s:%d: %s", name, cmp.Or(first.Location, &esbuild.Location{}).Line,
+			first.Text)
 	}
 	var meta struct {
 		Outputs map[string]struct{ Exports []string }
@@ -101,7 +107,8 @@ func check(a stubs.Artifact, provided func(string) bool) error {
 	if err := json.Unmarshal([]byte(result.Metafile), &meta); err != nil {
 		return err
 	} else if !slices.Contains(meta.Outputs["module.js"].Exports, "default") {
-		return api.Errorf(api.InvalidArgument, "%s has no default export; write export default function (pikobot) { … }", name)
+		return api.Errorf(api.InvalidArgument,
+			"%s has no default export; write export default function (pikobot) { … }", name)
 	}
 	return nil
 }

@@ -20,8 +20,10 @@ func TestCheck(t *testing.T) {
 		`export default () => <b/>`:                      "made.ts:1",
 		`export const f = () => {}`:                      "no default export",
 	} {
-		err := Check(t.Context(), stubs.Artifact{ID: "made", Source: source}, func(name string) bool { return name == "node:fs" })
-		if want == "" && err != nil || want != "" && (api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), want)) {
+		err := Check(t.Context(), stubs.Artifact{ID: "made", Source: source},
+			func(name string) bool { return name == "node:fs" })
+		if want == "" && err != nil ||
+			want != "" && (api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
 	}

@@ -68,7 +68,8 @@ func (b *Inbox) Accept(m Message, epoch *int, announce func(store.Run)) (store.R
 	case earlier != nil:
 		return *earlier, nil
 	case len(b.waiting) >= maxWaiting:
-		return m.Run, api.Errorf(api.Busy, "%d messages are waiting for an answer, and no more can be queued", maxWaiting)
+		return m.Run, api.Errorf(api.Busy, "%d messages are waiting for an answer, and no more can be queued",
+			maxWaiting)
 	case m.Mode == Ephemeral:
 		b.remembered = append(b.remembered[max(len(b.remembered)+1-maxWaiting, 0):], new(m.Run))
 	default:
@@ -101,7 +102,8 @@ func (b *Inbox) repeated(run store.Run, epoch *int) (*store.Run, error) {
 	case earlier != nil && earlier.Digest == "":
 		return nil, api.Errorf(api.Denied, "the request %q was accepted before, and has been erased", run.RequestID)
 	case earlier != nil && earlier.Digest != run.Digest:
-		return nil, api.Errorf(api.InvalidArgument, "the request %q was accepted before, with other content", run.RequestID)
+		return nil, api.Errorf(api.InvalidArgument, "the request %q was accepted before, with other content",
+			run.RequestID)
 	}
 	return earlier, err
 }

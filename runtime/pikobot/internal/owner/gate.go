@@ -21,7 +21,8 @@ type Gate struct {
 // ErrClosed is the answer to anything that comes after [Gate.Drain].
 var ErrClosed = api.Errorf(api.Closed, "the instance is closed")
 
-var errActive = api.Errorf(api.Busy, "a run, a delivery or background work is in progress; try again when it has finished")
+var errActive = api.Errorf(api.Busy,
+	"a run, a delivery or background work is in progress; try again when it has finished")
 
 // lock returns with mu held, once no change is being made.
 func (g *Gate) lock(ctx context.Context) error {

@@ -29,7 +29,8 @@ func Of(build func() *api.Object) *Shape {
 // Strict returns the shape of a module's schema, whose root must be an object with no other keys.
 func Strict(what string, document *api.Object) (*Shape, error) {
 	if document.Text("type") != "object" || document.Get("additionalProperties") != false {
-		return nil, api.Errorf(api.InvalidArgument, `%s must be a schema with type "object" and additionalProperties false`, what)
+		return nil, api.Errorf(api.InvalidArgument,
+			`%s must be a schema with type "object" and additionalProperties false`, what)
 	}
 	s := Of(func() *api.Object { return document })
 	if _, err := s.compiled(); err != nil {
@@ -44,7 +45,8 @@ func (s *Shape) Check(what string, v api.Value) error {
 	if err != nil {
 		return err
 	} else if problems := compiled.Check(v); problems != nil {
-		return api.Errorf(api.InvalidArgument, "invalid %s: %s", what, strings.Join(problems[:min(len(problems), maxProblems)], "; "))
+		return api.Errorf(api.InvalidArgument, "invalid %s: %s", what,
+			strings.Join(problems[:min(len(problems), maxProblems)], "; "))
 	}
 	return nil
 }
@@ -55,7 +57,8 @@ func Record(pairs ...any) *api.Object {
 	properties, required := &api.Object{}, []string{}
 	for key, value := range api.ObjectOf(pairs...).All() {
 		name, optional := strings.CutSuffix(key, "?")
-		if properties.Set(name, value); !optional {
+		properties.Set(name, value)
+		if !optional {
 			required = append(required, name)
 		}
 	}

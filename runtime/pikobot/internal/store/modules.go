@@ -37,7 +37,8 @@ func (t *tx) addArtifact(a Artifact, parents []string) {
 
 // Artifact returns the artifact with that hash.
 func (s *Store) Artifact(hash string) (*Artifact, error) {
-	a, err := find[Artifact](s, `SELECT a.*, text FROM artifacts a JOIN sources s ON s.id = source_id WHERE hash = ?`, hash)
+	a, err := find[Artifact](s, `SELECT a.*, text FROM artifacts a JOIN sources s ON s.id = source_id WHERE hash = ?`,
+		hash)
 	if a == nil && err == nil {
 		err = api.Errorf(api.NotFound, "there is no generated module with the hash %s", hash)
 	}
@@ -112,7 +113,7 @@ func (s *Store) Decide(id, hash string, approved bool) error {
 
 // The states of an install. One that is found Activating at the next start is disabled.
 const (
-	Activating = "activating" // also of a build
+	Activating = "activating" // a build can have this state too
 	Enabled    = "enabled"
 	Disabled   = "disabled"
 )
@@ -122,7 +123,8 @@ type Install struct{ Module, Active, Previous, State, Error string }
 
 func (t *tx) install(module, hash string) {
 	t.exec(`INSERT INTO installs VALUES (?1, ?2, '', 'activating', '')
-		ON CONFLICT DO UPDATE SET previous = iif(active = ?2, previous, active), active = ?2, state = 'activating', error = ''`, module, hash)
+		ON CONFLICT DO UPDATE SET previous = iif(active = ?2, previous, active), active = ?2,
+			state = 'activating', error = ''`, module, hash)
 }
 
 // Installs lists the generated modules by id.

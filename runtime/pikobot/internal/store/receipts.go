@@ -60,7 +60,7 @@ func (s *Store) Receipts(f ReceiptFilter) ([]Receipt, error) {
 // The states of a delivery, besides [Uncertain].
 const (
 	Accepted  = "accepted"
-	Rejected  = "rejected" // also of an approval or an instruction
+	Rejected  = "rejected" // an approval or an instruction can have this state too
 	Retryable = "retryable"
 )
 
@@ -74,14 +74,17 @@ const day = 24 * 60 * 60 * 1000
 func (s *Store) IntendDelivery(d Delivery, perDay int) (earlier *Delivery, err error) {
 	err = s.write(func(t *tx) {
 		found, repeated := first[Delivery](t, `SELECT id, digest, state, remote_id FROM deliveries WHERE id = ?`, d.ID)
-		sent, _ := first[int](t, `SELECT count(*) FROM deliveries WHERE created_at > ? AND state NOT IN ('retryable', 'rejected')`, now()-day)
+		sent, _ := first[int](t,
+			`SELECT count(*) FROM deliveries WHERE created_at > ? AND state NOT IN ('retryable', 'rejected')`,
+			now()-day)
 		switch {
 		case repeated && found.Digest != d.Digest:
 			t.refuse(api.InvalidArgument, "the delivery %q had another recipient or text", d.ID)
 		case repeated && found.State != Retryable:
 			earlier = &found
 		case sent >= perDay:
-			t.refuse(api.Denied, "%d notifications were sent in the last 24 hours, which is limits.notificationsPerDay", sent)
+			t.refuse(api.Denied, "%d notifications were sent in the last 24 hours, which is limits.notificationsPerDay",
+				sent)
 		default:
 			t.exec(`REPLACE INTO deliveries VALUES (?, ?, 'sending', '', ?)`, d.ID, d.Digest, now())
 		}

@@ -56,7 +56,8 @@ type Run struct {
 }
 
 func (t *tx) addRun(r Run) {
-	t.exec(`INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, r.ID, r.ConversationID, r.Mode, r.Channel, r.Identity,
+	t.exec(`INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, r.ID, r.ConversationID,
+		r.Mode, r.Channel, r.Identity,
 		r.Trusted, r.EventAt, r.CitationRepair, r.Status, r.RequestID, r.Digest, r.Attachments, r.InputID, r.ReplyID)
 }
 
@@ -67,7 +68,8 @@ func (s *Store) Run(id string) (*Run, error) {
 
 // RunOfRequest returns the run that a sender's request started, or nil.
 func (s *Store) RunOfRequest(channel, identity, requestID string) (*Run, error) {
-	return find[Run](s, `SELECT * FROM runs WHERE channel = ? AND identity = ? AND request_id = ? AND request_id != ''`, channel, identity, requestID)
+	return find[Run](s, `SELECT * FROM runs WHERE channel = ? AND identity = ? AND request_id = ? AND request_id != ''`,
+		channel, identity, requestID)
 }
 
 // QueuedRuns lists the runs that wait to begin, oldest first.
@@ -96,7 +98,8 @@ func (s *Store) EndRun(r Run, reply string, parents []string) error {
 			r.ReplyID = t.addSource("reply", reply, parents)
 		}
 		t.exec(`UPDATE runs SET status = ?, reply_id = ? WHERE id = ?`, r.Status, r.ReplyID, r.ID)
-		t.exec(`UPDATE builds SET status = 'interrupted' WHERE run_id = ? AND status IN ('generating', 'repairing')`, r.ID)
+		t.exec(`UPDATE builds SET status = 'interrupted' WHERE run_id = ? AND status IN ('generating', 'repairing')`,
+			r.ID)
 	})
 }
 
@@ -113,10 +116,12 @@ func (s *Store) Exchanges(conversationID string, limit int) (exchanges []Exchang
 		exchanges = all[Exchange](t, `SELECT r.id, status, coalesce(i.text, ''), coalesce(o.text, '')
 			FROM runs r LEFT JOIN sources i ON i.id = input_id LEFT JOIN sources o ON o.id = reply_id
 			WHERE conversation_id = ? AND trusted AND status != 'queued'
-				AND (input_id != '' OR reply_id != '' OR EXISTS (SELECT 1 FROM receipts WHERE run_id = r.id AND by_model))
+				AND (input_id != '' OR reply_id != ''
+				OR EXISTS (SELECT 1 FROM receipts WHERE run_id = r.id AND by_model))
 			ORDER BY r.rowid DESC LIMIT ?`, conversationID, limit)
 		for i, e := range exchanges {
-			exchanges[i].Receipts = all[Receipt](t, selectReceipts+`WHERE run_id = ? AND by_model AND NOT erased ORDER BY r.rowid`, e.RunID)
+			exchanges[i].Receipts = all[Receipt](t,
+				selectReceipts+`WHERE run_id = ? AND by_model AND NOT erased ORDER BY r.rowid`, e.RunID)
 		}
 	})
 	return exchanges, err

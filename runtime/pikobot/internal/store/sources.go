@@ -32,7 +32,8 @@ func (t *tx) derive(id string, parents []string) {
 }
 
 func (t *tx) requireSources(ids []string) {
-	const query = `SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM sources WHERE id = value AND NOT erased) LIMIT 1`
+	const query = `SELECT value FROM json_each(?)
+		WHERE NOT EXISTS (SELECT 1 FROM sources WHERE id = value AND NOT erased) LIMIT 1`
 	if id, missing := first[string](t, query, ids); missing {
 		t.fail(errNoSource(id))
 	}
@@ -63,7 +64,8 @@ func (s *Store) Source(id string) (*Source, error) {
 
 // Sources lists sources, newest first, each with enough of its text to mask and cut a preview.
 func (s *Store) Sources(offset, limit int) ([]Source, error) {
-	return list[Source](s, `SELECT id, kind, created_at, substr(text, 1, 20000), (SELECT json_group_array(parent_id) FROM (
+	return list[Source](s,
+		`SELECT id, kind, created_at, substr(text, 1, 20000), (SELECT json_group_array(parent_id) FROM (
 			SELECT parent_id FROM lineage WHERE source_id = id LIMIT ?))
 		FROM sources WHERE NOT erased ORDER BY rowid DESC LIMIT ? OFFSET ?`, maxRelated, limit, offset)
 }
@@ -83,12 +85,15 @@ func (s *Store) Erase(id string) (*Erasure, error) {
 	var e Erasure
 	err := s.write(func(t *tx) {
 		t.requireSources([]string{id})
-		ids := all[string](t, `WITH RECURSIVE doomed(id) AS (SELECT ? UNION SELECT source_id FROM lineage JOIN doomed ON parent_id = id)
+		ids := all[string](t,
+			`WITH RECURSIVE doomed(id) AS (SELECT ? UNION SELECT source_id FROM lineage JOIN doomed ON parent_id = id)
 			SELECT id FROM doomed`, id)
 		const doomed = `(SELECT value FROM json_each(?1))`
 		const hashes = `(SELECT hash FROM artifacts WHERE source_id IN ` + doomed + `)`
 		e.Sources = t.exec(`UPDATE sources SET erased = 1, text = '' WHERE id IN `+doomed, ids)
-		e.Records = t.exec(`DELETE FROM records WHERE (module, key) IN (SELECT module, key FROM record_sources WHERE source_id IN `+doomed+`)`, ids)
+		e.Records = t.exec(
+			`DELETE FROM records WHERE (module, key) IN (SELECT module, key FROM record_sources WHERE source_id IN `+
+				doomed+`)`, ids)
 		e.Modules = all[string](t, `DELETE FROM installs WHERE active IN `+hashes+` RETURNING module`, ids)
 		for _, statement := range []string{
 			`UPDATE installs SET previous = '' WHERE previous IN ` + hashes,
@@ -98,7 +103,8 @@ func (s *Store) Erase(id string) (*Erasure, error) {
 			`DELETE FROM lineage WHERE source_id IN ` + doomed,
 			// Receipts and runs stay, without content, so that neither is ever run again.
 			`UPDATE receipts SET arguments = '', digest = '' WHERE source_id IN ` + doomed,
-			`UPDATE runs SET digest = '', attachments = '[]', status = iif(status = 'queued', 'interrupted', status) WHERE input_id IN ` + doomed,
+			`UPDATE runs SET digest = '', attachments = '[]', status = iif(status = 'queued', 'interrupted', status)
+			WHERE input_id IN ` + doomed,
 		} {
 			t.exec(statement, ids)
 		}
@@ -119,7 +125,8 @@ func (s *Store) emptyLog() error {
 	}
 	t := &tx{Store: s}
 	if outcome, _ := first[struct{ Busy, Log, Moved int }](t, `PRAGMA wal_checkpoint(TRUNCATE)`); outcome.Busy != 0 {
-		return errors.New("the source is erased, but another program is reading the database, so its log holds the text until the instance is closed")
+		return errors.New("the source is erased, but another program is reading the database, so its log holds the " +
+			"text until the instance is closed")
 	}
 	return t.err
 }

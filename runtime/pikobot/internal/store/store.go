@@ -54,7 +54,8 @@ func open(path string, steps fs.FS) (*Store, error) {
 	_ = file.Close() // nothing was written
 	address := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20"), // keeps the log as private as the database
+		// Keeps the log as private as the database.
+		RawQuery: "modeof=" + strings.ReplaceAll(url.QueryEscape(path), "+", "%20"),
 	}
 	conn, err := sqlite3.Open(address.String())
 	if err != nil {
@@ -77,7 +78,8 @@ func migrate(t *tx, steps fs.FS) {
 	t.fail(err)
 	version, _ := first[int](t, "PRAGMA user_version")
 	if version < 0 || version > len(files) {
-		t.fail(fmt.Errorf("the database has format %d, and this pikit reads up to %d; use a newer pikit", version, len(files)))
+		t.fail(fmt.Errorf("the database has format %d, and this pikit reads up to %d; use a newer pikit", version,
+			len(files)))
 	}
 	for ; t.err == nil && version < len(files); version++ {
 		script, err := fs.ReadFile(steps, files[version])
@@ -92,7 +94,8 @@ func settleUnfinished(t *tx) {
 	t.exec(`UPDATE runs SET status = 'interrupted' WHERE status = 'running'`)
 	t.exec(`UPDATE deliveries SET state = 'uncertain' WHERE state = 'sending'`)
 	t.exec(`UPDATE builds SET status = 'interrupted' WHERE status IN ('generating', 'repairing', 'activating')`)
-	t.exec(`UPDATE installs SET state = 'disabled', error = 'its activation was interrupted' WHERE state = 'activating'`)
+	t.exec(
+		`UPDATE installs SET state = 'disabled', error = 'its activation was interrupted' WHERE state = 'activating'`)
 }
 
 // Close may be called more than once.

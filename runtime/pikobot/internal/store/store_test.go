@@ -91,9 +91,12 @@ func TestRecordsAreASortedMap(t *testing.T) {
 			},
 			"list": func(t *rapid.T) {
 				prefix := keys.Draw(t, "prefix")
-				listed := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(key string) bool { return !strings.HasPrefix(key, prefix) })
+				listed := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(key string) bool {
+					return !strings.HasPrefix(key, prefix)
+				})
 				got := must(s.Records(module, prefix))
-				if !slices.EqualFunc(got, listed, func(r Record, key string) bool { return r.Key == key && r.Value == want[key] }) {
+				if !slices.EqualFunc(got, listed,
+					func(r Record, key string) bool { return r.Key == key && r.Value == want[key] }) {
 					t.Fatalf("got %q, want the keys %q", got, listed)
 				}
 			},
@@ -104,7 +107,10 @@ func TestRecordsAreASortedMap(t *testing.T) {
 func TestErasureLeavesNothingInTheFiles(t *testing.T) {
 	s, path := newStore(t)
 	private := strings.Repeat("a private matter ", 1000)
-	run := Run{ID: "run", ConversationID: "main", Status: Queued, RequestID: "1", Digest: "digest", Attachments: []string{"private.png"}}
+	run := Run{
+		ID: "run", ConversationID: "main", Status: Queued, RequestID: "1", Digest: "digest",
+		Attachments: []string{"private.png"},
+	}
 	check(s.Enqueue(&run, private))
 	receipt := &Receipt{ID: "run:1", Tool: "tool", Digest: "digest", Arguments: private}
 	must(s.Intend(run, receipt, []string{run.InputID}))
@@ -118,12 +124,14 @@ func TestErasureLeavesNothingInTheFiles(t *testing.T) {
 	check(s.AddInstruction(&Instruction{ID: "style", State: Active, Text: private}, []string{receipt.SourceID}))
 
 	erasure := must(s.Erase(run.InputID))
-	if erasure.Sources != 5 || erasure.Records != 1 || !slices.Equal(erasure.Modules, []string{"made"}) || erasure.InputEpoch != 1 {
+	if erasure.Sources != 5 || erasure.Records != 1 || !slices.Equal(erasure.Modules, []string{"made"}) ||
+		erasure.InputEpoch != 1 {
 		t.Errorf("got %+v", erasure)
 	}
 	var everything []byte
 	for _, entry := range must(os.ReadDir(filepath.Dir(path))) {
-		if mode := must(entry.Info()).Mode().Perm(); !strings.HasSuffix(entry.Name(), "-shm") { // an index of the log, with no content
+		// An index of the log, with no content.
+		if mode := must(entry.Info()).Mode().Perm(); !strings.HasSuffix(entry.Name(), "-shm") {
 			everything = append(everything, must(os.ReadFile(filepath.Join(filepath.Dir(path), entry.Name())))...)
 			if mode != 0o600 && runtime.GOOS != "windows" {
 				t.Errorf("%s has the mode %v", entry.Name(), mode)
@@ -143,13 +151,15 @@ func TestOpenSettlesWhatWasUnfinished(t *testing.T) {
 	run := Run{ID: "run", ConversationID: "main", Status: Running}
 	must(s.Intend(run, &Receipt{ID: "run:1"}, nil))
 	must(s.IntendDelivery(Delivery{ID: "d"}, 1))
-	check(s.StageBuild(run.ID, must(s.BeginBuild(run.ID, "specification", nil)).ID, Artifact{Hash: "hash", Module: "made"}, nil))
+	check(s.StageBuild(run.ID, must(s.BeginBuild(run.ID, "specification", nil)).ID,
+		Artifact{Hash: "hash", Module: "made"}, nil))
 	check(s.Close())
 
 	s = must(Open(path))
 	defer s.Close()
 	got := []string{
-		must(s.Run(run.ID)).Status, must(s.Intend(run, &Receipt{ID: "run:1"}, nil)).State, must(s.IntendDelivery(Delivery{ID: "d"}, 1)).State,
+		must(s.Run(run.ID)).Status, must(s.Intend(run, &Receipt{ID: "run:1"}, nil)).State,
+		must(s.IntendDelivery(Delivery{ID: "d"}, 1)).State,
 		must(s.Builds(1))[0].Status, must(s.Install("made")).State,
 	}
 	if want := []string{Interrupted, Uncertain, Uncertain, Interrupted, Disabled}; !slices.Equal(got, want) {
@@ -172,7 +182,8 @@ func TestOneOfManyDecisionsWins(t *testing.T) {
 			}
 		})
 	}
-	if deciding.Wait(); wins.Load() != 1 {
+	deciding.Wait()
+	if wins.Load() != 1 {
 		t.Errorf("%d decisions were taken", wins.Load())
 	}
 }

@@ -55,7 +55,8 @@ func (t *tx) each(query string, args []any, visit func(*sqlite3.Stmt)) {
 	}
 	statement := t.statements[query]
 	if statement == nil {
-		if statement, _, t.err = t.conn.Prepare(query); t.err != nil {
+		statement, _, t.err = t.conn.Prepare(query)
+		if t.err != nil {
 			return
 		}
 		t.statements[query] = statement

@@ -17,7 +17,8 @@ func (s *Store) Workflows() ([]Workflow, error) {
 
 // Workflow returns a version of a workflow, or the latest for 0.
 func (s *Store) Workflow(id string, version int) (*Workflow, error) {
-	w, err := find[Workflow](s, `SELECT * FROM workflows WHERE id = ? AND ? IN (0, version) ORDER BY version DESC LIMIT 1`, id, version)
+	w, err := find[Workflow](s,
+		`SELECT * FROM workflows WHERE id = ? AND ? IN (0, version) ORDER BY version DESC LIMIT 1`, id, version)
 	switch {
 	case w != nil || err != nil:
 		return w, err
@@ -30,7 +31,8 @@ func (s *Store) Workflow(id string, version int) (*Workflow, error) {
 // DefineWorkflow saves the next version of a workflow, enabled.
 func (s *Store) DefineWorkflow(id, definition string) (version int, err error) {
 	err = s.write(func(t *tx) {
-		version, _ = first[int](t, `INSERT INTO workflows SELECT ?1, coalesce(max(version), 0) + 1, 1, ?2 FROM workflows WHERE id = ?1
+		version, _ = first[int](t,
+			`INSERT INTO workflows SELECT ?1, coalesce(max(version), 0) + 1, 1, ?2 FROM workflows WHERE id = ?1
 			RETURNING version`, id, definition)
 	})
 	return version, err
@@ -48,7 +50,7 @@ func (s *Store) EnableWorkflow(id string, enabled bool) error {
 // The states of an instruction, besides [Rejected].
 const (
 	Candidate = "candidate"
-	Active    = "active" // also of a build
+	Active    = "active" // a build can have this state too
 )
 
 // Instruction is one version of a piece of guidance for the model.
@@ -73,7 +75,9 @@ func (s *Store) AddInstruction(i *Instruction, parents []string) error {
 	return s.write(func(t *tx) {
 		t.retire(i.ID, i.State)
 		i.SourceID = t.addSource("instruction", i.Text, parents)
-		i.Version, _ = first[int](t, `INSERT INTO instructions SELECT ?1, coalesce(max(version), 0) + 1, ?2, ?3, ?4 FROM instructions WHERE id = ?1
+		i.Version, _ = first[int](t,
+			`INSERT INTO instructions SELECT ?1, coalesce(max(version), 0) + 1, ?2, ?3, ?4
+			FROM instructions WHERE id = ?1
 			RETURNING version`, i.ID, i.Hash, i.State, i.SourceID)
 	})
 }
@@ -90,7 +94,8 @@ func (s *Store) ReviewInstruction(id, hash string, approved bool) error {
 			outcome = Active
 			t.retire(id, Active)
 		}
-		if t.exec(`UPDATE instructions SET state = ? WHERE id = ? AND hash = ? AND state = ?`, outcome, id, hash, Candidate) == 0 {
+		if t.exec(`UPDATE instructions SET state = ? WHERE id = ? AND hash = ? AND state = ?`, outcome, id, hash,
+			Candidate) == 0 {
 			t.refuse(api.Denied, "%q has no candidate with that hash; instructions.list shows the candidates", id)
 		}
 	})

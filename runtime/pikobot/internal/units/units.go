@@ -15,7 +15,8 @@ func Len(text string) (length int) {
 // Cut splits text after at most n units, and never inside a surrogate pair.
 func Cut(text string, n int) (head, tail string) {
 	for i, r := range text {
-		if n -= utf16.RuneLen(r); n < 0 {
+		n -= utf16.RuneLen(r)
+		if n < 0 {
 			return text[:i], text[i:]
 		}
 	}

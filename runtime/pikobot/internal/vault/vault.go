@@ -42,7 +42,7 @@ type Vault struct {
 func Open(path string) (*Vault, error) {
 	v := &Vault{path: path, last: map[string]chan struct{}{}}
 	v.contents = contents{formatVersion, map[string]*api.Object{}, map[string]string{}}
-	_ = os.Remove(path + files.SecretDraftSuffix) // there is one only after a kill
+	_ = os.Remove(path + files.SecretDraftSuffix) // a draft exists only if a save was killed
 	data, err := files.ReadText(path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return v, nil
@@ -51,9 +51,11 @@ func Open(path string) (*Vault, error) {
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields() // the next save would drop them
-	if decoder.Decode(&v.contents) != nil || decoder.More() || v.contents.Credentials == nil || v.contents.Secrets == nil {
+	if decoder.Decode(&v.contents) != nil || decoder.More() || v.contents.Credentials == nil ||
+		v.contents.Secrets == nil {
 		// The decoder's own message may quote a secret.
-		return nil, fmt.Errorf(`%s is not a JSON object of "version", "credentials" and "secrets"; repair it or move it away`, path)
+		return nil, fmt.Errorf(
+			`%s is not a JSON object of "version", "credentials" and "secrets"; repair it or move it away`, path)
 	} else if v.contents.Version != formatVersion {
 		return nil, fmt.Errorf("%s has format %d, and this pikit reads %d", path, v.contents.Version, formatVersion)
 	}
@@ -122,7 +124,8 @@ func (v *Vault) Modify(provider string, change Change) api.Task[*api.Object] {
 	leave := func() {
 		v.mu.Lock()
 		defer v.mu.Unlock()
-		if close(done); v.last[provider] == done {
+		close(done)
+		if v.last[provider] == done {
 			delete(v.last, provider)
 		}
 	}
@@ -146,7 +149,8 @@ func (v *Vault) Modify(provider string, change Change) api.Task[*api.Object] {
 		}
 		v.HideCredential(next)
 		return next, v.save(func(c contents) {
-			if c.Credentials[provider] = next; next == nil {
+			c.Credentials[provider] = next
+			if next == nil {
 				delete(c.Credentials, provider)
 			}
 		})

@@ -48,7 +48,8 @@ func TestAnAbortedChangeKeepsItsPlaceInTheQueue(t *testing.T) {
 
 func TestTheFileIsMadePrivate(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "secrets.json")
-	if err := os.WriteFile(path, []byte("\ufeff{\r\n\"version\": 1, \"secrets\": {\"old\": \"sesame\"}\r\n}"), 0o644); err != nil {
+	if err := os.WriteFile(path, []byte("\ufeff{\r\n\"version\": 1, \"secrets\": {\"old\": \"sesame\"}\r\n}"),
+		0o644); err != nil {
 		t.Fatal(err)
 	}
 	v, err := Open(path)
@@ -63,11 +64,14 @@ func TestTheFileIsMadePrivate(t *testing.T) {
 }
 
 func TestABadFileIsRefusedWithoutQuotingIt(t *testing.T) {
-	for _, content := range []string{`{"secrets": {"a": sesame}}`, `{"sesame": 1}`, `{"version": 2}`, `{"secrets": null}`, ``, `{} {"sesame": 1}`} {
+	for _, content := range []string{
+		`{"secrets": {"a": sesame}}`, `{"sesame": 1}`, `{"version": 2}`, `{"secrets": null}`, ``, `{} {"sesame": 1}`,
+	} {
 		path := filepath.Join(t.TempDir(), "secrets.json")
 		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 			t.Fatal(err)
-		} else if _, err := Open(path); err == nil || strings.Contains(err.Error(), "sesame") || !strings.Contains(err.Error(), path) {
+		} else if _, err := Open(path); err == nil || strings.Contains(err.Error(), "sesame") ||
+			!strings.Contains(err.Error(), path) {
 			t.Errorf("%s: got %v", content, err)
 		}
 	}

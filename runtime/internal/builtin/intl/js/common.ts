@@ -15,7 +15,11 @@ export function getCanonicalLocales(locales: Locales = []): string[] {
 export const localeOf = (locales: Locales): string => getCanonicalLocales(locales)[0] ?? "en-US";
 
 /** Reads an option that is one of choices, and by default the first. */
-export function choice<const T extends string | undefined>(options: object | undefined, name: string, ...choices: T[]): T {
+export function choice<const T extends string | undefined>(
+  options: object | undefined,
+  name: string,
+  ...choices: T[]
+): T {
   const value = (options as Record<string, T> | undefined)?.[name] ?? choices[0];
   if (!choices.includes(value)) throw new RangeError(`Value ${value} out of range for Intl options property ${name}`);
   return value;

@@ -4,7 +4,14 @@ import { TimeZone } from "./zone.ts";
 
 type Options = Record<string, string | number | boolean | undefined>;
 /** How a locale writes a date in numbers, and what comes between that and the time. */
-type Layout = { order: string; separator: string; padded?: boolean; periods?: [string, string]; beforeTime: string; shortHour?: boolean };
+type Layout = {
+  order: string;
+  separator: string;
+  padded?: boolean;
+  periods?: [string, string];
+  beforeTime: string;
+  shortHour?: boolean;
+};
 
 const dayFirst: Layout = { order: "dmy", separator: "/", padded: true, beforeTime: ", " };
 const yearFirst: Layout = { order: "ymd", separator: "/", beforeTime: " " };
@@ -28,7 +35,11 @@ const layouts: Record<string, Layout> = {
 
 const months = "January February March April May June July August September October November December".split(" ");
 const weekdays = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split(" ");
-const eras: Record<string, string[]> = { long: ["Before Christ", "Anno Domini"], short: ["BC", "AD"], narrow: ["B", "A"] };
+const eras: Record<string, string[]> = {
+  long: ["Before Christ", "Anno Domini"],
+  short: ["BC", "AD"],
+  narrow: ["B", "A"],
+};
 const words = ["long", "short", "narrow"];
 const numbers = ["numeric", "2-digit"];
 const styles = ["full", "long", "medium", "short"];
@@ -48,13 +59,15 @@ const components: Record<string, string[]> = {
 const dateDefaults = { year: "numeric", month: "numeric", day: "numeric" };
 const timeDefaults = { hour: "numeric", minute: "numeric", second: "numeric" };
 const hasDate = (fields: Options): boolean => !!(fields.weekday || fields.year || fields.month || fields.day);
-const hasTime = (fields: Options): boolean => !!(fields.hour || fields.minute || fields.second || fields.fractionalSecondDigits);
+const hasTime = (fields: Options): boolean =>
+  !!(fields.hour || fields.minute || fields.second || fields.fractionalSecondDigits);
 
 function styled(dateStyle: string | undefined, timeStyle: string | undefined, layout: Layout): Options {
   const long = { ...dateDefaults, month: "long" };
   const short = { ...dateDefaults, year: layout.order === "mdy" ? "2-digit" : "numeric" };
   return {
-    ...(dateStyle && { full: { ...long, weekday: "long" }, long, medium: { ...long, month: "short" }, short }[dateStyle]),
+    ...(dateStyle &&
+      { full: { ...long, weekday: "long" }, long, medium: { ...long, month: "short" }, short }[dateStyle]),
     ...(timeStyle && {
       ...timeDefaults,
       ...{ full: { timeZoneName: "long" }, long: { timeZoneName: "short" }, short: { second: undefined } }[timeStyle],
@@ -64,7 +77,9 @@ function styled(dateStyle: string | undefined, timeStyle: string | undefined, la
 
 /** Keeps the parts that are there, each but the first after its separator. */
 const joined = (...items: [separator: string, parts: Part[]][]): Part[] =>
-  items.filter(([, parts]) => parts.length > 0).flatMap(([separator, parts], i) => (i > 0 ? [literal(separator), ...parts] : parts));
+  items
+    .filter(([, parts]) => parts.length > 0)
+    .flatMap(([separator, parts], i) => (i > 0 ? [literal(separator), ...parts] : parts));
 
 export class DateTimeFormat extends Service<Options> {
   readonly #fields: Options;
@@ -76,7 +91,9 @@ export class DateTimeFormat extends Service<Options> {
     const asked = localeOf(locales);
     const known = layouts[asked.split("-", 2).join("-")] ?? layouts[asked.split("-")[0]];
     const layout = known ?? layouts.en;
-    const [dateStyle, timeStyle] = ["dateStyle", "timeStyle"].map((name) => choice(options, name, undefined, ...styles));
+    const [dateStyle, timeStyle] = ["dateStyle", "timeStyle"].map((name) =>
+      choice(options, name, undefined, ...styles),
+    );
     const fields: Options = Object.fromEntries(
       Object.entries(components).map(([name, values]) => [name, choice(options, name, undefined, ...values)]),
     );
@@ -86,7 +103,8 @@ export class DateTimeFormat extends Service<Options> {
     if (!dateStyle && !timeStyle && !hasDate(fields) && !hasTime(fields)) Object.assign(fields, dateDefaults);
     const twelve = options.hour12 ?? !!layout.periods;
     const cycle =
-      (options.hour12 === undefined && choice(options, "hourCycle", undefined, "h11", "h12", "h23", "h24")) || (twelve ? "h12" : "h23");
+      (options.hour12 === undefined && choice(options, "hourCycle", undefined, "h11", "h12", "h23", "h24")) ||
+      (twelve ? "h12" : "h23");
     const zone = new TimeZone(options.timeZone as string | undefined);
     const clock = (fields.hour || timeStyle) && { hourCycle: cycle, hour12: cycle < "h23" };
     super({
@@ -114,7 +132,9 @@ export class DateTimeFormat extends Service<Options> {
     const { timeZoneName, month, year, day } = this.#fields;
     const zone = timeZoneName ? [{ type: "timeZoneName", value: this.#zone.nameAt(time, `${timeZoneName}`) }] : [];
     const beforeTime = month === "long" ? " at " : year || month || day ? this.#layout.beforeTime : " ";
-    const era = this.#fields.era ? [{ type: "era", value: eras[`${this.#fields.era}`][clock.getUTCFullYear() > 0 ? 1 : 0] }] : [];
+    const era = this.#fields.era
+      ? [{ type: "era", value: eras[`${this.#fields.era}`][clock.getUTCFullYear() > 0 ? 1 : 0] }]
+      : [];
     return joined(["", this.#date(clock)], [" ", era], [beforeTime, joined(["", this.#time(clock)], [" ", zone])]);
   }
 
@@ -160,16 +180,25 @@ export class DateTimeFormat extends Service<Options> {
 }
 
 /** Makes a method of Date, which adds defaults to options that have none of the fields it is about. */
-function method(defaults: Options, isEnough: (options: Options) => boolean): (this: Date, locales?: Locales, options?: Options) => string {
+function method(
+  defaults: Options,
+  isEnough: (options: Options) => boolean,
+): (this: Date, locales?: Locales, options?: Options) => string {
   const formatter = recent((locales, options: Options = {}) => {
     const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
-    return new DateTimeFormat(locales, given.dateStyle || given.timeStyle || isEnough(given) ? given : { ...given, ...defaults });
+    return new DateTimeFormat(
+      locales,
+      given.dateStyle || given.timeStyle || isEnough(given) ? given : { ...given, ...defaults },
+    );
   });
   return function (locales, options) {
     return Number.isNaN(this.getTime()) ? "Invalid Date" : formatter(locales, options).format(this);
   };
 }
 
-export const toLocaleString = method({ ...dateDefaults, ...timeDefaults }, (options) => hasDate(options) || hasTime(options));
+export const toLocaleString = method(
+  { ...dateDefaults, ...timeDefaults },
+  (options) => hasDate(options) || hasTime(options),
+);
 export const toLocaleDateString = method(dateDefaults, hasDate);
 export const toLocaleTimeString = method(timeDefaults, hasTime);

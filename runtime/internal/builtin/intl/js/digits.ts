@@ -6,7 +6,9 @@ export type Decimal = { digits: string; point: number; negative: boolean };
 
 export function decimalOf(value: number | bigint): Decimal {
   const negative = value < 0 || Object.is(value, -0);
-  const [mantissa, exponent] = (typeof value === "bigint" ? `${value}` : value.toExponential()).replace(/^-|\./g, "").split("e");
+  const [mantissa, exponent] = (typeof value === "bigint" ? `${value}` : value.toExponential())
+    .replace(/^-|\./g, "")
+    .split("e");
   const point = exponent === undefined ? mantissa.length : Number(exponent) + 1;
   return { digits: mantissa.replace(/0+$/, ""), point, negative };
 }

@@ -38,7 +38,8 @@ function resolve(locales: Locales, options: Options) {
   const notation = choice(options, "notation", "standard", "compact", "scientific", "engineering");
   if (style === "currency" && !options.currency) throw new TypeError("Currency code is required with currency style.");
   if (style === "unit" && !options.unit) throw new TypeError("Unit is required with unit style.");
-  if (options.currency && !/^[a-z]{3}$/i.test(options.currency)) throw new RangeError(`Invalid currency code : ${options.currency}`);
+  if (options.currency && !/^[a-z]{3}$/i.test(options.currency))
+    throw new RangeError(`Invalid currency code : ${options.currency}`);
   const code = style === "currency" ? options.currency?.toUpperCase() : undefined;
   const cents = code ? currency(locale, code, false)[1] : 0;
   return {
@@ -49,8 +50,11 @@ function resolve(locales: Locales, options: Options) {
     currencyDisplay: code && choice(options, "currencyDisplay", "symbol", "narrowSymbol", "code", "name"),
     unit: style === "unit" ? options.unit : undefined,
     unitDisplay: style === "unit" ? choice(options, "unitDisplay", "short", "narrow", "long") : undefined,
-    ...(notation === "compact" ? digitOptions(options, 0, 0) : digitOptions(options, cents, code || style === "percent" ? cents : 3)),
-    useGrouping: options.useGrouping === true ? "always" : (options.useGrouping ?? (notation === "compact" ? "min2" : "auto")),
+    ...(notation === "compact"
+      ? digitOptions(options, 0, 0)
+      : digitOptions(options, cents, code || style === "percent" ? cents : 3)),
+    useGrouping:
+      options.useGrouping === true ? "always" : (options.useGrouping ?? (notation === "compact" ? "min2" : "auto")),
     notation,
     compactDisplay: notation === "compact" ? choice(options, "compactDisplay", "short", "long") : undefined,
     signDisplay: choice(options, "signDisplay", "auto", "always", "exceptZero", "negative", "never"),
@@ -85,16 +89,23 @@ export class NumberFormat extends Service<Resolved> {
     const body = finite
       ? this.#digits(decimalOf(value))
       : [Number.isNaN(value) ? { type: "nan", value: "NaN" } : { type: "infinity", value: "∞" }];
-    const zero = !body.some(({ type, value }) => type === "infinity" || (/integer|fraction/.test(type) && /[1-9]/.test(value)));
+    const zero = !body.some(
+      ({ type, value }) => type === "infinity" || (/integer|fraction/.test(type) && /[1-9]/.test(value)),
+    );
     const negative = value < 0 || Object.is(value, -0);
-    const shown = { auto: negative, always: true, exceptZero: !zero, negative: negative && !zero, never: false }[this.#options.signDisplay];
+    const shown = { auto: negative, always: true, exceptZero: !zero, negative: negative && !zero, never: false }[
+      this.#options.signDisplay
+    ];
     const sign = negative ? { type: "minusSign", value: "-" } : { type: "plusSign", value: "+" };
     return [...(shown ? [sign] : []), ...this.#withUnit(body)];
   }
 
   #round(number: Decimal, exponent: number): Decimal {
     const scaled = { ...number, point: number.point - exponent };
-    return round(scaled, this.#keepsTwo && scaled.point < 2 ? { ...this.#options, maximumSignificantDigits: 2 } : this.#options);
+    return round(
+      scaled,
+      this.#keepsTwo && scaled.point < 2 ? { ...this.#options, maximumSignificantDigits: 2 } : this.#options,
+    );
   }
 
   #exponentOf({ point, digits }: Decimal): number {
@@ -138,18 +149,28 @@ export class NumberFormat extends Service<Resolved> {
     const space = literal("\u00a0");
     // Most locales with a decimal comma put a sign after the number, and apart from it.
     const trails = this.#point === "," && !/^(pt|nl|tr|id)/.test(locale);
-    if (style === "percent" || unit === "percent") return [...parts, ...(trails ? [space] : []), { type: "percentSign", value: "%" }];
+    if (style === "percent" || unit === "percent")
+      return [...parts, ...(trails ? [space] : []), { type: "percentSign", value: "%" }];
     if (code) {
       const sign = {
         type: "currency",
-        value: /ymbol/.test(`${currencyDisplay}`) ? currency(locale, code, currencyDisplay === "narrowSymbol")[0] : code,
+        value: /ymbol/.test(`${currencyDisplay}`)
+          ? currency(locale, code, currencyDisplay === "narrowSymbol")[0]
+          : code,
       };
-      return trails ? [...parts, space, sign] : [sign, ...(/[A-Z]$/.test(sign.value) || this.#point === "," ? [space] : []), ...parts];
+      return trails
+        ? [...parts, space, sign]
+        : [sign, ...(/[A-Z]$/.test(sign.value) || this.#point === "," ? [space] : []), ...parts];
     }
     if (!unit) return parts;
-    const names = unitDisplay === "long" ? `${unit}|${unit}s` : (units[unit]?.[unitDisplay === "short" ? 0 : 1] ?? unit);
+    const names =
+      unitDisplay === "long" ? `${unit}|${unit}s` : (units[unit]?.[unitDisplay === "short" ? 0 : 1] ?? unit);
     const [one, many = one] = names.split("|");
-    return [...parts, ...(unitDisplay === "narrow" ? [] : [literal(" ")]), { type: "unit", value: textOf(parts) === "1" ? one : many }];
+    return [
+      ...parts,
+      ...(unitDisplay === "narrow" ? [] : [literal(" ")]),
+      { type: "unit", value: textOf(parts) === "1" ? one : many },
+    ];
   }
 }
 

@@ -7,7 +7,11 @@ const english = (locales: Locales): string => (/^en\b/.test(localeOf(locales)) ?
 
 export class PluralRules extends Service<{ locale: string; type: string } & DigitOptions> {
   constructor(locales?: Locales, options: object = {}) {
-    super({ locale: localeOf(locales), type: choice(options, "type", "cardinal", "ordinal"), ...digitOptions(options, 0, 3) });
+    super({
+      locale: localeOf(locales),
+      type: choice(options, "type", "cardinal", "ordinal"),
+      ...digitOptions(options, 0, 3),
+    });
   }
 
   select(value: number): string {
@@ -26,12 +30,15 @@ export class ListFormat extends Service<{ locale: string; type: string; style: s
 
   formatToParts(list: Iterable<string> = []): Part[] {
     const items = [...list];
-    if (items.some((item) => typeof item !== "string")) throw new TypeError("Iterable yielded a value which is not a string");
+    if (items.some((item) => typeof item !== "string"))
+      throw new TypeError("Iterable yielded a value which is not a string");
     const { locale, type, style } = this.resolvedOptions();
     const word = type === "disjunction" ? "or" : type === "conjunction" && { long: "and", short: "&" }[style];
     const between = type === "unit" && style === "narrow" ? " " : ", ";
     const last = word ? `${items.length > 2 && /^en(-US)?$/.test(locale) ? "," : ""} ${word} ` : between;
-    return items.flatMap((value, i) => [literal(i === items.length - 1 ? last : between), { type: "element", value }]).slice(1);
+    return items
+      .flatMap((value, i) => [literal(i === items.length - 1 ? last : between), { type: "element", value }])
+      .slice(1);
   }
 
   format(list?: Iterable<string>): string {
@@ -48,13 +55,25 @@ const timeUnits: Record<string, [short: string, narrow: string, shortPlural?: st
 function idioms(unit: string, name: string): (string | undefined)[] {
   if (unit === "day") return ["yesterday", "today", "tomorrow"];
   if (unit === "second") return [undefined, "now"];
-  return unit === "minute" || unit === "hour" ? [undefined, `this ${unit}`] : [`last ${name}`, `this ${name}`, `next ${name}`];
+  return unit === "minute" || unit === "hour"
+    ? [undefined, `this ${unit}`]
+    : [`last ${name}`, `this ${name}`, `next ${name}`];
 }
 
-export class RelativeTimeFormat extends Service<{ locale: string; style: string; numeric: string; numberingSystem: string }> {
+export class RelativeTimeFormat extends Service<{
+  locale: string;
+  style: string;
+  numeric: string;
+  numberingSystem: string;
+}> {
   constructor(locales?: Locales, options?: object) {
     const style = choice(options, "style", "long", "short", "narrow");
-    super({ locale: english(locales), style, numeric: choice(options, "numeric", "always", "auto"), numberingSystem: "latn" });
+    super({
+      locale: english(locales),
+      style,
+      numeric: choice(options, "numeric", "always", "auto"),
+      numberingSystem: "latn",
+    });
   }
 
   formatToParts(amount: number, units: string): Part[] {
@@ -67,8 +86,11 @@ export class RelativeTimeFormat extends Service<{ locale: string; style: string;
     if (idiom) return [literal(idiom)];
     const digits = new Intl.NumberFormat("en").formatToParts(Math.abs(value)).map((part) => ({ ...part, unit }));
     const one = textOf(digits) === "1";
-    const name = style === "narrow" ? narrow : ` ${style === "short" ? (one ? short : shortPlural) : one ? unit : `${unit}s`}`;
-    return value < 0 || Object.is(value, -0) ? [...digits, literal(`${name} ago`)] : [literal("in "), ...digits, literal(name)];
+    const name =
+      style === "narrow" ? narrow : ` ${style === "short" ? (one ? short : shortPlural) : one ? unit : `${unit}s`}`;
+    return value < 0 || Object.is(value, -0)
+      ? [...digits, literal(`${name} ago`)]
+      : [literal("in "), ...digits, literal(name)];
   }
 
   format(value: number, unit: string): string {
@@ -86,7 +108,9 @@ export class Locale {
   constructor(tag: Locales) {
     this.#tag = localeOf(`${tag}`);
     this.baseName = this.#tag.replace(/-\w-.*/, "");
-    [, this.language, this.script, this.region] = /^(\w+)(?:-([A-Z][a-z]{3}))?(?:-([A-Z]{2}|\d{3}))?/.exec(this.#tag) as string[];
+    [, this.language, this.script, this.region] = /^(\w+)(?:-([A-Z][a-z]{3}))?(?:-([A-Z]{2}|\d{3}))?/.exec(
+      this.#tag,
+    ) as string[];
   }
 
   toString(): string {

@@ -1,10 +1,21 @@
 import { localZone, type Zone, zone } from "native:intl";
 
 const two = (n: number): string => `${n}`.padStart(2, "0");
-const american: Record<string, string> = { E: "Eastern", C: "Central", M: "Mountain", P: "Pacific", AK: "Alaska", A: "Atlantic" };
+const american: Record<string, string> = {
+  E: "Eastern",
+  C: "Central",
+  M: "Mountain",
+  P: "Pacific",
+  AK: "Alaska",
+  A: "Atlantic",
+};
 
 function offsetName(seconds: number, long: boolean): string {
-  const [sign, hours, minutes] = [seconds < 0 ? "-" : "+", Math.floor(Math.abs(seconds) / 3600), Math.floor(Math.abs(seconds) / 60) % 60];
+  const [sign, hours, minutes] = [
+    seconds < 0 ? "-" : "+",
+    Math.floor(Math.abs(seconds) / 3600),
+    Math.floor(Math.abs(seconds) / 60) % 60,
+  ];
   return long ? `GMT${sign}${two(hours)}:${two(minutes)}` : `GMT${sign}${hours}${minutes ? `:${two(minutes)}` : ""}`;
 }
 

@@ -1,6 +1,13 @@
 export default async ({ log, attempt }) => {
   const dates = [new Date(Date.UTC(2024, 0, 5, 0, 4, 9, 78)), new Date(Date.UTC(2025, 6, 23, 15, 30, 0))];
-  const full = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit", second: "2-digit" };
+  const full = {
+    year: "numeric",
+    month: "2-digit",
+    day: "2-digit",
+    hour: "2-digit",
+    minute: "2-digit",
+    second: "2-digit",
+  };
   const show = (locale, options) => dates.map((date) => date.toLocaleString(locale, { timeZone: "UTC", ...options }));
   for (const options of [
     {},
@@ -30,7 +37,9 @@ export default async ({ log, attempt }) => {
   for (const era of ["short", "long"])
     log(
       era,
-      [dates[0], new Date("-000043-03-15")].map((date) => date.toLocaleString("en-US", { era, hour12: false, timeZone: "UTC" })),
+      [dates[0], new Date("-000043-03-15")].map((date) =>
+        date.toLocaleString("en-US", { era, hour12: false, timeZone: "UTC" }),
+      ),
     );
   const [date] = dates;
   log(

@@ -74,5 +74,12 @@ export default async ({ log, attempt }) => {
   }
   await attempt("bad unit", () => new Intl.RelativeTimeFormat().format(1, "age"));
   const locale = new Intl.Locale("ZH-hant-tw");
-  log("locales", Intl.getCanonicalLocales(["EN-us", "en-US"]), `${locale}`, locale.language, locale.script, locale.region);
+  log(
+    "locales",
+    Intl.getCanonicalLocales(["EN-us", "en-US"]),
+    `${locale}`,
+    locale.language,
+    locale.script,
+    locale.region,
+  );
 };

@@ -1,5 +1,6 @@
 // biome-ignore-all lint/suspicious/noShadowRestrictedNames: this file defines them
-// There is one thread, so each operation is atomic as it stands. What code wants of these is mostly Atomics.wait, to sleep.
+// There is one thread, so each operation is atomic as it stands. What code wants of these is mostly
+// Atomics.wait, to sleep.
 import { sleep } from "native:language";
 
 export class SharedArrayBuffer extends ArrayBuffer {
@@ -17,7 +18,10 @@ export class SharedArrayBuffer extends ArrayBuffer {
 
 // No buffer can be resized. Code that takes this getter, as webidl-conversions does, takes those above first.
 Object.defineProperty(ArrayBuffer.prototype, "resizable", { get: () => false, configurable: true });
-Object.defineProperty(SharedArrayBuffer.prototype, Symbol.toStringTag, { value: "SharedArrayBuffer", configurable: true });
+Object.defineProperty(SharedArrayBuffer.prototype, Symbol.toStringTag, {
+  value: "SharedArrayBuffer",
+  configurable: true,
+});
 
 function load(cells: Int32Array, index: number): number {
   if (!ArrayBuffer.isView(cells)) throw new TypeError("Atomics need an integer typed array");
@@ -51,7 +55,8 @@ export const Atomics = {
   notify: (): number => 0,
   wait(cells: Int32Array, index: number, expected: number, timeout = Number.POSITIVE_INFINITY): string {
     if (load(cells, index) !== expected) return "not-equal";
-    if (!(timeout < Number.POSITIVE_INFINITY)) throw new TypeError("Atomics.wait needs a timeout: there is no other thread to end it");
+    if (!(timeout < Number.POSITIVE_INFINITY))
+      throw new TypeError("Atomics.wait needs a timeout: there is no other thread to end it");
     sleep(timeout);
     return "timed-out";
   },

@@ -5,7 +5,11 @@ export class SuppressedError extends Error {
       Object.defineProperty(this, key, { value, writable: true, configurable: true });
   }
 }
-Object.defineProperty(SuppressedError.prototype, "name", { value: "SuppressedError", writable: true, configurable: true });
+Object.defineProperty(SuppressedError.prototype, "name", {
+  value: "SuppressedError",
+  writable: true,
+  configurable: true,
+});
 
 type Action = () => unknown;
 
@@ -18,7 +22,9 @@ const drain = Symbol("drain");
 
 function throwAll(errors: unknown[]): void {
   if (errors.length > 0)
-    throw errors.reduce((earlier, later) => new SuppressedError(later, earlier, "An error was suppressed during disposal"));
+    throw errors.reduce(
+      (earlier, later) => new SuppressedError(later, earlier, "An error was suppressed during disposal"),
+    );
 }
 
 class Stack {

@@ -45,7 +45,8 @@ const watchers = {
     return replace.call(this, input, replacement);
   },
 };
-for (const key of Reflect.ownKeys(watchers)) Object.defineProperty(prototype, key, { value: Reflect.get(watchers, key) });
+for (const key of Reflect.ownKeys(watchers))
+  Object.defineProperty(prototype, key, { value: Reflect.get(watchers, key) });
 
 const readers: [names: string[], read: (match: Match) => string | undefined][] = [
   [["input", "$_"], ({ input }) => input],
@@ -57,5 +58,6 @@ const readers: [names: string[], read: (match: Match) => string | undefined][] =
 for (let n = 1; n <= 9; n++) readers.push([[`$${n}`], ({ groups }) => groups[n]]);
 
 for (const [names, read] of readers) {
-  for (const name of names) Object.defineProperty(RegExp, name, { get: () => read(last()) ?? "", set() {}, configurable: true });
+  for (const name of names)
+    Object.defineProperty(RegExp, name, { get: () => read(last()) ?? "", set() {}, configurable: true });
 }

@@ -11,16 +11,19 @@ function withMarkers(source: string): { marked: string; names: Map<string, numbe
   const names = new Map<string, number>();
   const open: boolean[] = [];
   let count = 0;
-  const marked = source.replace(/\\([1-9]\d*)|\\.|\[(?:\\.|[^\]])*\]|\((?:\?<([^=!>]+)>|(\?))?|\)/gs, (token, reference, name, special) => {
-    if (reference) return `\\${2 * Number(reference) - 1}`;
-    if (token === ")") return open.pop() ? "))" : ")";
-    if (token[0] !== "(") return token;
-    open.push(!special);
-    if (special) return token;
-    count++;
-    if (name) names.set(name, count);
-    return `${token}(?=([^]*))(?:`;
-  });
+  const marked = source.replace(
+    /\\([1-9]\d*)|\\.|\[(?:\\.|[^\]])*\]|\((?:\?<([^=!>]+)>|(\?))?|\)/gs,
+    (token, reference, name, special) => {
+      if (reference) return `\\${2 * Number(reference) - 1}`;
+      if (token === ")") return open.pop() ? "))" : ")";
+      if (token[0] !== "(") return token;
+      open.push(!special);
+      if (special) return token;
+      count++;
+      if (name) names.set(name, count);
+      return `${token}(?=([^]*))(?:`;
+    },
+  );
   return { marked, names };
 }
 
@@ -86,5 +89,7 @@ class Extended extends RegExp {
 
 /** Stands for RegExp, with or without new, in a file that seems to use the flags. */
 export function makeRegExp(pattern: string | RegExp, flags = pattern instanceof RegExp ? pattern.flags : ""): RegExp {
-  return /[dv]/.test(flags) ? new Extended(pattern instanceof RegExp ? pattern : `${pattern}`, flags) : new Plain(pattern, flags);
+  return /[dv]/.test(flags)
+    ? new Extended(pattern instanceof RegExp ? pattern : `${pattern}`, flags)
+    : new Plain(pattern, flags);
 }

@@ -3,14 +3,21 @@ import { type Frame, frames } from "native:language";
 export const stackTraceLimit = 10;
 
 const anonymous = "<anonymous>";
-const describe = ([name, ...place]: Frame): string => (name === anonymous ? place.join(":") : `${name} (${place.join(":")})`);
+const describe = ([name, ...place]: Frame): string =>
+  name === anonymous ? place.join(":") : `${name} (${place.join(":")})`;
 
 /** What Error.prepareStackTrace gets for a frame. */
 function callSite(frame: Frame): object {
   const [name, file, line, column] = frame;
   const known = name === anonymous ? null : name;
   const facts = {
-    ...{ getFunctionName: known, getFileName: file, getScriptNameOrSourceURL: file, getLineNumber: line, getColumnNumber: column },
+    ...{
+      getFunctionName: known,
+      getFileName: file,
+      getScriptNameOrSourceURL: file,
+      getLineNumber: line,
+      getColumnNumber: column,
+    },
     ...{ getThis: undefined, getFunction: undefined, getEvalOrigin: undefined, getTypeName: null, getMethodName: null },
     ...{ isToplevel: true, isEval: false, isNative: false, isConstructor: false, isAsync: false, isPromiseAll: false },
     toString: describe(frame),

@@ -3,7 +3,8 @@ import { weaken } from "native:language";
 import { immediate } from "native:loop";
 
 function requireWeak(target: unknown): void {
-  if (Object(target) !== target && typeof target !== "symbol") throw new TypeError("Invalid target: it must be an object");
+  if (Object(target) !== target && typeof target !== "symbol")
+    throw new TypeError("Invalid target: it must be an object");
 }
 
 export class WeakRef<T extends WeakKey> {

@@ -25,7 +25,13 @@ export default async ({ log }) => {
   const holder = { value: async function* named() {}, list: [null ?? async function* () {}] };
   for (const made of [declared, assigned, holder.value, holder.list[0], () => {}, function* () {}]) {
     log("function", made.name, made.constructor.name, made instanceof AsyncGeneratorFunction, made instanceof Function);
-    log("kind", Object.prototype.toString.call(made), types.isGeneratorFunction(made), types.isAsyncFunction(made), inspect(made));
+    log(
+      "kind",
+      Object.prototype.toString.call(made),
+      types.isGeneratorFunction(made),
+      types.isAsyncFunction(made),
+      inspect(made),
+    );
   }
   log("at once", async function* () {}.constructor.name, await (async function* () {})().next());
   log("the tag is fixed", Reflect.set(declared, Symbol.toStringTag, undefined));

@@ -28,7 +28,13 @@ export default async ({ log, attempt }) => {
     /z/giv,
   ])
     log(`${pattern}`, text.match(pattern), pattern.unicodeSets);
-  log("copy", new RegExp(/[\w--a]/v, "gv").flags, new RegExp(/[\w--a]/v).test("a"), /a/v instanceof RegExp, /a/.constructor === RegExp);
+  log(
+    "copy",
+    new RegExp(/[\w--a]/v, "gv").flags,
+    new RegExp(/[\w--a]/v).test("a"),
+    /a/v instanceof RegExp,
+    /a/.constructor === RegExp,
+  );
   for (const [source, flags] of [
     ["[[a]", "v"],
     ["a", "uv"],

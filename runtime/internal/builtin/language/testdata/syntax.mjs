@@ -23,7 +23,11 @@ export default async ({ log, attempt }) => {
   for await (const item of items()) if (seen.push(item) === 2) break;
   log("break", seen.splice(0));
   const eager = items();
-  log("calls queue", await Promise.all([eager.next(), eager.next(), eager.next(), eager.return("end"), eager.next()]), seen.splice(0));
+  log(
+    "calls queue",
+    await Promise.all([eager.next(), eager.next(), eager.next(), eager.return("end"), eager.next()]),
+    seen.splice(0),
+  );
   const thrown = items();
   await thrown.next();
   await attempt("throw", () => thrown.throw(new RangeError()));
@@ -95,7 +99,11 @@ export default async ({ log, attempt }) => {
     Error.stackTraceLimit,
   );
   const prepare = Error.prepareStackTrace;
-  Error.prepareStackTrace = (_, [site]) => [site.getFunctionName(), site.getLineNumber(), site.getFileName().endsWith("syntax.mjs")];
+  Error.prepareStackTrace = (_, [site]) => [
+    site.getFunctionName(),
+    site.getLineNumber(),
+    site.getFileName().endsWith("syntax.mjs"),
+  ];
   log(
     "prepareStackTrace",
     (function caller() {
@@ -106,6 +114,8 @@ export default async ({ log, attempt }) => {
 
   const TypedArray = Object.getPrototypeOf(Int8Array.prototype);
   await attempt("typed array tag", () =>
-    [new Int8Array(), {}].map((value) => Object.getOwnPropertyDescriptor(TypedArray, Symbol.toStringTag).get.call(value)),
+    [new Int8Array(), {}].map((value) =>
+      Object.getOwnPropertyDescriptor(TypedArray, Symbol.toStringTag).get.call(value),
+    ),
   );
 };

@@ -2,7 +2,16 @@ import Module from "node:module";
 import { basename } from "node:path";
 import v8 from "node:v8";
 
-const statics = () => [RegExp.$1, RegExp.$2, RegExp.$9, RegExp.lastMatch, RegExp.lastParen, RegExp.leftContext, RegExp["$'"], RegExp.$_];
+const statics = () => [
+  RegExp.$1,
+  RegExp.$2,
+  RegExp.$9,
+  RegExp.lastMatch,
+  RegExp.lastParen,
+  RegExp.leftContext,
+  RegExp["$'"],
+  RegExp.$_,
+];
 
 function callSites() {
   const before = Error.prepareStackTrace;

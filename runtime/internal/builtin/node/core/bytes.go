@@ -44,7 +44,7 @@ func encode(value goja.Value, encoding string) []byte {
 	case "utf8":
 		return []byte(value.String())
 	case "hex":
-		data, _ := hex.DecodeString(value.String()) // the bytes before the first fault
+		data, _ := hex.DecodeString(value.String()) // as in Node, decoding stops at the first invalid digit
 		return data
 	case "base64", "base64url":
 		return decodeBase64(value.String())

@@ -34,6 +34,7 @@ func Library() *engine.Library {
 func hostModule(e engine.Host) any {
 	return map[string]any{
 		"isWindows": runtime.GOOS == "windows",
-		"print":     func(text string) { _, _ = io.WriteString(e.Output(), text) }, // as in Node, the console ignores write errors
+		// As in Node, the console ignores write errors.
+		"print": func(text string) { _, _ = io.WriteString(e.Output(), text) },
 	}
 }

@@ -44,10 +44,13 @@ func TestExportsAreThoseOfTheSpec(t *testing.T) {
 			var exports []string
 			onLoop(t, func(e *engine.VM) error {
 				module := e.Require(name).(*goja.Object)
-				exports = slices.DeleteFunc(module.Keys(), func(key string) bool { return goja.IsUndefined(module.Get(key)) })
+				exports = slices.DeleteFunc(module.Keys(), func(key string) bool {
+					return goja.IsUndefined(module.Get(key))
+				})
 				return nil
 			})
-			if diff := cmp.Diff(slices.Sorted(slices.Values(declared.Exports)), slices.Sorted(slices.Values(exports))); diff != "" {
+			diff := cmp.Diff(slices.Sorted(slices.Values(declared.Exports)), slices.Sorted(slices.Values(exports)))
+			if diff != "" {
 				t.Errorf("-declared +real:\n%s", diff)
 			}
 		})

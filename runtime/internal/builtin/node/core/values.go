@@ -12,7 +12,8 @@ import (
 // valuesModule is "native:core/values".
 func valuesModule(engine.Host) any {
 	states := map[goja.PromiseState]string{
-		goja.PromiseStatePending: "pending", goja.PromiseStateFulfilled: "fulfilled", goja.PromiseStateRejected: "rejected",
+		goja.PromiseStatePending: "pending", goja.PromiseStateFulfilled: "fulfilled",
+		goja.PromiseStateRejected: "rejected",
 	}
 	return map[string]any{
 		"width":   uniseg.StringWidth,

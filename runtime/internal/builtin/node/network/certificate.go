@@ -76,13 +76,16 @@ func describeCertificate(c *x509.Certificate) any {
 		fields = append(fields, "subjectaltname", strings.Join(names, ", "))
 	}
 	colons := func(sum any) string { return strings.ReplaceAll(fmt.Sprintf("% X", sum), " ", ":") }
-	return append(fields, "ca", c.IsCA, "valid_from", c.NotBefore.UTC().Format(layout), "valid_to", c.NotAfter.UTC().Format(layout),
+	return append(fields, "ca", c.IsCA, "valid_from", c.NotBefore.UTC().Format(layout), "valid_to",
+		c.NotAfter.UTC().Format(layout),
 		"fingerprint", colons(sha1.Sum(c.Raw)), "fingerprint256", colons(sha256.Sum256(c.Raw)),
 		"serialNumber", fmt.Sprintf("%X", c.SerialNumber.Bytes()), "raw", slices.Clone(c.Raw))
 }
 
 func describeName(name pkix.Name) (fields osio.Fields) {
-	labels := map[string]string{"2.5.4.3": "CN", "2.5.4.6": "C", "2.5.4.7": "L", "2.5.4.8": "ST", "2.5.4.10": "O", "2.5.4.11": "OU"}
+	labels := map[string]string{
+		"2.5.4.3": "CN", "2.5.4.6": "C", "2.5.4.7": "L", "2.5.4.8": "ST", "2.5.4.10": "O", "2.5.4.11": "OU",
+	}
 	for _, attribute := range name.Names {
 		if label := labels[attribute.Type.String()]; label != "" {
 			fields = append(fields, label, fmt.Sprint(attribute.Value))

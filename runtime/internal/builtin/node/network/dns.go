@@ -16,7 +16,9 @@ import (
 
 // dnsModule is "native:dns".
 func dnsModule(e engine.Host) any {
-	ask := func(question func(context.Context) (any, error), describe func(error) goja.Value, callback goja.Value) (cancel func()) {
+	ask := func(
+		question func(context.Context) (any, error), describe func(error) goja.Value, callback goja.Value,
+	) (cancel func()) {
 		ctx, cancel := context.WithCancel(e.Context())
 		resume := e.Resumer()
 		e.Go(func(context.Context) {
@@ -84,14 +86,18 @@ func query(ctx context.Context, r *net.Resolver, kind, name string) (any, error)
 		return []any{bare(target)}, err
 	case "Mx":
 		found, err := r.LookupMX(ctx, rooted)
-		return each(found, func(m *net.MX) any { return osio.Fields{"exchange", bare(m.Host), "priority", m.Pref, "type", "MX"} }), err
+		return each(found, func(m *net.MX) any {
+			return osio.Fields{"exchange", bare(m.Host), "priority", m.Pref, "type", "MX"}
+		}), err
 	case "Ns":
 		found, err := r.LookupNS(ctx, rooted)
 		return each(found, func(n *net.NS) any { return bare(n.Host) }), err
 	case "Srv":
 		_, found, err := r.LookupSRV(ctx, "", "", rooted)
 		return each(found, func(s *net.SRV) any {
-			return osio.Fields{"name", bare(s.Target), "port", s.Port, "priority", s.Priority, "weight", s.Weight, "type", "SRV"}
+			return osio.Fields{
+				"name", bare(s.Target), "port", s.Port, "priority", s.Priority, "weight", s.Weight, "type", "SRV",
+			}
 		}), err
 	case "Txt":
 		found, err := r.LookupTXT(ctx, rooted)
@@ -124,5 +130,6 @@ func queryError(e engine.Host, kind, name string, err error) goja.Value {
 	case failed.IsTimeout:
 		code = "ETIMEOUT"
 	}
-	return osio.Errno{Code: code}.NewError(e, call, fmt.Sprintf("%s %s %s", call, code, name), "errno", goja.Undefined(), "hostname", name)
+	return osio.Errno{Code: code}.NewError(e, call, fmt.Sprintf("%s %s %s", call, code, name), "errno",
+		goja.Undefined(), "hostname", name)
 }

@@ -39,8 +39,10 @@ func describeEvent(event any) any {
 	switch event := event.(type) {
 	case head:
 		return osio.Fields{
-			"kind", "head", "method", event.method, "target", latin1(event.target), "status", event.status, "reason", latin1(event.reason),
-			"minor", event.minor, "fields", each(event.fields, latin1), "keepAlive", event.keepAlive, "upgrade", event.upgrade,
+			"kind", "head", "method", event.method, "target", latin1(event.target), "status", event.status, "reason",
+			latin1(event.reason),
+			"minor", event.minor, "fields", each(event.fields, latin1), "keepAlive", event.keepAlive, "upgrade",
+			event.upgrade,
 		}
 	case []byte:
 		return osio.Fields{"kind", "body", "data", event}

@@ -41,13 +41,16 @@ func certificates(t *testing.T) string {
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	year := func(year int) time.Time { return time.Date(year, 1, 2, 3, 4, 5, 0, time.UTC) }
 	authority := &x509.Certificate{
-		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "Test authority"}, NotBefore: year(2000), NotAfter: year(2200),
-		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
+		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "Test authority"}, NotBefore: year(2000),
+		NotAfter: year(2200),
+		IsCA:     true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}
 	leaf := func(until int) *x509.Certificate {
 		return &x509.Certificate{
-			SerialNumber: big.NewInt(0xabc), Subject: pkix.Name{CommonName: "secure.invalid", Organization: []string{"Test"}},
-			NotBefore: year(2000), NotAfter: year(until), DNSNames: []string{"secure.invalid"}, IPAddresses: []net.IP{{127, 0, 0, 1}},
+			SerialNumber: big.NewInt(0xabc),
+			Subject:      pkix.Name{CommonName: "secure.invalid", Organization: []string{"Test"}},
+			NotBefore:    year(2000), NotAfter: year(until), DNSNames: []string{"secure.invalid"},
+			IPAddresses: []net.IP{{127, 0, 0, 1}},
 		}
 	}
 	issue := func(subject, issuer *x509.Certificate) map[string]string {
@@ -55,8 +58,9 @@ func certificates(t *testing.T) string {
 			return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 		}
 		return map[string]string{
-			"cert": encode("CERTIFICATE", must(x509.CreateCertificate(rand.Reader, subject, issuer, key.Public(), key))),
-			"key":  encode("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key))),
+			"cert": encode("CERTIFICATE",
+				must(x509.CreateCertificate(rand.Reader, subject, issuer, key.Public(), key))),
+			"key": encode("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key))),
 		}
 	}
 	return string(must(json.Marshal(map[string]any{
@@ -91,7 +95,8 @@ func serveDNS(t *testing.T) string {
 			m.Response, m.Authoritative, m.Additionals, m.RCode = true, true, nil, dnsmessage.RCodeNameError
 			if question.Name.String() == "known.test." {
 				header := dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class}
-				m.RCode, m.Answers = dnsmessage.RCodeSuccess, []dnsmessage.Resource{{Header: header, Body: records[question.Type]}}
+				m.RCode = dnsmessage.RCodeSuccess
+				m.Answers = []dnsmessage.Resource{{Header: header, Body: records[question.Type]}}
 			}
 			_, _ = conn.WriteTo(must(m.Pack()), from)
 		}

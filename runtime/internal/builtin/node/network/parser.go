@@ -156,7 +156,8 @@ func (p *parser) readLine(line string) (any, error) {
 		}
 	case line != "":
 		name, value, found := strings.Cut(line, ":")
-		if value = strings.Trim(value, " \t"); !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		value = strings.Trim(value, " \t")
+		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return nil, malformed("INVALID_HEADER_TOKEN", "Invalid header token")
 		}
 		p.head.fields = append(p.head.fields, name, value)
@@ -181,11 +182,15 @@ func (p *parser) readStartLine(line string) error {
 			return malformed("INVALID_STATUS", "Invalid status code")
 		}
 		version, p.head.status, p.head.reason = first, int(status), third
-	} else if p.head.method, p.head.target = first, second; first == "" || second == "" || !httpguts.ValidHeaderFieldValue(second) {
-		return malformed("INVALID_URL", "Invalid URL")
+	} else {
+		p.head.method, p.head.target = first, second
+		if first == "" || second == "" || !httpguts.ValidHeaderFieldValue(second) {
+			return malformed("INVALID_URL", "Invalid URL")
+		}
 	}
 	major, minor, ok := http.ParseHTTPVersion(version)
-	if p.head.minor = minor; !ok || major != 1 || minor > 1 {
+	p.head.minor = minor
+	if !ok || major != 1 || minor > 1 {
 		return malformed("INVALID_VERSION", "Invalid HTTP version")
 	}
 	return nil
@@ -217,7 +222,8 @@ func (p *parser) chooseFraming() error {
 		return malformed("UNEXPECTED_CONTENT_LENGTH", "Duplicate Content-Length")
 	case lengths != nil && codings != nil:
 		return malformed("INVALID_TRANSFER_ENCODING", "Transfer-Encoding can't be present with Content-Length")
-	case p.responses && (h.status < http.StatusOK || h.status == http.StatusNoContent || h.status == http.StatusNotModified):
+	case p.responses && (h.status < http.StatusOK || h.status == http.StatusNoContent ||
+		h.status == http.StatusNotModified):
 	case strings.EqualFold(lastCoding, "chunked"):
 		p.state = atChunkSize
 	case lengths != nil:

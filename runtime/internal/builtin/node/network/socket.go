@@ -127,7 +127,9 @@ func newSocket(e engine.Host, conn net.Conn) goja.Value {
 		"setNoDelay", func(on bool) { _ = tcp.SetNoDelay(on) },
 		"resetOnClose", func() { _ = tcp.SetLinger(0) },
 		"setKeepAlive", func(on bool, milliseconds int) {
-			_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{Enable: on, Idle: time.Duration(milliseconds) * time.Millisecond})
+			_ = tcp.SetKeepAliveConfig(net.KeepAliveConfig{
+				Enable: on, Idle: time.Duration(milliseconds) * time.Millisecond,
+			})
 		})
 }
 
@@ -175,5 +177,7 @@ func listen(e engine.Host, at endpoint, onConnection goja.Value) goja.Value {
 			resume(func() { e.Call(onConnection, newSocket(e, conn)) })
 		}
 	})
-	return osio.ToJS(e, osio.Fields{"address", describe(listener.Addr()), "close", func() { _ = resources.Close(listener) }})
+	return osio.ToJS(e, osio.Fields{"address", describe(listener.Addr()), "close", func() {
+		_ = resources.Close(listener)
+	}})
 }

@@ -39,7 +39,9 @@ func tlsModule(e engine.Host) any {
 			e.Check(err)
 			return made
 		},
-		"secure": func(c *credentials, h handshake, callback goja.Value) goja.Value { return secure(e, c, h, callback) },
+		"secure": func(c *credentials, h handshake, callback goja.Value) goja.Value {
+			return secure(e, c, h, callback)
+		},
 		"covers": covers,
 	}
 }
@@ -97,7 +99,8 @@ func (c clearSide) Close() error { return c.transport.Close() }
 // secure starts a session in memory. JavaScript carries its records, so it runs over any stream.
 func secure(e engine.Host, c *credentials, h handshake, callback goja.Value) goja.Value {
 	config := &tls.Config{
-		Certificates: c.own, ServerName: h.ServerName, NextProtos: h.Protocols, MinVersion: h.MinVersion, MaxVersion: h.MaxVersion,
+		Certificates: c.own, ServerName: h.ServerName, NextProtos: h.Protocols, MinVersion: h.MinVersion,
+		MaxVersion:             h.MaxVersion,
 		SessionTicketsDisabled: true,
 		// describeSession verifies the peer, and js/tls/socket.ts acts on the verdict before any data flows.
 		InsecureSkipVerify: true,
@@ -140,7 +143,8 @@ func describeSession(state tls.ConnectionState, trusted *x509.CertPool, isServer
 	code, reason := distrust(state.PeerCertificates, trusted, isServer)
 	return osio.Fields{
 		"version", strings.TrimSuffix(strings.Replace(tls.VersionName(state.Version), " ", "v", 1), ".0"),
-		"cipher", tls.CipherSuiteName(state.CipherSuite), "protocol", state.NegotiatedProtocol, "serverName", state.ServerName,
+		"cipher", tls.CipherSuiteName(state.CipherSuite), "protocol", state.NegotiatedProtocol, "serverName",
+		state.ServerName,
 		"certificates", each(state.PeerCertificates, describeCertificate), "distrust", code, "reason", reason,
 	}
 }

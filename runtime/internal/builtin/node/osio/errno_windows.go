@@ -15,7 +15,12 @@ var known = []struct {
 	value  int
 	causes causes
 }{
-	{"ENOENT", -4058, causes{windows.ERROR_FILE_NOT_FOUND, windows.ERROR_PATH_NOT_FOUND, windows.ERROR_INVALID_NAME, windows.ERROR_INVALID_DRIVE}},
+	{
+		"ENOENT", -4058, causes{
+			windows.ERROR_FILE_NOT_FOUND, windows.ERROR_PATH_NOT_FOUND, windows.ERROR_INVALID_NAME,
+			windows.ERROR_INVALID_DRIVE,
+		},
+	},
 	{"EACCES", -4092, causes{syscall.EACCES, windows.WSAEACCES, windows.ERROR_NOACCESS}},
 	{"EADDRINUSE", -4091, causes{windows.WSAEADDRINUSE}},
 	{"EADDRNOTAVAIL", -4090, causes{windows.WSAEADDRNOTAVAIL}},

@@ -25,7 +25,7 @@ func ResourcesOf(e engine.Host) *Resources {
 			r.open = nil
 			r.mu.Unlock()
 			for resource := range left {
-				_ = resource.Close() // nobody is left to tell
+				_ = resource.Close() // the VM has ended, so there is nobody to report an error to
 			}
 		})
 		return r

@@ -29,7 +29,9 @@ type stream struct {
 func NewHandle(e engine.Host, conn io.ReadWriteCloser, extra ...any) goja.Value {
 	s := &stream{engine: e, conn: conn, buffer: sync.OnceValue(func() []byte { return make([]byte, chunkSize) })}
 	s.adopt()
-	return ToJS(e, append(Fields{"read", s.read, "write", s.write, "shutdown", s.shutdown, "close", s.close, "adopt", s.adopt}, extra...))
+	return ToJS(e, append(Fields{
+		"read", s.read, "write", s.write, "shutdown", s.shutdown, "close", s.close, "adopt", s.adopt,
+	}, extra...))
 }
 
 func (s *stream) adopt() {
@@ -54,7 +56,8 @@ func (s *stream) read(callback goja.Value) {
 // write reports whether the system took all at once, in which case it does not call back.
 func (s *stream) write(value, callback goja.Value) bool {
 	data := Bytes(s.engine, value)
-	if data = data[writeWithoutWaiting(s.conn, data):]; len(data) == 0 {
+	data = data[writeWithoutWaiting(s.conn, data):]
+	if len(data) == 0 {
 		return true
 	}
 	s.later("write", callback, func() error {

@@ -46,7 +46,9 @@ type child struct {
 // childModule is "native:child".
 func childModule(e engine.Host) any {
 	return map[string]any{
-		"spawnSync": func(l launch, limits limits, input goja.Value) goja.Value { return spawnSync(e, l, limits, input) },
+		"spawnSync": func(l launch, limits limits, input goja.Value) goja.Value {
+			return spawnSync(e, l, limits, input)
+		},
 		"spawn": func(l launch, onExit goja.Value) goja.Value {
 			c, err := start(e, l)
 			if err != nil {
@@ -170,7 +172,8 @@ func startIsolated(cmd *exec.Cmd, l launch) (*exec.Cmd, error) {
 	}
 	cmd = &exec.Cmd{
 		Path: "/bin/sh", Args: append([]string{"/bin/sh", cmd.Path}, cmd.Args[1:]...), Dir: cmd.Dir, Env: cmd.Env,
-		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, ExtraFiles: cmd.ExtraFiles, SysProcAttr: cmd.SysProcAttr,
+		Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr, ExtraFiles: cmd.ExtraFiles,
+		SysProcAttr: cmd.SysProcAttr,
 	}
 	return cmd, cmd.Start()
 }

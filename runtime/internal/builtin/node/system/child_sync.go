@@ -39,7 +39,9 @@ func spawnSync(e engine.Host, l launch, limits limits, input goja.Value) goja.Va
 	}
 	k := &collector{child: c, limits: limits, output: make([][]byte, len(c.pipes))}
 	if limits.Timeout > 0 {
-		defer time.AfterFunc(time.Duration(limits.Timeout*float64(time.Millisecond)), func() { k.exceed(syscall.ETIMEDOUT) }).Stop()
+		defer time.AfterFunc(time.Duration(limits.Timeout*float64(time.Millisecond)), func() {
+			k.exceed(syscall.ETIMEDOUT)
+		}).Stop()
 	}
 	defer context.AfterFunc(callerOf(e), func() {
 		c.stop()
@@ -73,7 +75,7 @@ func (k *collector) collect(stdio []any, input []byte, printed io.Writer) {
 		case pipe == nil:
 		case fd == 0:
 			transfers.Go(func() {
-				_, _ = pipe.Write(input) // a child need not read it
+				_, _ = pipe.Write(input) // the write fails if the child does not read its input, which is allowed
 				_ = pipe.Close()
 			})
 		case stdio[fd] == "print":

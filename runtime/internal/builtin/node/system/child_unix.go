@@ -16,7 +16,9 @@ func isolate(cmd *exec.Cmd, l launch) {
 		cmd.SysProcAttr.Setpgid, cmd.SysProcAttr.Setsid = false, true
 	}
 	if l.UID >= 0 || l.GID >= 0 {
-		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: uint32(l.UID), Gid: uint32(l.GID), NoSetGroups: os.Geteuid() != 0}
+		cmd.SysProcAttr.Credential = &syscall.Credential{
+			Uid: uint32(l.UID), Gid: uint32(l.GID), NoSetGroups: os.Geteuid() != 0,
+		}
 		if l.UID < 0 {
 			cmd.SysProcAttr.Credential.Uid = uint32(os.Getuid())
 		} else if l.GID < 0 {

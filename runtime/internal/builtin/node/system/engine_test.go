@@ -84,13 +84,17 @@ func TestNothingEndsTheHost(t *testing.T) {
 	osiotest.Equal[api.Value](t, "errors", host.Call("exit"), []api.Value{"ERR_PROCESS_EXIT", "ERR_PROCESS_EXIT"})
 	osiotest.Equal[api.Value](t, "what a listener heard", host.Call("signalHost"), "SIGTERM")
 	osiotest.Equal(t, "reports", host.Reports,
-		[]string{"exit unsupported_api process.exit", "exit unsupported_api process.abort", "signalHost unsupported_api process.kill"})
+		[]string{
+			"exit unsupported_api process.exit", "exit unsupported_api process.abort",
+			"signalHost unsupported_api process.kill",
+		})
 }
 
 func TestStandardStreamsAreTheEngines(t *testing.T) {
 	host := osiotest.Start(t, tasks)
 	osiotest.Equal[api.Value](t, "input and terminals", host.Call("print"), []api.Value{"", false, false})
-	osiotest.Equal(t, "output", host.Printed.String(), "stream end after descriptor device reopened sync passed on child")
+	osiotest.Equal(t, "output", host.Printed.String(),
+		"stream end after descriptor device reopened sync passed on child")
 }
 
 func TestCloseEndsChildrenAndReleasesFiles(t *testing.T) {
@@ -160,7 +164,10 @@ func TestCallbacksRunInTheInvocationThatStartedThem(t *testing.T) {
 	host.Call("throwLater")
 	host.Close()
 	osiotest.Equal(t, "reports", host.Reports,
-		[]string{"throwLater uncaught stat", "throwLater uncaught exec", "throwLater uncaught output", "throwLater uncaught watch"})
+		[]string{
+			"throwLater uncaught stat", "throwLater uncaught exec", "throwLater uncaught output",
+			"throwLater uncaught watch",
+		})
 }
 
 func BenchmarkStatSync(b *testing.B) {

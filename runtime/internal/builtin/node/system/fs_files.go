@@ -137,13 +137,20 @@ func addFileOperations(to map[string]operation) {
 	to["readFile"] = onWholeFile(readAll, "fstat")
 	to["writeFile"] = onWholeFile(writeAll, "write")
 	to["read"] = onFile("read", read)
-	to["write"] = onFile("write", func(c *call, f *file) (any, error) { return c.write(f, c.bytes(1), int64(c.number(2))) })
+	to["write"] = onFile("write", func(c *call, f *file) (any, error) {
+		return c.write(f, c.bytes(1), int64(c.number(2)))
+	})
 	to["fstat"] = onFile("fstat", func(_ *call, f *file) (any, error) { return fstat(f.File) })
 	to["fsync"] = onFile("fsync", func(_ *call, f *file) (any, error) { return nil, f.Sync() })
-	to["ftruncate"] = onFile("ftruncate", func(c *call, f *file) (any, error) { return nil, f.Truncate(int64(c.number(1))) })
-	to["fchmod"] = onFile("fchmod", changeMetadata(func(c *call, f *file) error { return f.Chmod(fileMode(c.integer(1))) }))
-	to["fchown"] = onFile("fchown", changeMetadata(func(c *call, f *file) error { return f.Chown(c.integer(1), c.integer(2)) }))
-	to["futime"] = onFile("futime", changeMetadata(func(c *call, f *file) error { return futimes(f.File, c.time(1), c.time(2)) }))
+	to["ftruncate"] = onFile("ftruncate", func(c *call, f *file) (any, error) {
+		return nil, f.Truncate(int64(c.number(1)))
+	})
+	to["fchmod"] = onFile("fchmod",
+		changeMetadata(func(c *call, f *file) error { return f.Chmod(fileMode(c.integer(1))) }))
+	to["fchown"] = onFile("fchown",
+		changeMetadata(func(c *call, f *file) error { return f.Chown(c.integer(1), c.integer(2)) }))
+	to["futime"] = onFile("futime",
+		changeMetadata(func(c *call, f *file) error { return futimes(f.File, c.time(1), c.time(2)) }))
 	to["copyfile"] = func(c *call) (any, error) {
 		return nil, failed(c.copyFile(c.path(0), c.path(1), c.flag(2)), "copyfile", c.text(0), c.text(1))
 	}

@@ -14,8 +14,10 @@ import (
 
 func openFlags() osio.Fields {
 	return osio.Fields{
-		"O_RDONLY", unix.O_RDONLY, "O_WRONLY", unix.O_WRONLY, "O_RDWR", unix.O_RDWR, "O_CREAT", unix.O_CREAT, "O_EXCL", unix.O_EXCL,
-		"O_TRUNC", unix.O_TRUNC, "O_APPEND", unix.O_APPEND, "O_SYNC", unix.O_SYNC, "O_DSYNC", unix.O_DSYNC, "O_NOCTTY", unix.O_NOCTTY,
+		"O_RDONLY", unix.O_RDONLY, "O_WRONLY", unix.O_WRONLY, "O_RDWR", unix.O_RDWR, "O_CREAT", unix.O_CREAT, "O_EXCL",
+		unix.O_EXCL,
+		"O_TRUNC", unix.O_TRUNC, "O_APPEND", unix.O_APPEND, "O_SYNC", unix.O_SYNC, "O_DSYNC", unix.O_DSYNC, "O_NOCTTY",
+		unix.O_NOCTTY,
 		"O_DIRECTORY", unix.O_DIRECTORY, "O_NOFOLLOW", unix.O_NOFOLLOW, "O_NONBLOCK", unix.O_NONBLOCK,
 	}
 }
@@ -53,7 +55,10 @@ func withDescriptor(f *os.File, use func(fd int) error) error {
 func statfs(path string) (any, error) {
 	var s unix.Statfs_t
 	err := unix.Statfs(path, &s)
-	return osio.Fields{"type", s.Type, "bsize", s.Bsize, "blocks", s.Blocks, "bfree", s.Bfree, "bavail", s.Bavail, "files", s.Files, "ffree", s.Ffree}, err
+	return osio.Fields{
+		"type", s.Type, "bsize", s.Bsize, "blocks", s.Blocks, "bfree", s.Bfree, "bavail", s.Bavail, "files", s.Files,
+		"ffree", s.Ffree,
+	}, err
 }
 
 func stat(path string, follow bool) (any, error) {

@@ -71,7 +71,10 @@ func statfs(path string) (any, error) {
 	}
 	var available, total, free uint64
 	err = windows.GetDiskFreeSpaceEx(name, &available, &total, &free)
-	return osio.Fields{"type", 0, "bsize", blockSize, "blocks", total / blockSize, "bfree", free / blockSize, "bavail", available / blockSize, "files", 0, "ffree", 0}, err
+	return osio.Fields{
+		"type", 0, "bsize", blockSize, "blocks", total / blockSize, "bfree", free / blockSize, "bavail",
+		available / blockSize, "files", 0, "ffree", 0,
+	}, err
 }
 
 func stat(path string, follow bool) (any, error) {
@@ -103,11 +106,14 @@ func statFields(info fs.FileInfo, handle windows.Handle) []any {
 	identity := windows.ByHandleFileInformation{NumberOfLinks: 1}
 	_ = windows.GetFileInformationByHandle(handle, &identity) // devices and locked files have none
 	fields := []any{
-		identity.VolumeSerialNumber, kindOf(info.Mode()) | int(info.Mode().Perm()), identity.NumberOfLinks, 0, 0, 0, blockSize,
+		identity.VolumeSerialNumber, kindOf(info.Mode()) | int(info.Mode().Perm()), identity.NumberOfLinks, 0, 0,
+		0, blockSize,
 		uint64(identity.FileIndexHigh)<<32 | uint64(identity.FileIndexLow), info.Size(), (info.Size() + 511) / 512,
 	}
 	times := info.Sys().(*syscall.Win32FileAttributeData)
-	for _, t := range []syscall.Filetime{times.LastAccessTime, times.LastWriteTime, times.LastWriteTime, times.CreationTime} {
+	for _, t := range []syscall.Filetime{
+		times.LastAccessTime, times.LastWriteTime, times.LastWriteTime, times.CreationTime,
+	} {
 		fields = append(fields, t.Nanoseconds()/1e9, t.Nanoseconds()%1e9)
 	}
 	return fields

@@ -87,8 +87,10 @@ func describeAddress(adapter net.Interface, network *net.IPNet) osio.Fields {
 		}
 	}
 	return append(osio.Fields{
-		"name", adapter.Name, "address", network.IP.String(), "netmask", net.IP(network.Mask).String(), "family", family,
-		"mac", cmp.Or(adapter.HardwareAddr.String(), "00:00:00:00:00:00"), "internal", adapter.Flags&net.FlagLoopback != 0,
+		"name", adapter.Name, "address", network.IP.String(), "netmask", net.IP(network.Mask).String(),
+		"family", family,
+		"mac", cmp.Or(adapter.HardwareAddr.String(), "00:00:00:00:00:00"), "internal",
+		adapter.Flags&net.FlagLoopback != 0,
 		"cidr", fmt.Sprintf("%s/%d", network.IP, prefix),
 	}, scope...)
 }

@@ -24,7 +24,9 @@ func load() osio.Fields {
 			averages[i] = float64(binary.NativeEndian.Uint32(raw[4*i:])) / float64(binary.NativeEndian.Uint64(raw[16:]))
 		}
 	}
-	return osio.Fields{"total", total, "free", int(freePages) * os.Getpagesize(), "uptime", uptime, "averages", averages}
+	return osio.Fields{
+		"total", total, "free", int(freePages) * os.Getpagesize(), "uptime", uptime, "averages", averages,
+	}
 }
 
 func cpus() []osio.Fields {

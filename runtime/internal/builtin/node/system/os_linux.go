@@ -32,12 +32,17 @@ func load() osio.Fields {
 	_ = unix.Sysinfo(&info) // it fails only for a bad pointer
 	unit := float64(info.Unit)
 	free := float64(info.Freeram) * unit
-	if kilobytes, err := strconv.ParseFloat(strings.TrimSuffix(field(procFile("meminfo"), "MemAvailable"), " kB"), 64); err == nil {
+	kilobytes, err := strconv.ParseFloat(strings.TrimSuffix(field(procFile("meminfo"), "MemAvailable"), " kB"), 64)
+	if err == nil {
 		free = kilobytes * 1024
 	}
 	const scale = 1 << 16
-	averages := []float64{float64(info.Loads[0]) / scale, float64(info.Loads[1]) / scale, float64(info.Loads[2]) / scale}
-	return osio.Fields{"total", float64(info.Totalram) * unit, "free", free, "uptime", info.Uptime, "averages", averages}
+	averages := []float64{
+		float64(info.Loads[0]) / scale, float64(info.Loads[1]) / scale, float64(info.Loads[2]) / scale,
+	}
+	return osio.Fields{
+		"total", float64(info.Totalram) * unit, "free", free, "uptime", info.Uptime, "averages", averages,
+	}
 }
 
 func cpus() []osio.Fields {
@@ -48,8 +53,10 @@ func cpus() []osio.Fields {
 	for line := range strings.Lines(procFile("stat")) {
 		var name string
 		var user, nice, system, idle, waiting, irq float64
-		if _, err := fmt.Sscan(line, &name, &user, &nice, &system, &idle, &waiting, &irq); err == nil && name != "cpu" && strings.HasPrefix(name, "cpu") {
-			all = append(all, cpu(field(details, "model name"), int(megahertz), [5]float64{user * tick, nice * tick, system * tick, idle * tick, irq * tick}))
+		_, err := fmt.Sscan(line, &name, &user, &nice, &system, &idle, &waiting, &irq)
+		if err == nil && name != "cpu" && strings.HasPrefix(name, "cpu") {
+			all = append(all, cpu(field(details, "model name"), int(megahertz),
+				[5]float64{user * tick, nice * tick, system * tick, idle * tick, irq * tick}))
 		}
 	}
 	if all == nil {

@@ -26,8 +26,12 @@ func load() osio.Fields {
 		_           [5]uint64
 	}
 	status.length = uint32(unsafe.Sizeof(status))
-	_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx").Call(uintptr(unsafe.Pointer(&status)))
-	return osio.Fields{"total", status.total, "free", status.free, "uptime", windows.DurationSinceBoot().Seconds(), "averages", make([]float64, 3)}
+	_, _, _ = windows.NewLazySystemDLL("kernel32.dll").NewProc("GlobalMemoryStatusEx").
+		Call(uintptr(unsafe.Pointer(&status)))
+	return osio.Fields{
+		"total", status.total, "free", status.free, "uptime", windows.DurationSinceBoot().Seconds(), "averages",
+		make([]float64, 3),
+	}
 }
 
 func cpus() []osio.Fields { return untimedCPUs(os.Getenv("PROCESSOR_IDENTIFIER")) }

@@ -24,7 +24,8 @@ func reachesHost(pid int) bool { return pid == os.Getpid() || pid == 0 }
 
 // kill ends the process whatever the signal, but for 0, which only asks whether it runs.
 func kill(pid int, signal syscall.Signal) error {
-	handle, err := windows.OpenProcess(windows.PROCESS_TERMINATE|windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	handle, err := windows.OpenProcess(windows.PROCESS_TERMINATE|windows.PROCESS_QUERY_LIMITED_INFORMATION, false,
+		uint32(pid))
 	if err == windows.ERROR_INVALID_PARAMETER {
 		return syscall.ESRCH
 	} else if err != nil {

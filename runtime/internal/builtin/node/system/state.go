@@ -121,7 +121,7 @@ func foldName(name string) string {
 
 func (env *environment) set(name, value string) {
 	if name == "" || strings.ContainsAny(name, "=\x00") {
-		return // as setenv refuses them
+		return // the system's setenv refuses such names too
 	}
 	if !env.Has(name) {
 		env.names = append(env.names, name)

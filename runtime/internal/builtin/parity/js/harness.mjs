@@ -18,7 +18,8 @@ function show(value, parents = []) {
   if (value instanceof Error) return `<${value.name}${"code" in value ? ` ${value.code}` : ""}>`;
   if (value instanceof Date) return `Date(${value.getTime()})`;
   if (value instanceof RegExp) return String(value);
-  if (value instanceof Map || value instanceof Set || value instanceof Uint8Array) return `${value.constructor.name}(${list(value)})`;
+  if (value instanceof Map || value instanceof Set || value instanceof Uint8Array)
+    return `${value.constructor.name}(${list(value)})`;
   return `{${Object.entries(value)
     .map(([key, item]) => `${key}: ${list([item])}`)
     .join(", ")}}`;

@@ -15,7 +15,8 @@ export const create = (kind: string, schema: Schema): Schema => Object.definePro
 /** Copies a schema with its hidden tags. */
 export const copy = (schema: Schema): Schema => Object.defineProperties({}, Object.getOwnPropertyDescriptors(schema));
 
-export const tagged = (schema: Schema, tag: string, value: unknown): Schema => Object.defineProperty(copy(schema), tag, hidden(value));
+export const tagged = (schema: Schema, tag: string, value: unknown): Schema =>
+  Object.defineProperty(copy(schema), tag, hidden(value));
 
 // TypeBox hides a modifier only on a schema of its own making.
 const modifier =
@@ -60,16 +61,24 @@ export const Type = {
 };
 
 function defer(file: string, names: string): void {
-  for (const name of names.split(" ")) (Type as Record<string, Builder>)[name] = (...args) => require(file)[name](...args);
+  for (const name of names.split(" "))
+    (Type as Record<string, Builder>)[name] = (...args) => require(file)[name](...args);
 }
 
-defer("./builders/structures.ts", "Constructor Cyclic Enum Function Record RecordKey RecordPattern RecordValue Ref This Tuple With");
+defer(
+  "./builders/structures.ts",
+  "Constructor Cyclic Enum Function Record RecordKey RecordPattern RecordValue Ref This Tuple With",
+);
 defer("./builders/behaviour.ts", "Codec Decode Encode Refine");
 defer("./builders/template.ts", "TemplateLiteral");
-defer("./builders/derived.ts", "Evaluate Exclude Extract Index Interface KeyOf NonNullable Omit Partial Pick ReadonlyObject Required");
+defer(
+  "./builders/derived.ts",
+  "Evaluate Exclude Extract Index Interface KeyOf NonNullable Omit Partial Pick ReadonlyObject Required",
+);
 defer("./builders/derived.ts", "Capitalize Lowercase Uncapitalize Uppercase");
 
-const has = (schema: unknown, tag: string): schema is Schema => typeof schema === "object" && schema !== null && tag in schema;
+const has = (schema: unknown, tag: string): schema is Schema =>
+  typeof schema === "object" && schema !== null && tag in schema;
 const guards = Type as Record<string, Builder>;
 const kinds =
   "Any Array BigInt Boolean Constructor Cyclic Enum Function Integer Intersect Literal Never Null Number Object Record Ref String " +
@@ -77,7 +86,8 @@ const kinds =
 
 guards.IsKind = (schema: unknown, kind: string) => has(schema, "~kind") && schema["~kind"] === kind;
 guards.IsSchema = (schema: unknown) => typeof schema === "object" && schema !== null;
-for (const kind of kinds.split(" ")) guards[`Is${kind}`] = (schema: unknown) => has(schema, "~kind") && schema["~kind"] === kind;
+for (const kind of kinds.split(" "))
+  guards[`Is${kind}`] = (schema: unknown) => has(schema, "~kind") && schema["~kind"] === kind;
 for (const tag of ["Codec", "Immutable", "Optional", "Readonly", "Refine", "Unsafe"]) {
   guards[`Is${tag}`] = (schema: unknown) => has(schema, `~${tag.toLowerCase()}`);
 }

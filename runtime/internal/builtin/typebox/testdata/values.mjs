@@ -1,6 +1,14 @@
 import { Type } from "typebox";
 import DefaultCompile, { Compile, Validator } from "typebox/compile";
-import DefaultValue, { AssertError, Check, CreateError, DecodeError, EncodeError, ParseError, Value } from "typebox/value";
+import DefaultValue, {
+  AssertError,
+  Check,
+  CreateError,
+  DecodeError,
+  EncodeError,
+  ParseError,
+  Value,
+} from "typebox/value";
 
 const [text, number] = [Type.String(), Type.Number()];
 
@@ -9,7 +17,10 @@ const keywords = [
     { required: ["a", "b"], properties: { "c/~": text }, additionalProperties: false },
     { "c/~": 1, y: 2 },
   ],
-  [{ minProperties: 9, maxProperties: 0, propertyNames: { maxLength: 0 }, patternProperties: { "^x": text } }, { x: 1 }],
+  [
+    { minProperties: 9, maxProperties: 0, propertyNames: { maxLength: 0 }, patternProperties: { "^x": text } },
+    { x: 1 },
+  ],
   [{ additionalProperties: text, dependencies: { y: ["z"] }, dependentSchemas: { y: { required: ["k"] } } }, { y: 1 }],
   [{ dependentRequired: { y: ["z"] }, required: ["toString", "constructor"] }, { y: 1 }],
   [{ type: ["string", "null"], minimum: 5, maximum: 0, exclusiveMinimum: 5, exclusiveMaximum: 0, multipleOf: 2 }, 3],
@@ -17,7 +28,10 @@ const keywords = [
   [JSON.parse('{"if": {}, "then": {"type": "string"}}'), 3],
   [{ oneOf: [text, text], if: text, else: text }, 1],
   [{ minLength: 5, maxLength: 0, pattern: "^\\p{Lu}", format: "email" }, "a"],
-  [{ items: [text], additionalItems: false, minItems: 5, uniqueItems: true, contains: text, minContains: 2 }, [1, 1, 2]],
+  [
+    { items: [text], additionalItems: false, minItems: 5, uniqueItems: true, contains: text, minContains: 2 },
+    [1, 1, 2],
+  ],
   [{ contains: number, maxContains: 1, maxItems: 1 }, [1, 2]],
   [{ uniqueItems: true }, [{ a: [1] }, { a: [1] }, {}]],
   [{ prefixItems: [text], items: text }, [1, 2]],
@@ -26,7 +40,13 @@ const keywords = [
     { a: 1, b: 1 },
   ],
   [{ prefixItems: [number], unevaluatedItems: false }, [1, 2]],
-  [{ $defs: { a: text, b: { $anchor: "b", ...text } }, items: [{ $ref: "#/$defs/a" }, { $ref: "#b" }, { $ref: "no" }] }, [1, 1, 1]],
+  [
+    {
+      $defs: { a: text, b: { $anchor: "b", ...text } },
+      items: [{ $ref: "#/$defs/a" }, { $ref: "#b" }, { $ref: "no" }],
+    },
+    [1, 1, 1],
+  ],
   [Type.Refine(text, () => false), "a"],
   [
     Type.Refine(
@@ -39,8 +59,14 @@ const keywords = [
   [Type.Array(text), Array(20).fill(1)],
   [Type.Object({ a: Type.Optional(text), b: Type.Any(), c: text }), { a: undefined, b: undefined, c: undefined }],
   [Type.Object({ x: Type.Optional(Type.This()) }), { x: { x: 1 } }],
-  [Type.Tuple([number, number, Type.Void(), Type.Object({}), { type: "odd" }]), [Number.NaN, Infinity, null, new Date(0), 1]],
-  [Type.Tuple([Type.BigInt({ minimum: 2n }), Type.Symbol(), Type.Function([], text), Type.Constructor([], text)]), [1n, 1, 1, () => 1]],
+  [
+    Type.Tuple([number, number, Type.Void(), Type.Object({}), { type: "odd" }]),
+    [Number.NaN, Infinity, null, new Date(0), 1],
+  ],
+  [
+    Type.Tuple([Type.BigInt({ minimum: 2n }), Type.Symbol(), Type.Function([], text), Type.Constructor([], text)]),
+    [1n, 1, 1, () => 1],
+  ],
   [{ items: { maxLength: 1 } }, ["👨‍👩‍👧", "😀", "e\u0301", "ab"]],
   [{ items: { multipleOf: 0.1 } }, [0.3, 7, 0.35]],
 ];
@@ -63,9 +89,15 @@ const formats = {
 };
 
 export default async ({ log, attempt }) => {
-  for (const [i, [schema, value]] of keywords.entries()) log(`keywords ${i}`, Check(schema, value), Value.Errors(schema, value));
-  for (const [format, samples] of Object.entries(formats)) log(format, ...samples.map((sample) => Check({ format }, sample)));
-  log("named schemas", DefaultValue.Check({ X: text }, Type.Ref("X"), "a"), Compile({ X: text }, Type.Ref("X")).Check(1));
+  for (const [i, [schema, value]] of keywords.entries())
+    log(`keywords ${i}`, Check(schema, value), Value.Errors(schema, value));
+  for (const [format, samples] of Object.entries(formats))
+    log(format, ...samples.map((sample) => Check({ format }, sample)));
+  log(
+    "named schemas",
+    DefaultValue.Check({ X: text }, Type.Ref("X"), "a"),
+    Compile({ X: text }, Type.Ref("X")).Check(1),
+  );
 
   const loose = [
     "1",
@@ -92,7 +124,13 @@ export default async ({ log, attempt }) => {
     {},
   ];
   const scalars = ["String", "Number", "Integer", "Boolean", "Null", "Undefined", "BigInt"].map((kind) => Type[kind]());
-  for (const schema of [...scalars, Type.Literal(1), Type.Array(number), Type.Union([number, Type.Boolean()]), { type: "number" }]) {
+  for (const schema of [
+    ...scalars,
+    Type.Literal(1),
+    Type.Array(number),
+    Type.Union([number, Type.Boolean()]),
+    { type: "number" },
+  ]) {
     log(`convert to ${JSON.stringify(schema)}`, ...loose.map((value) => Value.Convert(schema, value)));
   }
 
@@ -111,16 +149,31 @@ export default async ({ log, attempt }) => {
     try {
       return run();
     } catch (error) {
-      return [error.message, error.cause, [AssertError, ParseError, DecodeError, EncodeError].map((kind) => error instanceof kind)];
+      return [
+        error.message,
+        error.cause,
+        [AssertError, ParseError, DecodeError, EncodeError].map((kind) => error instanceof kind),
+      ];
     }
   };
   for (const [name, schema] of Object.entries({ settings, tagged })) {
     const validator = DefaultCompile(schema);
-    log(name, Value.HasCodec(schema), validator instanceof Validator, validator.Type() === schema, validator.Context(), validator.Create());
+    log(
+      name,
+      Value.HasCodec(schema),
+      validator instanceof Validator,
+      validator.Type() === schema,
+      validator.Context(),
+      validator.Create(),
+    );
     for (const source of ['{"a":2,"z":1}', '{"a":"2"}', '{"a":["#1"]}', "{}"]) {
       for (const operation of ["Parse", "Decode", "Encode", "Default", "Clean", "Convert", "Errors"]) {
-        const outcomes = [() => Value[operation](schema, JSON.parse(source)), () => validator[operation](JSON.parse(source))];
-        if (operation !== "Encode" || name !== "tagged" || source.includes("#")) log(`${operation} ${source}`, ...outcomes.map(failure));
+        const outcomes = [
+          () => Value[operation](schema, JSON.parse(source)),
+          () => validator[operation](JSON.parse(source)),
+        ];
+        if (operation !== "Encode" || name !== "tagged" || source.includes("#"))
+          log(`${operation} ${source}`, ...outcomes.map(failure));
       }
     }
   }

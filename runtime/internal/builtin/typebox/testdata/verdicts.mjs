@@ -11,9 +11,12 @@ export default async ({ log, attempt }) => {
     const values = Array.from({ length: 24 }, (_, i) => value(i % 3));
     log(recipe, values.map((one) => Number(Value.Check(made, one))).join(""));
     // A value that passes, or nearly does, shows more than one of the wrong type.
-    const distance = (one) => Value.Errors(made, one).filter((error) => error.instancePath === "" && error.keyword === "type").length;
+    const distance = (one) =>
+      Value.Errors(made, one).filter((error) => error.instancePath === "" && error.keyword === "type").length;
     const sample = values.findLast((one) => distance(one) === 0) ?? values[0];
-    const errors = Value.Errors(made, sample).map((error) => `${error.schemaPath} ${error.instancePath} ${error.message}`);
+    const errors = Value.Errors(made, sample).map(
+      (error) => `${error.schemaPath} ${error.instancePath} ${error.message}`,
+    );
     log(`  ${JSON.stringify(sample)}`, ...errors);
     for (const operation of ["Convert", "Default", "Clean"]) {
       if (operation === "Default" && /Record.*additionalProperties/.test(recipe)) continue; // the real one can throw

@@ -18,7 +18,9 @@ declare module "native:wasm" {
   export function buffer(memory: Place): ArrayBuffer;
   export function grow(memory: Place, pages: number): number;
   export function newTable(element: string, initial: number, maximum: number): Place;
-  export function tableTools(table: Place): Record<"size" | "grow" | "get" | "set", Callable> & { setFunction?: Callable };
+  export function tableTools(
+    table: Place,
+  ): Record<"size" | "grow" | "get" | "set", Callable> & { setFunction?: Callable };
   export function newGlobal(type: string, mutable: boolean, value: unknown): Place;
   export function getGlobal(global: Place): unknown;
   export function setGlobal(global: Place, value: unknown): void;

@@ -11,7 +11,8 @@ function errorClass(name: string): ErrorConstructor {
       return value instanceof Error && value.name === name;
     }
   };
-  for (const holder of [Class, Class.prototype]) Object.defineProperty(holder, "name", { value: name, writable: true, configurable: true });
+  for (const holder of [Class, Class.prototype])
+    Object.defineProperty(holder, "name", { value: name, writable: true, configurable: true });
   return Class as unknown as ErrorConstructor;
 }
 
@@ -28,7 +29,10 @@ class Module {
   constructor(bytes: Bytes) {
     const isView = ArrayBuffer.isView(bytes);
     if (!isView && !(bytes instanceof ArrayBuffer)) throw new TypeError("The argument must be a buffer source");
-    outlines.set(this, native.parse(isView ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes)));
+    outlines.set(
+      this,
+      native.parse(isView ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes)),
+    );
   }
 
   static customSections(module: Module, name: string): ArrayBuffer[] {
@@ -70,7 +74,9 @@ class Global {
   constructor(from: { value: string; mutable?: boolean } | Export, value?: unknown) {
     places.set(
       this,
-      from instanceof Export ? from.place : native.newGlobal(from.value, !!from.mutable, value ?? (from.value === "i64" ? 0n : 0)),
+      from instanceof Export
+        ? from.place
+        : native.newGlobal(from.value, !!from.mutable, value ?? (from.value === "i64" ? 0n : 0)),
     );
   }
 
@@ -91,7 +97,10 @@ class Table {
   readonly #tools: ReturnType<typeof native.tableTools>;
 
   constructor(from: (Limits & { element: string }) | Export) {
-    places.set(this, from instanceof Export ? from.place : native.newTable(from.element, from.initial, from.maximum ?? -1));
+    places.set(
+      this,
+      from instanceof Export ? from.place : native.newTable(from.element, from.initial, from.maximum ?? -1),
+    );
     this.#tools = native.tableTools(placeOf(this));
   }
 
@@ -124,10 +133,12 @@ class Table {
 const classes = { memory: Memory, table: Table, global: Global };
 
 function provide({ module, name, kind }: native.Link, imports: Imports | undefined): native.Callable | native.Place {
-  if (Object(imports?.[module]) !== imports?.[module]) throw new TypeError(`Import "${module}": module is not an object or function`);
+  if (Object(imports?.[module]) !== imports?.[module])
+    throw new TypeError(`Import "${module}": module is not an object or function`);
   let value = imports?.[module][name];
   if (kind === "global" && typeof value === "bigint") value = new Global({ value: "i64" }, value);
-  if (kind === "global" && typeof value === "number") value = new Global({ value: Number.isInteger(value) ? "i32" : "f64" }, value);
+  if (kind === "global" && typeof value === "number")
+    value = new Global({ value: Number.isInteger(value) ? "i32" : "f64" }, value);
   if (kind === "function" ? typeof value !== "function" : !(value instanceof classes[kind]))
     throw new LinkError(`Import "${module}" "${name}": a ${kind} is needed`);
   return kind === "function" ? (value as native.Callable) : placeOf(value as object);
@@ -162,7 +173,8 @@ async function instantiate(source: Bytes | Module, imports?: Imports): Promise<o
 export const WebAssembly = {
   ...{ Module, Instance, Memory, Table, Global, CompileError, LinkError, RuntimeError, instantiate },
   compile: async (bytes: Bytes): Promise<Module> => new Module(bytes),
-  compileStreaming: async (response: Response | Promise<Response>): Promise<Module> => new Module(await (await response).arrayBuffer()),
+  compileStreaming: async (response: Response | Promise<Response>): Promise<Module> =>
+    new Module(await (await response).arrayBuffer()),
   instantiateStreaming: async (response: Response | Promise<Response>, imports?: Imports) =>
     instantiate(await (await response).arrayBuffer(), imports),
   validate(bytes: Bytes): boolean {

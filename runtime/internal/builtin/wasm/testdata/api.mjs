@@ -17,7 +17,12 @@ const code = new Uint8Array(
     0,
     0,
     section(1, type([i32], [i32]), type([i64, f64], [f64, i64]), type([externref], [externref]), type([], [])),
-    section(2, [text("env"), text("back"), 0, 0], [text("env"), text("memory"), 2, 1, 1, 3], [text("other"), text("base"), 3, i32, 0]),
+    section(
+      2,
+      [text("env"), text("back"), 0, 0],
+      [text("env"), text("memory"), 2, 1, 1, 3],
+      [text("other"), text("base"), 3, i32, 0],
+    ),
     section(3, 0, 1, 2, 3, 0, 0),
     section(4, [funcref, 0, 2], [externref, 0, 1]),
     section(6, [i32, 1, 0x41, 5, 0x0b]),
@@ -43,7 +48,12 @@ const code = new Uint8Array(
 
 // How Emscripten turns a JavaScript function into one that a table takes.
 const wrapper = new Uint8Array(
-  [[...code.slice(0, 8)], section(1, type([i32], [i32])), section(2, [text("e"), text("f"), 0, 0]), section(7, [text("f"), 0, 0])].flat(9),
+  [
+    [...code.slice(0, 8)],
+    section(1, type([i32], [i32])),
+    section(2, [text("e"), text("f"), 0, 0]),
+    section(7, [text("f"), 0, 0]),
+  ].flat(9),
 );
 
 export default async ({ log, attempt }) => {
@@ -73,7 +83,10 @@ export default async ({ log, attempt }) => {
   );
   await attempt("throw from an import", () => exports.call(-1));
   await attempt("number for i64", () => exports.swap(1, 1));
-  log("trap", await Promise.try(exports.trap).catch((error) => [error.name, error instanceof WebAssembly.RuntimeError]));
+  log(
+    "trap",
+    await Promise.try(exports.trap).catch((error) => [error.name, error instanceof WebAssembly.RuntimeError]),
+  );
 
   const before = new Uint8Array(memory.buffer);
   before[9] = 200;
@@ -97,7 +110,13 @@ export default async ({ log, attempt }) => {
     new WebAssembly.Global({ value: "f32" }, 0.5) + 1,
   );
   exports.objects.set(exports.objects.grow(2), imports);
-  log("tables", exports.objects.length, exports.objects.get(1) === imports, exports.functions.get(0), exports.functions.get(1)(9));
+  log(
+    "tables",
+    exports.objects.length,
+    exports.objects.get(1) === imports,
+    exports.functions.get(0),
+    exports.functions.get(1)(9),
+  );
   await attempt("outside", () => exports.functions.get(2));
   const mine = new WebAssembly.Table({ element: "anyfunc", initial: 70 });
   const double = (n) => 2 * n;
@@ -108,7 +127,9 @@ export default async ({ log, attempt }) => {
   mine.set(0, null);
   log("cleared", mine.get(0));
   await attempt("a plain function", () => mine.set(0, double));
-  const noted = new WebAssembly.Module(new Uint8Array([[...wrapper], 0, sized(text("note"), 1, 2), 0, sized(text("note"), 3)].flat(9)));
+  const noted = new WebAssembly.Module(
+    new Uint8Array([[...wrapper], 0, sized(text("note"), 1, 2), 0, sized(text("note"), 3)].flat(9)),
+  );
   for (const name of ["note", "other"]) {
     log(
       name,
@@ -121,6 +142,10 @@ export default async ({ log, attempt }) => {
   await attempt("wrong import", () => new WebAssembly.Instance(module, { ...imports, env: { back, memory: back } }));
   await attempt(
     "wrong memory",
-    () => new WebAssembly.Instance(module, { ...imports, env: { back, memory: new WebAssembly.Memory({ initial: 0, maximum: 0 }) } }),
+    () =>
+      new WebAssembly.Instance(module, {
+        ...imports,
+        env: { back, memory: new WebAssembly.Memory({ initial: 0, maximum: 0 }) },
+      }),
   );
 };

@@ -55,9 +55,12 @@ export class AbortSignal extends EventTarget {
 
   static timeout(delay: number): AbortSignal {
     if (typeof delay !== "number") throw wrongType("delay", "of type number");
-    if (delay >>> 0 !== delay) throw rangeError("ERR_OUT_OF_RANGE", `The value of "delay" is out of range. Received ${delay}`);
+    if (delay >>> 0 !== delay)
+      throw rangeError("ERR_OUT_OF_RANGE", `The value of "delay" is out of range. Received ${delay}`);
     const signal = new AbortSignal(internal);
-    after(Math.max(delay, 1), () => abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")));
+    after(Math.max(delay, 1), () =>
+      abort(signal, new DOMException("The operation was aborted due to timeout", "TimeoutError")),
+    );
     return signal;
   }
 

@@ -25,7 +25,9 @@ export class Blob {
   constructor(parts: Iterable<unknown> = [], options?: Options) {
     if (typeof parts !== "object" || !parts?.[Symbol.iterator]) throw wrongType("sources", "a sequence");
     this.#bytes = concat(
-      Array.from(parts, (part) => (part instanceof Blob ? part.#bytes : viewOf(isBytes(part) ? part : encode(`${part}`)))),
+      Array.from(parts, (part) =>
+        part instanceof Blob ? part.#bytes : viewOf(isBytes(part) ? part : encode(`${part}`)),
+      ),
     );
     const type = `${options?.type ?? ""}`;
     this.#type = /^[ -~]*$/.test(type) ? type.toLowerCase() : "";

@@ -10,7 +10,10 @@ export class MessageEvent extends Event {
   readonly ports: unknown[];
   readonly source = null;
 
-  constructor(type: string, init: { data?: unknown; origin?: string; lastEventId?: string; ports?: unknown[]; cancelable?: boolean } = {}) {
+  constructor(
+    type: string,
+    init: { data?: unknown; origin?: string; lastEventId?: string; ports?: unknown[]; cancelable?: boolean } = {},
+  ) {
     super(type, init);
     this.data = init.data === undefined ? null : init.data;
     this.origin = init.origin ?? "";

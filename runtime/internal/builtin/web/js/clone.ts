@@ -66,7 +66,11 @@ function clone(value: unknown, seen: Map<unknown, unknown>): unknown {
     const copy = keep(kind === "DOMException" ? new DOMException(value.message, value.name) : new Class(value.message));
     copy.stack = value.stack;
     if (!Object.hasOwn(value, "cause")) return copy;
-    return Object.defineProperty(copy, "cause", { value: clone(value.cause, seen), writable: true, configurable: true });
+    return Object.defineProperty(copy, "cause", {
+      value: clone(value.cause, seen),
+      writable: true,
+      configurable: true,
+    });
   }
   if (["Boolean", "Number", "String", "BigInt"].includes(kind)) return keep(Object(value.valueOf()));
   if (kind === "Blob" || kind === "File" || kind === "CryptoKey") return value; // nothing can change them

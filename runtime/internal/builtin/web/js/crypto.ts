@@ -16,7 +16,8 @@ export class Crypto {
     if (!ArrayBuffer.isView(array) || /Float|DataView/.test(Object.prototype.toString.call(array))) {
       throw new DOMException("The data argument must be an integer-type TypedArray", "TypeMismatchError");
     }
-    if (array.byteLength > maxRandomBytes) throw new DOMException("The requested length exceeds 65,536 bytes", "QuotaExceededError");
+    if (array.byteLength > maxRandomBytes)
+      throw new DOMException("The requested length exceeds 65,536 bytes", "QuotaExceededError");
     fillRandom(viewOf(array));
     return array;
   }

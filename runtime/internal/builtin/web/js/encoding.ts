@@ -45,7 +45,10 @@ export class TextDecoder {
   decode(input: Bytes = new Uint8Array(), options?: { stream?: boolean }): string {
     const decoded = this.#decode(viewOf(input), !!options?.stream);
     if (decoded !== null) return decoded;
-    throw typeError("ERR_ENCODING_INVALID_ENCODED_DATA", `The encoded data was not valid for encoding ${this.#encoding}`);
+    throw typeError(
+      "ERR_ENCODING_INVALID_ENCODED_DATA",
+      `The encoded data was not valid for encoding ${this.#encoding}`,
+    );
   }
 }
 

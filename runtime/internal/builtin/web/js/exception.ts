@@ -40,6 +40,7 @@ legacyNames.forEach((name, value) => {
     .toUpperCase()
     .slice(0, -2)
     .replace("IN_USE", "INUSE");
-  for (const holder of [DOMException, DOMException.prototype]) Object.defineProperty(holder, constant, { value, enumerable: true });
+  for (const holder of [DOMException, DOMException.prototype])
+    Object.defineProperty(holder, constant, { value, enumerable: true });
 });
 tag(DOMException);

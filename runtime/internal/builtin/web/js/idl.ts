@@ -5,7 +5,8 @@ export type Inspector = (value: unknown, options: object) => string;
 
 /** Gives each class the tag that Object.prototype.toString shows. */
 export function tag(...classes: { name: string; prototype: object }[]): void {
-  for (const { name, prototype } of classes) Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
+  for (const { name, prototype } of classes)
+    Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
 }
 
 /** Makes util.inspect show these properties of an instance, whose state is private. */
@@ -17,7 +18,8 @@ export function showAs({ name, prototype }: { name: string; prototype: object },
 }
 
 export const typeError = (code: string, message: string): TypeError => Object.assign(new TypeError(message), { code });
-export const rangeError = (code: string, message: string): RangeError => Object.assign(new RangeError(message), { code });
+export const rangeError = (code: string, message: string): RangeError =>
+  Object.assign(new RangeError(message), { code });
 export const wrongType = (name: string, expected: string): TypeError =>
   typeError("ERR_INVALID_ARG_TYPE", `The "${name}" argument must be ${expected}`);
 

@@ -69,7 +69,10 @@ export function parse(input: string | Url, parseQuery = false, slashesDenoteHost
 
 type FormatOptions = { auth?: boolean; fragment?: boolean; search?: boolean; unicode?: boolean };
 
-function formatStandard(original: URL, { auth = true, fragment = true, search = true, unicode = false }: FormatOptions): string {
+function formatStandard(
+  original: URL,
+  { auth = true, fragment = true, search = true, unicode = false }: FormatOptions,
+): string {
   const url = Object.assign(
     new URL(original),
     !auth && { username: "", password: "" },
@@ -79,7 +82,8 @@ function formatStandard(original: URL, { auth = true, fragment = true, search = 
   return unicode ? url.href.replace(url.hostname, toUnicode(url.hostname)) : url.href;
 }
 
-const prefixed = (mark: string, text: string | null | undefined): string => (text && !text.startsWith(mark) ? mark + text : (text ?? ""));
+const prefixed = (mark: string, text: string | null | undefined): string =>
+  text && !text.startsWith(mark) ? mark + text : (text ?? "");
 
 export function format(input: string | URL | Partial<Url>, options: FormatOptions = {}): string {
   if (input instanceof URL) return formatStandard(input, options);
@@ -93,7 +97,9 @@ export function format(input: string | URL | Partial<Url>, options: FormatOption
   if (url.slashes || (host && slashed.test(protocol))) [host, pathname] = [`//${host}`, prefixed("/", pathname)];
   else if (protocol === "file:") host = "//";
   const query = url.query && typeof url.query === "object" ? querystring().stringify({ ...url.query }) : "";
-  return protocol + host + pathname + prefixed("?", url.search || query).replaceAll("#", "%23") + prefixed("#", url.hash);
+  return (
+    protocol + host + pathname + prefixed("?", url.search || query).replaceAll("#", "%23") + prefixed("#", url.hash)
+  );
 }
 
 export function resolve(from: string, to: string): string {

@@ -1,2 +1,8 @@
 export { Performance, performance } from "./performance.ts";
-export { PerformanceEntry, PerformanceMark, PerformanceMeasure, PerformanceObserver, PerformanceObserverEntryList } from "./timeline.ts";
+export {
+  PerformanceEntry,
+  PerformanceMark,
+  PerformanceMeasure,
+  PerformanceObserver,
+  PerformanceObserverEntryList,
+} from "./timeline.ts";

@@ -12,7 +12,8 @@ function pairsOf(init: unknown): Pair[] {
   const rows = Symbol.iterator in init ? [...(init as Iterable<Iterable<unknown>>)] : Object.entries(init);
   return rows.map((row) => {
     const pair = typeof row === "object" && row?.[Symbol.iterator] ? Array.from(row, wellFormed) : [];
-    if (pair.length !== 2) throw typeError("ERR_INVALID_TUPLE", "Each query pair must be an iterable [name, value] tuple");
+    if (pair.length !== 2)
+      throw typeError("ERR_INVALID_TUPLE", "Each query pair must be an iterable [name, value] tuple");
     return pair as Pair;
   });
 }

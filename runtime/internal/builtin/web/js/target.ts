@@ -12,7 +12,8 @@ export const progress = Symbol("progress");
 /** The method by which node:events lists the listeners of a type. */
 const listListeners = Symbol.for("pikit.listeners");
 
-const optionsOf = (options?: Options | boolean | null): Options => (typeof options === "boolean" ? { capture: options } : (options ?? {}));
+const optionsOf = (options?: Options | boolean | null): Options =>
+  typeof options === "boolean" ? { capture: options } : (options ?? {});
 
 export class EventTarget {
   // Each list is replaced, never changed, so a dispatch can walk it while listeners come and go.
@@ -20,11 +21,13 @@ export class EventTarget {
 
   addEventListener(type: string, callback: Callback | null, options?: Options | boolean): void {
     if (callback == null) return;
-    if (typeof callback !== "function" && typeof callback !== "object") throw wrongType("listener", "an instance of EventListener");
+    if (typeof callback !== "function" && typeof callback !== "object")
+      throw wrongType("listener", "an instance of EventListener");
     const { capture = false, once = false, signal } = optionsOf(options);
     this.#listeners ??= new Map();
     const listeners = this.#listeners.get(`${type}`) ?? [];
-    if (signal?.aborted || listeners.some((known) => known.callback === callback && known.capture === !!capture)) return;
+    if (signal?.aborted || listeners.some((known) => known.callback === callback && known.capture === !!capture))
+      return;
     const listener = { callback, capture: !!capture, once, removed: false };
     this.#listeners.set(`${type}`, [...listeners, listener]);
     signal?.addEventListener("abort", () => this.#remove(`${type}`, listener), { once: true });
@@ -32,7 +35,9 @@ export class EventTarget {
 
   removeEventListener(type: string, callback: Callback | null, options?: Options | boolean): void {
     const capture = !!optionsOf(options).capture;
-    const listener = this.#listeners?.get(`${type}`)?.find((known) => known.callback === callback && known.capture === capture);
+    const listener = this.#listeners
+      ?.get(`${type}`)
+      ?.find((known) => known.callback === callback && known.capture === capture);
     if (listener) this.#remove(`${type}`, listener);
   }
 
@@ -45,7 +50,9 @@ export class EventTarget {
     const state = event?.[progress];
     if (!state) throw wrongType("event", "an instance of Event");
     if (state.current)
-      throw Object.assign(new Error(`The event "${event.type}" is already being dispatched`), { code: "ERR_EVENT_RECURSION" });
+      throw Object.assign(new Error(`The event "${event.type}" is already being dispatched`), {
+        code: "ERR_EVENT_RECURSION",
+      });
     state.target = state.current = this;
     for (const listener of this.#listeners?.get(event.type) ?? []) {
       if (state.halted) break;
@@ -81,7 +88,9 @@ export function defineHandlers(prototype: EventTarget, ...types: string[]): void
       },
       set(this: EventTarget, handler: unknown) {
         if (!handlers.has(this))
-          this.addEventListener(type, (event) => (handlers.get(this) as ((event: Event) => unknown) | null)?.call(this, event));
+          this.addEventListener(type, (event) =>
+            (handlers.get(this) as ((event: Event) => unknown) | null)?.call(this, event),
+          );
         handlers.set(this, typeof handler === "function" ? handler : null);
       },
     });

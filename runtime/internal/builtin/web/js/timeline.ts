@@ -61,7 +61,9 @@ export class PerformanceObserver {
 
   readonly #hear = (entry: PerformanceEntry): void => {
     if (!this.#types.includes(entry.entryType) || this.#records.push(entry) > 1) return;
-    immediate(() => this.#records.length > 0 && this.#callback(new PerformanceObserverEntryList(this.takeRecords()), this));
+    immediate(
+      () => this.#records.length > 0 && this.#callback(new PerformanceObserverEntryList(this.takeRecords()), this),
+    );
   };
 
   observe({ entryTypes, type = "", buffered }: { entryTypes?: string[]; type?: string; buffered?: boolean }): void {
@@ -93,11 +95,18 @@ function timeOf(mark: string | number): number {
   return found.startTime;
 }
 
-export const mark = (name: string, options?: MarkOptions): PerformanceEntry => record(new PerformanceMark(name, options));
+export const mark = (name: string, options?: MarkOptions): PerformanceEntry =>
+  record(new PerformanceMark(name, options));
 
 export function measure(name: string, from?: string | MeasureOptions, endMark?: string): PerformanceEntry {
-  const { start, end = endMark, duration, detail = null } = typeof from === "object" ? from : ({ start: from } as MeasureOptions);
-  const endTime = end !== undefined ? timeOf(end) : start !== undefined && duration !== undefined ? timeOf(start) + duration : now();
+  const {
+    start,
+    end = endMark,
+    duration,
+    detail = null,
+  } = typeof from === "object" ? from : ({ start: from } as MeasureOptions);
+  const endTime =
+    end !== undefined ? timeOf(end) : start !== undefined && duration !== undefined ? timeOf(start) + duration : now();
   const startTime = start !== undefined ? timeOf(start) : endTime - (duration ?? endTime);
   return record(new PerformanceMeasure(name, "measure", startTime, endTime - startTime, structuredClone(detail)));
 }
@@ -105,13 +114,18 @@ export function measure(name: string, from?: string | MeasureOptions, endMark?: 
 const maxResources = 250;
 
 /** The undici package reports each of its requests so. */
-export function markResource({ startTime, endTime }: { startTime: number; endTime: number }, url: string): PerformanceEntry {
+export function markResource(
+  { startTime, endTime }: { startTime: number; endTime: number },
+  url: string,
+): PerformanceEntry {
   const entry = new PerformanceEntry(url, "resource", startTime, endTime - startTime, null);
   return entries.list.length < maxResources ? record(entry) : entry;
 }
 
 export function clear(type: string, name?: string): void {
-  entries.list = entries.list.filter((entry) => entry.entryType !== type || (name !== undefined && entry.name !== name));
+  entries.list = entries.list.filter(
+    (entry) => entry.entryType !== type || (name !== undefined && entry.name !== name),
+  );
 }
 
 tag(PerformanceEntry, PerformanceMark, PerformanceMeasure, PerformanceObserver, PerformanceObserverEntryList);

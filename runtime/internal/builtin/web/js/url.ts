@@ -14,7 +14,8 @@ function fileURLToPath(url: string | URL, options?: Platform): string {
   if (!parts?.href) throw wrongType("path", "of type string or an instance of URL");
   if (parts.protocol !== "file:") throw typeError("ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
   const forWindows = options?.windows ?? windows;
-  if (!forWindows && parts.hostname) throw typeError("ERR_INVALID_FILE_URL_HOST", 'File URL host must be "localhost" or empty');
+  if (!forWindows && parts.hostname)
+    throw typeError("ERR_INVALID_FILE_URL_HOST", 'File URL host must be "localhost" or empty');
   const badPath = (rule: string) => typeError("ERR_INVALID_FILE_URL_PATH", `File URL path must ${rule}`);
   if ((forWindows ? /%2f|%5c/i : /%2f/i).test(parts.pathname)) throw badPath("not include encoded separators");
   const path = decodeURIComponent(parts.pathname);
@@ -30,7 +31,10 @@ function pathToFileURL(path: string, options?: Platform): URL {
   const paths = (require("node:path") as typeof import("node:path"))[forWindows ? "win32" : "posix"];
   let resolved = paths.resolve(path).replaceAll(paths.sep, "/");
   if ((path.endsWith("/") || path.endsWith(paths.sep)) && !resolved.endsWith("/")) resolved += "/";
-  const escaped = resolved.replace(/[%\\\t\n\r ?#[\]|~]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`);
+  const escaped = resolved.replace(
+    /[%\\\t\n\r ?#[\]|~]/g,
+    (c) => `%${c.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
+  );
   return new URL(escaped.startsWith("//") ? `file:${escaped}` : `file:///${escaped.replace(/^\//, "")}`);
 }
 
@@ -38,7 +42,15 @@ function urlToHttpOptions(url: URL): object {
   const { protocol, hostname, hash, search, pathname, href, port, username, password } = url;
   return {
     ...url,
-    ...{ protocol, hostname: hostname.replace(/^\[(.*)\]$/, "$1"), hash, search, pathname, path: pathname + search, href },
+    ...{
+      protocol,
+      hostname: hostname.replace(/^\[(.*)\]$/, "$1"),
+      hash,
+      search,
+      pathname,
+      path: pathname + search,
+      href,
+    },
     ...(port !== "" && { port: Number(port) }),
     ...((username || password) && { auth: `${decodeURIComponent(username)}:${decodeURIComponent(password)}` }),
   };

@@ -67,7 +67,8 @@ export class WebSocket extends EventTarget {
       // The answer to our own closing may go to the write that asked for it.
       if (this.readyState === states.CLOSING) closing = ((await this.#written) as Closing | undefined) ?? closing;
       this.readyState = states.CLOSED;
-      if (closing.code === abnormal) this.dispatchEvent(Object.assign(new Event("error"), { error, message: (error as Error).message }));
+      if (closing.code === abnormal)
+        this.dispatchEvent(Object.assign(new Event("error"), { error, message: (error as Error).message }));
     }
     this.readyState = states.CLOSED;
     this.#connection.cancel();

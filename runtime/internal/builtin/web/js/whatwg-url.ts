@@ -2,14 +2,29 @@ import { change, type Parts, parse, resolve } from "native:web/url";
 import { showAs, tag, typeError } from "./idl.ts";
 import type { URLSearchParams } from "./search-params.ts";
 
-const settable = ["protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"] as const;
+const settable = [
+  "protocol",
+  "username",
+  "password",
+  "host",
+  "hostname",
+  "port",
+  "pathname",
+  "search",
+  "hash",
+] as const;
 
-const attempt = (input: unknown, base: unknown): Parts | null => (base === undefined ? parse(`${input}`) : resolve(`${input}`, `${base}`));
+const attempt = (input: unknown, base: unknown): Parts | null =>
+  base === undefined ? parse(`${input}`) : resolve(`${input}`, `${base}`);
 
 function partsOf(input: unknown, base?: unknown): Parts {
   const parts = attempt(input, base);
   if (parts) return parts;
-  throw Object.assign(typeError("ERR_INVALID_URL", "Invalid URL"), { input: `${input}` }, base !== undefined && { base: `${base}` });
+  throw Object.assign(
+    typeError("ERR_INVALID_URL", "Invalid URL"),
+    { input: `${input}` },
+    base !== undefined && { base: `${base}` },
+  );
 }
 
 function originOf({ protocol, host, pathname }: Parts): string {

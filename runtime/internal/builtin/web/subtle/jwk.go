@@ -46,7 +46,9 @@ func toJWK(der []byte, private bool) (*api.Object, error) {
 	}
 	switch key := key.(type) {
 	case *rsa.PrivateKey:
-		for i, n := range []*big.Int{key.D, key.Primes[0], key.Primes[1], key.Precomputed.Dp, key.Precomputed.Dq, key.Precomputed.Qinv} {
+		for i, n := range []*big.Int{
+			key.D, key.Primes[0], key.Primes[1], key.Precomputed.Dp, key.Precomputed.Dq, key.Precomputed.Qinv,
+		} {
 			set([]string{"d", "p", "q", "dp", "dq", "qi"}[i], n.Bytes())
 		}
 	case *ecdsa.PrivateKey:
@@ -85,7 +87,9 @@ func keyOf(kind, curve string, field func(name string) []byte) (any, error) {
 		if !private {
 			return &public, nil
 		}
-		key := &rsa.PrivateKey{PublicKey: public, D: integer(d), Primes: []*big.Int{integer(field("p")), integer(field("q"))}}
+		key := &rsa.PrivateKey{
+			PublicKey: public, D: integer(d), Primes: []*big.Int{integer(field("p")), integer(field("q"))},
+		}
 		return key, key.Validate()
 	case curveOf(curve) != nil && private:
 		return ecdsa.ParseRawPrivateKey(curveOf(curve), d)

@@ -83,7 +83,7 @@ func sign(hash crypto.Hash, saltSize int, private, data []byte) ([]byte, error) 
 }
 
 func verify(hash crypto.Hash, saltSize int, public, data, signature []byte) bool {
-	key, _ := x509.ParsePKIXPublicKey(public) // what is no key verifies nothing
+	key, _ := x509.ParsePKIXPublicKey(public) // an invalid key makes verification fail
 	switch key := key.(type) {
 	case ed25519.PublicKey:
 		return ed25519.Verify(key, data, signature)
@@ -94,7 +94,8 @@ func verify(hash crypto.Hash, saltSize int, public, data, signature []byte) bool
 		return rsa.VerifyPSS(key, hash, digest(hash, data), signature, &rsa.PSSOptions{SaltLength: saltSize}) == nil
 	case *ecdsa.PublicKey:
 		size := sizeOf(key)
-		return len(signature) == 2*size && ecdsa.Verify(key, digest(hash, data), integer(signature[:size]), integer(signature[size:]))
+		return len(signature) == 2*size && ecdsa.Verify(key, digest(hash, data), integer(signature[:size]),
+			integer(signature[size:]))
 	}
 	return false
 }

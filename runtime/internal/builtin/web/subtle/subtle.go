@@ -67,7 +67,9 @@ func Module(e engine.Host) any {
 }
 
 func hashOf(name string) crypto.Hash {
-	return map[string]crypto.Hash{"SHA-1": crypto.SHA1, "SHA-256": crypto.SHA256, "SHA-384": crypto.SHA384, "SHA-512": crypto.SHA512}[name]
+	return map[string]crypto.Hash{
+		"SHA-1": crypto.SHA1, "SHA-256": crypto.SHA256, "SHA-384": crypto.SHA384, "SHA-512": crypto.SHA512,
+	}[name]
 }
 
 // digest gives data itself for no hash.

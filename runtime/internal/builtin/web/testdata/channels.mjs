@@ -31,7 +31,8 @@ export default async ({ log, attempt }) => {
     await next(socket, "open");
     return socket;
   };
-  const ending = async (socket) => next(socket, "close").then((event) => [event.code, event.reason, event.wasClean, socket.readyState]);
+  const ending = async (socket) =>
+    next(socket, "close").then((event) => [event.code, event.reason, event.wasClean, socket.readyState]);
   const socket = await open();
   socket.send("é");
   log("text", socket.protocol, (await next(socket, "message")).data);
@@ -53,7 +54,10 @@ export default async ({ log, attempt }) => {
   const tracing = tracingChannel("work");
   tracing.subscribe(
     Object.fromEntries(
-      ["start", "end", "asyncStart", "asyncEnd", "error"].map((stage) => [stage, (context) => seen.push([stage, { ...context }])]),
+      ["start", "end", "asyncStart", "asyncEnd", "error"].map((stage) => [
+        stage,
+        (context) => seen.push([stage, { ...context }]),
+      ]),
     ),
   );
   log(
@@ -63,7 +67,12 @@ export default async ({ log, attempt }) => {
     seen,
   );
 
-  log("vm", vm.runInThisContext("var fromScript = 2; fromScript * 2"), globalThis.fromScript, vm.compileFunction("return a", ["a"])(3));
+  log(
+    "vm",
+    vm.runInThisContext("var fromScript = 2; fromScript * 2"),
+    globalThis.fromScript,
+    vm.compileFunction("return a", ["a"])(3),
+  );
   await attempt("vm syntax", () => new vm.Script("("));
   await attempt("vm throws", () => vm.runInThisContext("throw new RangeError()"));
   clearInterval(keepsNodeAlive);

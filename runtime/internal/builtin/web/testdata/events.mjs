@@ -9,7 +9,11 @@ export default async ({ log, attempt }) => {
   target.addEventListener("x", twice);
   target.addEventListener("x", () => target.removeEventListener("x", late), { once: true });
   target.addEventListener("x", late);
-  target.addEventListener("x", { handleEvent: (e) => seen.push([e.type, e.target === target, e.detail]) }, { signal: stop.signal });
+  target.addEventListener(
+    "x",
+    { handleEvent: (e) => seen.push([e.type, e.target === target, e.detail]) },
+    { signal: stop.signal },
+  );
   target.addEventListener("x", (e) => (e.preventDefault(), e.stopImmediatePropagation()));
   target.addEventListener("x", () => seen.push("halted"));
   log("dispatch", target.dispatchEvent(new CustomEvent("x", { detail: 1, cancelable: true })), seen.splice(0));
@@ -33,8 +37,22 @@ export default async ({ log, attempt }) => {
   log("timeout", timed.reason, timed.reason.message);
 
   const error = new DOMException("gone", { name: "NotFoundError", cause: 1 });
-  log("DOMException", error instanceof Error, String(error), error.code, error.cause, error.stack.split("\n")[0], Object.keys(error));
-  log("constants", DOMException.ABORT_ERR, DOMException.URL_MISMATCH_ERR, DOMException.INUSE_ATTRIBUTE_ERR, new DOMException().code);
+  log(
+    "DOMException",
+    error instanceof Error,
+    String(error),
+    error.code,
+    error.cause,
+    error.stack.split("\n")[0],
+    Object.keys(error),
+  );
+  log(
+    "constants",
+    DOMException.ABORT_ERR,
+    DOMException.URL_MISMATCH_ERR,
+    DOMException.INUSE_ATTRIBUTE_ERR,
+    new DOMException().code,
+  );
 
   queueMicrotask(() => seen.push("microtask"));
   await Promise.resolve().then(() => seen.push("promise"));

@@ -50,7 +50,11 @@ export default async ({ log, attempt }) => {
   const moved = await fetch(`${base}/redirect/308?to=${other}/echo`, post);
   log("other origin", moved.redirected, moved.url === `${other}/echo`, await moved.json());
   log("manual", (await fetch(`${base}/redirect/301?to=/x`, { redirect: "manual" })).headers.get("location"));
-  log("refused redirects", await failure(fetch(`${base}/redirect/301?to=/x`, { redirect: "error" })), await failure(fetch(`${base}/loop`)));
+  log(
+    "refused redirects",
+    await failure(fetch(`${base}/redirect/301?to=/x`, { redirect: "error" })),
+    await failure(fetch(`${base}/loop`)),
+  );
 
   for (const encoding of ["gzip", "deflate", "raw", "br"])
     log(encoding, (await (await fetch(`${base}/compressed/${encoding}`)).text()).length);

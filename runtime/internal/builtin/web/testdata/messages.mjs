@@ -6,8 +6,11 @@ export default async ({ log, attempt }) => {
     ["Set-Cookie", "a=1"],
     ["set-cookie", "b=2"],
   ]);
-  log("headers", [...headers], headers.get("SET-COOKIE"), headers.getSetCookie(), headers.has("c"), [...new Headers(headers).keys()]);
-  for (const init of [{ "a b": "1" }, { a: "1\r\nb: 2" }, { a: "€" }, [["a"]], null]) await attempt("bad header", () => new Headers(init));
+  log("headers", [...headers], headers.get("SET-COOKIE"), headers.getSetCookie(), headers.has("c"), [
+    ...new Headers(headers).keys(),
+  ]);
+  for (const init of [{ "a b": "1" }, { a: "1\r\nb: 2" }, { a: "€" }, [["a"]], null])
+    await attempt("bad header", () => new Headers(init));
 
   for (const body of [
     "é",
@@ -33,11 +36,21 @@ export default async ({ log, attempt }) => {
   }
   const json = Response.json({ a: 1 }, { status: 201, statusText: "Made" });
   log("json", json.status, json.ok, json.statusText, json.type, [...json.headers], await json.json());
-  log("special", Response.error().type, Response.error().status, Response.redirect("http://h/x", 307).headers.get("location"));
+  log(
+    "special",
+    Response.error().type,
+    Response.error().status,
+    Response.redirect("http://h/x", 307).headers.get("location"),
+  );
   await attempt("bad status", () => new Response("", { status: 99 }));
   await attempt("body of 204", () => new Response("", { status: 204 }));
 
-  const request = new Request("http://h/p#f", { method: "post", body: "text", headers: { a: "1" }, redirect: "manual" });
+  const request = new Request("http://h/p#f", {
+    method: "post",
+    body: "text",
+    headers: { a: "1" },
+    redirect: "manual",
+  });
   const copy = request.clone();
   const next = new Request(request, { method: "patch" });
   log(
@@ -70,7 +83,10 @@ export default async ({ log, attempt }) => {
   form.set("n", 2);
   const describe = (form) =>
     Promise.all(
-      Array.from(form, async ([name, value]) => [name, typeof value === "string" ? value : [value.name, value.type, await value.bytes()]]),
+      Array.from(form, async ([name, value]) => [
+        name,
+        typeof value === "string" ? value : [value.name, value.type, await value.bytes()],
+      ]),
     );
   log(
     "form",
@@ -84,6 +100,8 @@ export default async ({ log, attempt }) => {
     log(integrity, await outcome.catch((error) => error.cause.message));
   }
   for (const url of ["data:,a%20b", "data:text/x;base64,w6k=", "data:x", "file:///etc/none"]) {
-    await attempt(url, () => fetch(url).then(async (response) => [response.headers.get("content-type"), await response.text()]));
+    await attempt(url, () =>
+      fetch(url).then(async (response) => [response.headers.get("content-type"), await response.text()]),
+    );
   }
 };

@@ -5,7 +5,10 @@ export default async ({ log, attempt }) => {
   const counting = (strategy, limit = 9) => {
     let n = 0;
     return new ReadableStream(
-      { pull: (c) => (n < limit ? (seen.push(`pull ${n}`), c.enqueue(n++)) : c.close()), cancel: (why) => seen.push(["cancel", why]) },
+      {
+        pull: (c) => (n < limit ? (seen.push(`pull ${n}`), c.enqueue(n++)) : c.close()),
+        cancel: (why) => seen.push(["cancel", why]),
+      },
       strategy,
     );
   };
@@ -25,7 +28,8 @@ export default async ({ log, attempt }) => {
     stream.locked,
   );
 
-  const failing = () => new ReadableStream({ start: (c) => c.enqueue(1), pull: () => Promise.reject(new RangeError()) });
+  const failing = () =>
+    new ReadableStream({ start: (c) => c.enqueue(1), pull: () => Promise.reject(new RangeError()) });
   await attempt("failing source", () => Array.fromAsync(failing()));
   await attempt("closed twice", () => new ReadableStream({ start: (c) => (c.close(), c.enqueue(1)) }));
   log(
@@ -92,7 +96,9 @@ export default async ({ log, attempt }) => {
   log(
     "terminate",
     await Array.fromAsync(
-      ReadableStream.from("abc").pipeThrough(new TransformStream({ transform: (x, c) => (c.enqueue(x), c.terminate()) })),
+      ReadableStream.from("abc").pipeThrough(
+        new TransformStream({ transform: (x, c) => (c.enqueue(x), c.terminate()) }),
+      ),
     ),
     seen.splice(0),
   );
@@ -100,18 +106,25 @@ export default async ({ log, attempt }) => {
   log(
     "gzip",
     await new Response(
-      new Blob(["é".repeat(99999)]).stream().pipeThrough(new CompressionStream("gzip")).pipeThrough(new DecompressionStream("gzip")),
+      new Blob(["é".repeat(99999)])
+        .stream()
+        .pipeThrough(new CompressionStream("gzip"))
+        .pipeThrough(new DecompressionStream("gzip")),
     )
       .text()
       .then((text) => text.length),
   );
   await attempt("not gzip", () =>
-    Array.fromAsync(new Blob(["plain"]).stream().pipeThrough(new DecompressionStream("gzip"))).catch((error) => error instanceof Error),
+    Array.fromAsync(new Blob(["plain"]).stream().pipeThrough(new DecompressionStream("gzip"))).catch(
+      (error) => error instanceof Error,
+    ),
   );
   log(
     "text",
     await Array.fromAsync(
-      ReadableStream.from(["a\ud83d", "\ude00"]).pipeThrough(new TextEncoderStream()).pipeThrough(new TextDecoderStream()),
+      ReadableStream.from(["a\ud83d", "\ude00"])
+        .pipeThrough(new TextEncoderStream())
+        .pipeThrough(new TextDecoderStream()),
     ),
   );
   const blob = new Blob(["hé", new Uint8Array([108]), new Blob(["lo"])], { type: "Text/Plain" });

@@ -38,7 +38,10 @@ export default async ({ log, attempt }) => {
   await attempt("bad length", () => subtle.importKey("raw", data, "AES-GCM", true, ["encrypt"]));
 
   const base = (name) => subtle.importKey("raw", data, name, false, ["deriveBits", "deriveKey"]);
-  log("hkdf", hex(await subtle.deriveBits({ name: "HKDF", hash: "SHA-256", salt: iv, info: data }, await base("HKDF"), 64)));
+  log(
+    "hkdf",
+    hex(await subtle.deriveBits({ name: "HKDF", hash: "SHA-256", salt: iv, info: data }, await base("HKDF"), 64)),
+  );
   for (const algorithm of [
     { name: "AES-GCM", iv, additionalData: data },
     { name: "AES-GCM", iv: iv.slice(4), tagLength: 96 },
@@ -53,10 +56,21 @@ export default async ({ log, attempt }) => {
       ["encrypt", "decrypt", "wrapKey", "unwrapKey"],
     );
     const sealed = await subtle.encrypt(algorithm, key, data);
-    const unwrapped = await subtle.unwrapKey("jwk", await subtle.wrapKey("jwk", mac, key, algorithm), key, algorithm, mac.algorithm, true, [
-      "sign",
-    ]);
-    log(algorithm.name, hex(sealed), hex(await subtle.decrypt(algorithm, key, sealed)), hex(await subtle.exportKey("raw", unwrapped)));
+    const unwrapped = await subtle.unwrapKey(
+      "jwk",
+      await subtle.wrapKey("jwk", mac, key, algorithm),
+      key,
+      algorithm,
+      mac.algorithm,
+      true,
+      ["sign"],
+    );
+    log(
+      algorithm.name,
+      hex(sealed),
+      hex(await subtle.decrypt(algorithm, key, sealed)),
+      hex(await subtle.exportKey("raw", unwrapped)),
+    );
     await attempt("tampered", async () => hex(await subtle.decrypt(algorithm, key, new Uint8Array(sealed).reverse())));
   }
 
@@ -67,7 +81,10 @@ export default async ({ log, attempt }) => {
     [made.ed, { name: "Ed25519" }],
   ]) {
     algorithm.hash = "SHA-256";
-    const jwk = await subtle.exportKey("jwk", await subtle.importKey("pkcs8", Buffer.from(key, "base64"), algorithm, true, ["sign"]));
+    const jwk = await subtle.exportKey(
+      "jwk",
+      await subtle.importKey("pkcs8", Buffer.from(key, "base64"), algorithm, true, ["sign"]),
+    );
     const { d, p, q, dp, dq, qi, key_ops, ...shared } = jwk;
     const [own, open] = [
       await subtle.importKey("jwk", jwk, algorithm, false, ["sign"]),
@@ -86,10 +103,19 @@ export default async ({ log, attempt }) => {
   await attempt("no key", () => subtle.importKey("spki", data, "Ed25519", true, ["verify"]));
 
   for (const algorithm of [{ name: "ECDH", namedCurve: "P-384" }, { name: "X25519" }]) {
-    const [a, b] = [await subtle.generateKey(algorithm, false, ["deriveBits"]), await subtle.generateKey(algorithm, false, ["deriveBits"])];
+    const [a, b] = [
+      await subtle.generateKey(algorithm, false, ["deriveBits"]),
+      await subtle.generateKey(algorithm, false, ["deriveBits"]),
+    ];
     const received = await subtle.importKey("raw", await subtle.exportKey("raw", b.publicKey), algorithm, true, []);
-    const agree = async (own, other) => hex(await subtle.deriveBits({ ...algorithm, public: other }, own.privateKey, 256));
-    log(algorithm.name, (await agree(a, received)) === (await agree(b, a.publicKey)), a.privateKey.usages, a.publicKey.usages);
+    const agree = async (own, other) =>
+      hex(await subtle.deriveBits({ ...algorithm, public: other }, own.privateKey, 256));
+    log(
+      algorithm.name,
+      (await agree(a, received)) === (await agree(b, a.publicKey)),
+      a.privateKey.usages,
+      a.publicKey.usages,
+    );
   }
   const oaep = { name: "RSA-OAEP", modulusLength: 1024, publicExponent: new Uint8Array([1, 0, 1]), hash: "SHA-256" };
   const pair = await subtle.generateKey(oaep, true, ["encrypt", "decrypt"]);

@@ -20,7 +20,13 @@ export default async ({ log, attempt }) => {
     ["http://h/?"],
   ])
     await attempt(args.join(" on "), () => parts(new URL(...args)));
-  log("canParse", URL.canParse("a:b"), URL.canParse("/x"), URL.parse("/x"), JSON.stringify(URL.parse("/x", "http://h")));
+  log(
+    "canParse",
+    URL.canParse("a:b"),
+    URL.canParse("/x"),
+    URL.parse("/x"),
+    JSON.stringify(URL.parse("/x", "http://h")),
+  );
 
   const u = new URL("http://h/p?a=1");
   const params = u.searchParams;
@@ -34,7 +40,14 @@ export default async ({ log, attempt }) => {
   log("sorted", u.href);
   for (const name of [...params.keys()]) params.delete(name);
   log("emptied", u.href);
-  for (const init of ["?a=%zz%41&&b&=c=d+%E9%", { a: 1, b: [2, 3] }, [["a", "1"]], new Map([["k", "v"]]), [["a"]], undefined]) {
+  for (const init of [
+    "?a=%zz%41&&b&=c=d+%E9%",
+    { a: 1, b: [2, 3] },
+    [["a", "1"]],
+    new Map([["k", "v"]]),
+    [["a"]],
+    undefined,
+  ]) {
     await attempt("params", () => [[...new URLSearchParams(init)], `${new URLSearchParams(init)}`]);
   }
 
@@ -43,7 +56,12 @@ export default async ({ log, attempt }) => {
       await attempt(`fileURLToPath ${href}`, () => url.fileURLToPath(href, { windows }));
     }
   }
-  log("domains", url.domainToASCII("español.test"), url.domainToUnicode("xn--espaol-zwa.test"), url.domainToASCII("a b"));
+  log(
+    "domains",
+    url.domainToASCII("español.test"),
+    url.domainToUnicode("xn--espaol-zwa.test"),
+    url.domainToASCII("a b"),
+  );
   log("http options", { ...url.urlToHttpOptions(new URL("https://a:b%20@[::1]:8/p?q#h")) });
   for (const text of [
     "http://u:p@Host:81/a b?x=1#h",
@@ -58,7 +76,10 @@ export default async ({ log, attempt }) => {
   ]) {
     log(`parse ${text}`, url.parse(text));
   }
-  log("format", url.format({ protocol: "https", hostname: "::1", port: 1, pathname: "a#", search: "q", hash: "h", auth: "u:p w" }));
+  log(
+    "format",
+    url.format({ protocol: "https", hostname: "::1", port: 1, pathname: "a#", search: "q", hash: "h", auth: "u:p w" }),
+  );
   log("format URL", url.format(new URL("https://a:b@測試.test/?q#f"), { fragment: false, unicode: true, auth: false }));
   log(
     "resolve",

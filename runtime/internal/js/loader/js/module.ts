@@ -7,7 +7,9 @@ class Module {
   static readonly isBuiltin = (specifier: string): boolean => isBuiltin(specifier);
   static readonly createRequire = (location: string | URL): NodeJS.Require => createRequire(`${location}`);
   /** The loader has a cache of its own, which code cannot steer. */
-  static readonly enableCompileCache = (): { status: number } => ({ status: Module.constants.compileCacheStatus.DISABLED });
+  static readonly enableCompileCache = (): { status: number } => ({
+    status: Module.constants.compileCacheStatus.DISABLED,
+  });
   /** Imports of built-in modules are always live. */
   static readonly syncBuiltinESMExports = (): void => {};
 

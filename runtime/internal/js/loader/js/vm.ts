@@ -18,7 +18,8 @@ export class Script {
   }
 }
 
-export const runInThisContext = (code: string, options?: Options): unknown => new Script(code, options).runInThisContext();
+export const runInThisContext = (code: string, options?: Options): unknown =>
+  new Script(code, options).runInThisContext();
 export const compileFunction = (code: string, parameters: string[] = []): unknown => new Function(...parameters, code);
 export const isContext = (): boolean => false;
 export const createContext = refusing("createContext");

@@ -1,11 +1,21 @@
 // The shapes of pi's data, as far as these modules look into them.
 
-export type Block = { type: string; text?: string; thinking?: string; name?: string; arguments?: Record<string, unknown> };
+export type Block = {
+  type: string;
+  text?: string;
+  thinking?: string;
+  name?: string;
+  arguments?: Record<string, unknown>;
+};
 export type Content = string | Block[];
 export type Tool = { name: string; description: string; parameters: object; constrainedSampling?: unknown };
 
 export type Rates = { input: number; output: number; cacheRead: number; cacheWrite: number };
-export type Usage = Rates & { cacheWrite1h?: number; totalTokens: number; cost: Rates & { total: number; totalFromProvider?: boolean } };
+export type Usage = Rates & {
+  cacheWrite1h?: number;
+  totalTokens: number;
+  cost: Rates & { total: number; totalFromProvider?: boolean };
+};
 
 export type Model = {
   id: string;

@@ -40,7 +40,8 @@ func (s *style) set(parameters []string) {
 		code, err := strconv.Atoi("0" + parameters[0])
 		count := 1
 		if (code == 38 || code == 48) && len(parameters) > 2 { // an indexed or an RGB colour
-			if count = 3; parameters[1] == "2" {
+			count = 3
+			if parameters[1] == "2" {
 				count = min(5, len(parameters))
 			}
 		}

@@ -8,7 +8,10 @@ import (
 
 // The scripts of the package above hold these functions to pi's. Here are their invariants.
 func FuzzWrapAndTruncate(f *testing.F) {
-	for _, seed := range []string{"plain words, and more", "\x1b[1;38;5;20m日本語 👨‍👩‍👧\x1b[m\tx\r\ny", "\x1b]8;;u\alink text\x1b]8;;\a", "\x1b[38;2m\x1b[;m a"} {
+	for _, seed := range []string{
+		"plain words, and more", "\x1b[1;38;5;20m日本語 👨‍👩‍👧\x1b[m\tx\r\ny", "\x1b]8;;u\alink text\x1b]8;;\a",
+		"\x1b[38;2m\x1b[;m a",
+	} {
 		f.Add(seed, uint8(1))
 	}
 	f.Fuzz(func(t *testing.T, text string, extra uint8) {

@@ -60,7 +60,8 @@ func cells(text string) iter.Seq[cell] {
 				cluster, _, width, _ := uniseg.FirstGraphemeClusterInString(text, -1)
 				c = cell{cluster, clusterWidth(cluster, width), false}
 			}
-			if text = text[len(c.text):]; !yield(c) {
+			text = text[len(c.text):]
+			if !yield(c) {
 				return
 			}
 		}
@@ -107,9 +108,12 @@ func Strip(text string) string {
 func fitting(text string, width int) string {
 	at, end := 0, 0
 	for c := range cells(text) {
-		if width -= c.width; width < 0 {
+		width -= c.width
+		if width < 0 {
 			break
-		} else if at += len(c.text); !c.isEscape {
+		}
+		at += len(c.text)
+		if !c.isEscape {
 			end = at
 		}
 	}
@@ -124,14 +128,16 @@ func Truncate(text string, width int, ellipsis string) string {
 	case Width(text) <= width:
 		return text
 	case room <= 0:
-		if ellipsis = fitting(ellipsis, width); ellipsis == "" {
+		ellipsis = fitting(ellipsis, width)
+		if ellipsis == "" {
 			return ""
 		}
 		return reset + ellipsis + reset
 	default:
 		var active style
 		kept := fitting(text, room)
-		if active.follow(kept); ellipsis != "" {
+		active.follow(kept)
+		if ellipsis != "" {
 			ellipsis += reset
 		}
 		return kept + active.closeLink() + reset + ellipsis

@@ -32,8 +32,9 @@ type token struct {
 
 func isCJK(grapheme string) bool {
 	r, _ := utf8.DecodeRuneInString(grapheme)
-	return r >= 0x1100 && (unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo) ||
-		r >= 0x3001 && r <= 0x301F || r >= 0x3099 && r <= 0x30FC || r >= 0xFF61 && r <= 0xFF9F)
+	return r >= 0x1100 &&
+		(unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Bopomofo) ||
+			r >= 0x3001 && r <= 0x301F || r >= 0x3099 && r <= 0x30FC || r >= 0xFF61 && r <= 0xFF9F)
 }
 
 func tokens(line string) []token {
@@ -41,7 +42,8 @@ func tokens(line string) []token {
 	var current token
 	start, end, at, alone := 0, 0, 0, false
 	for c := range cells(line) {
-		if at += len(c.text); c.isEscape {
+		at += len(c.text)
+		if c.isEscape {
 			continue
 		}
 		if end > start && (alone || isCJK(c.text) || current.isSpace != (c.text == " ")) {

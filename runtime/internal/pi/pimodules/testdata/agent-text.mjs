@@ -35,13 +35,27 @@ export default async ({ log }) => {
   log("defaults", pi.truncateHead("a"), pi.truncateTail("a\nb", { maxLines: Infinity, maxBytes: 1 }));
   log(
     "ranges",
-    [[1, 2], [undefined, 5], [3], [], [null, null], ["2", "3"], ["x", 1]].map((range) => pi.formatReadLineRange(...range)),
+    [[1, 2], [undefined, 5], [3], [], [null, null], ["2", "3"], ["x", 1]].map((range) =>
+      pi.formatReadLineRange(...range),
+    ),
   );
   const skill = '<skill name="a" location="b">\nc\n</skill>';
   log("skills", [skill, `${skill}\n\n hi `, `${skill}\nhi`, "hi"].map(pi.parseSkillBlock));
-  log("languages", "a.ts A.TSX a.b.py a.yml a.h a.go Makefile a/Makefile a.txt a".split(" ").map(pi.getLanguageFromPath));
-  log("source", pi.createSyntheticSourceInfo("p", { source: "s" }), pi.createSyntheticSourceInfo("p", { source: "s", scope: "user" }));
-  log("defined", pi.defineTool(documents) === documents, pi.isToolCallEventType("a", { toolName: "a" }), pi.isToolCallEventType("a", {}));
+  log(
+    "languages",
+    "a.ts A.TSX a.b.py a.yml a.h a.go Makefile a/Makefile a.txt a".split(" ").map(pi.getLanguageFromPath),
+  );
+  log(
+    "source",
+    pi.createSyntheticSourceInfo("p", { source: "s" }),
+    pi.createSyntheticSourceInfo("p", { source: "s", scope: "user" }),
+  );
+  log(
+    "defined",
+    pi.defineTool(documents) === documents,
+    pi.isToolCallEventType("a", { toolName: "a" }),
+    pi.isToolCallEventType("a", {}),
+  );
   const guards = ["Bash", "Edit", "Find", "Grep", "Ls", "PowerShell", "Read", "Write"];
   for (const tool of guards)
     log(
@@ -71,14 +85,21 @@ export default async ({ log }) => {
       some(0, 9, () => pick(["a", "bc", "é", "😀", "\n", "\n"])).join(""),
       { maxLines: 1 + below(4), maxBytes: 1 + below(12) },
     ];
-    log("cut", text, limits, Object.values(pi.truncateHead(text, limits)), Object.values(pi.truncateTail(text, limits)));
+    log(
+      "cut",
+      text,
+      limits,
+      Object.values(pi.truncateHead(text, limits)),
+      Object.values(pi.truncateTail(text, limits)),
+    );
   }
   // Lines are distinct, so that there is only one shortest diff.
   for (let round = 0; round < 30 * EFFORT; round++) {
     const lines = Array.from({ length: below(25) }, (_, i) => `l${i}`);
     const before = lines.join("\n") + pick(["", "\n"]);
     const after =
-      lines.flatMap((line) => (below(8) > 0 ? [line] : pick([[], [`${line}!`], [line, `${line}+`]]))).join("\n") + pick(["", "\n"]);
+      lines.flatMap((line) => (below(8) > 0 ? [line] : pick([[], [`${line}!`], [line, `${line}+`]]))).join("\n") +
+      pick(["", "\n"]);
     const context = pick([undefined, 1, 2]);
     log("diff", pi.generateDiffString(before, after, context), pi.generateUnifiedPatch("f", before, after, context));
   }

@@ -51,7 +51,12 @@ export default async ({ log, attempt }) => {
     ai.createInitialSystemMessage("", [tool("x")]),
     ai.normalizeContext({ systemPrompt: "p", messages: [] }),
   );
-  log("text", ai.contentText("a"), ai.contentText([text("a"), { type: "image" }, text("b")], "+"), ai.getSystemMessageText(transcript[2]));
+  log(
+    "text",
+    ai.contentText("a"),
+    ai.contentText([text("a"), { type: "image" }, text("b")], "+"),
+    ai.getSystemMessageText(transcript[2]),
+  );
   log(
     "declarations",
     ai.toToolDeclaration({ ...tool("x"), constrainedSampling: false }),
@@ -72,9 +77,17 @@ export default async ({ log, attempt }) => {
     );
   }
   const rates = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
-  const chat = { id: "m", provider: "p", api: "own", cost: { ...rates, tiers: [{ ...rates, input: 6, inputTokensAbove: 1000 }] } };
+  const chat = {
+    id: "m",
+    provider: "p",
+    api: "own",
+    cost: { ...rates, tiers: [{ ...rates, input: 6, inputTokensAbove: 1000 }] },
+  };
   for (const input of [700, 701])
-    log("cost", calculateCost(chat, { input, output: 50, cacheRead: 100, cacheWrite: 200, cacheWrite1h: 50, cost: {} }));
+    log(
+      "cost",
+      calculateCost(chat, { input, output: 50, cacheRead: 100, cacheWrite: 200, cacheWrite1h: 50, cost: {} }),
+    );
   for (const other of [
     { ...chat, type: "chat" },
     { ...chat, type: "image" },
@@ -132,8 +145,8 @@ export default async ({ log, attempt }) => {
   log("finished", growing.text === whole, growing.finish(), growing.replace(`${whole} `), growing.replace('{"z": "'));
   log(
     "partial",
-    [undefined, "", '{"a":"b', '{"a":[1,2', '{"a":tr', '{"a":1,"b', '{"a":', "[1,", "x", '{"a":"\\u00', "3"].map((json) =>
-      ai.parseStreamingJson(json),
+    [undefined, "", '{"a":"b', '{"a":[1,2', '{"a":tr', '{"a":1,"b', '{"a":', "[1,", "x", '{"a":"\\u00', "3"].map(
+      (json) => ai.parseStreamingJson(json),
     ),
   );
   log("repaired", ai.repairJson('{\n"a":"x\ny\\q\\"\\u12"}'), ai.parseJsonWithRepair('["\t\\d"]'));

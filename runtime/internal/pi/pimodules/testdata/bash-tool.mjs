@@ -39,7 +39,12 @@ export default async ({ log, attempt, dir }) => {
   await attempt("no folder", () => pi.createBashTool(`${dir}/none`).execute("1", { command: "true" }));
 
   const [controller, updates] = [new AbortController(), []];
-  await run({ command: "echo started; sleep 60" }, {}, controller.signal, (update) => updates.push(update) > 1 && controller.abort());
+  await run(
+    { command: "echo started; sleep 60" },
+    {},
+    controller.signal,
+    (update) => updates.push(update) > 1 && controller.abort(),
+  );
   log(
     "updates",
     updates.map((update) => update.content),
@@ -49,7 +54,12 @@ export default async ({ log, attempt, dir }) => {
   const sessionManager = { getSessionId: () => "s", getSessionFile: () => undefined };
   const ctx = { cwd: dir, model: { id: "m", provider: "p" }, thinkingLevel: "low", sessionManager };
   const command = 'echo "$PI_MODEL,$PI_PROVIDER,$PI_SESSION_ID,$PI_SESSION_FILE,$PI_REASONING_LEVEL,$HOOKED,$first"';
-  const spawnHook = (launch) => ({ ...launch, command: `${launch.command}; pwd`, cwd: "/", env: { ...launch.env, HOOKED: "yes" } });
+  const spawnHook = (launch) => ({
+    ...launch,
+    command: `${launch.command}; pwd`,
+    cwd: "/",
+    env: { ...launch.env, HOOKED: "yes" },
+  });
   for (const options of [{}, { exposeSessionEnvironment: false }, { commandPrefix: "first=1", spawnHook }])
     await run({ command }, options, undefined, undefined, ctx);
 
@@ -69,6 +79,9 @@ export default async ({ log, attempt, dir }) => {
     await local.exec("echo $A; exit 2", dir, { onData: (chunk) => chunks.push(chunk), env: { A: "a" } }),
     Buffer.concat(chunks).toString(),
   );
-  log("local timeout", await local.exec("sleep 60", dir, { onData() {}, timeout: 0.1 }).catch((error) => error.message));
+  log(
+    "local timeout",
+    await local.exec("sleep 60", dir, { onData() {}, timeout: 0.1 }).catch((error) => error.message),
+  );
   log("shell", pi.getShellConfig("/bin/sh"), pi.getShellConfig().args);
 };

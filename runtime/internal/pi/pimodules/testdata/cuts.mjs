@@ -1,6 +1,9 @@
 import { findCutPoint, findTurnStartIndex } from "@earendil-works/pi-coding-agent";
 
-const said = (role, length) => ({ type: "message", message: { role, content: [{ type: "text", text: "x".repeat(length) }] } });
+const said = (role, length) => ({
+  type: "message",
+  message: { role, content: [{ type: "text", text: "x".repeat(length) }] },
+});
 const entries = [
   { type: "model_change" },
   said("user", 40),
@@ -20,7 +23,9 @@ export default ({ log }) => {
   for (let start = 0; start < entries.length; start++) {
     log(`turns from ${start}`, [...entries.keys()].map((index) => findTurnStartIndex(entries, index, start)).join());
     for (let end = start; end <= entries.length; end += 2) {
-      const cuts = [0, 5, 12, 18, 25, 42, 1000].map((tokens) => Object.values(findCutPoint(entries, start, end, tokens)));
+      const cuts = [0, 5, 12, 18, 25, 42, 1000].map((tokens) =>
+        Object.values(findCutPoint(entries, start, end, tokens)),
+      );
       log(`${start} to ${end}`, cuts.join(" "));
     }
   }

@@ -9,7 +9,13 @@ export default ({ log }) => {
     for (const [name, part] of Object.entries(theme).sort(([a], [b]) => (a < b ? -1 : 1))) log(name, tried(part));
   }
   log("code", pi.highlightCode("const a = 1;\n\n// b", "javascript").map(uncoloured));
-  for (const action of ["tui.select.cancel", "tui.select.confirm", "tui.select.pageUp", "tui.input.newLine", "app.tools.expand"]) {
+  for (const action of [
+    "tui.select.cancel",
+    "tui.select.confirm",
+    "tui.select.pageUp",
+    "tui.input.newLine",
+    "app.tools.expand",
+  ]) {
     log(action, pi.keyText(action), uncoloured(pi.keyHint(action, "to act")));
   }
   log("raw", uncoloured(pi.rawKeyHint("ctrl+o", "to open")));

@@ -40,27 +40,45 @@ HTTP/2 stream failed
 401 invalid x-api-key
 `.split("\n");
 
-const providers = `anthropic openai google google-vertex azure github-copilot huggingface minimax-cn moonshotai-cn opencode opencode-go
+const providers =
+  `anthropic openai google google-vertex azure github-copilot huggingface minimax-cn moonshotai-cn opencode opencode-go
   qwen-token-plan qwen-token-plan-individual-cn xiaomi-token-plan-sgp kimi-coding vercel-ai-gateway amazon-bedrock constructive`.split(
-  /\s+/,
-);
+    /\s+/,
+  );
 
 export default ({ log, dir }) => {
   for (const errorMessage of complaints) {
     const failed = { stopReason: "error", errorMessage };
     const listed = ai.getOverflowPatterns().some((pattern) => pattern.test(errorMessage));
-    const overflows = [ai.isContextOverflow(failed, 10), ai.isContextOverflow({ ...failed, provider: "cerebras" }), listed];
-    log(errorMessage, overflows, ai.isRetryableAssistantError(failed), ai.isRetryableAssistantError({ ...failed, stopReason: "aborted" }));
+    const overflows = [
+      ai.isContextOverflow(failed, 10),
+      ai.isContextOverflow({ ...failed, provider: "cerebras" }),
+      listed,
+    ];
+    log(
+      errorMessage,
+      overflows,
+      ai.isRetryableAssistantError(failed),
+      ai.isRetryableAssistantError({ ...failed, stopReason: "aborted" }),
+    );
   }
   for (const stopReason of ["stop", "length", "toolUse"]) {
     for (const input of [48, 49, 50, 51]) {
       const answers = [0, 5].map((output) => ({ stopReason, usage: { input, cacheRead: 50, output } }));
-      const verdicts = (answer) => [ai.isContextOverflow(answer, 100), ai.isContextOverflow(answer), ai.isRecoverableLength(answer, 5)];
+      const verdicts = (answer) => [
+        ai.isContextOverflow(answer, 100),
+        ai.isContextOverflow(answer),
+        ai.isRecoverableLength(answer, 5),
+      ];
       log(`${stopReason} ${input}`, answers.map(verdicts));
     }
   }
   for (const attempt of [0, 1, 3, 2000]) {
-    log("delay", ai.retryDelayMs({ baseDelayMs: 500 }, attempt), ai.retryDelayMs({ baseDelayMs: 500, maxAgentDelayMs: 900 }, attempt));
+    log(
+      "delay",
+      ai.retryDelayMs({ baseDelayMs: 500 }, attempt),
+      ai.retryDelayMs({ baseDelayMs: 500, maxAgentDelayMs: 900 }, attempt),
+    );
   }
 
   // Every variable is set to its own name, so none of this machine's is read.

@@ -6,7 +6,8 @@ import { chooser, EFFORT } from "../../../builtin/parity/js/random.mjs";
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const numbered = (count) => Array.from({ length: count }, (_, i) => `l${i + 1}\n`).join("");
 const short = (text) => (text.length > 200 ? `${text.slice(0, 8)}(${text.length})${text.slice(-90)}` : text);
-const brief = (result) => JSON.parse(JSON.stringify(result, (_, value) => (typeof value === "string" ? short(value) : value)));
+const brief = (result) =>
+  JSON.parse(JSON.stringify(result, (_, value) => (typeof value === "string" ? short(value) : value)));
 const withoutProse = (schema) => JSON.stringify(schema, (key, value) => (key === "description" ? undefined : value));
 
 export default async ({ log, attempt, dir }) => {
@@ -48,11 +49,24 @@ export default async ({ log, attempt, dir }) => {
       brief(await pi[`create${name}ToolDefinition`](dir, options).execute("1", input, ...rest)),
     );
 
-  for (const path of [...Object.keys(files), "@a", `file://${dir}/s%20p`, "s\u00a0p", "it's", "at 1 PM.txt", "none", "Sub"])
+  for (const path of [
+    ...Object.keys(files),
+    "@a",
+    `file://${dir}/s%20p`,
+    "s\u00a0p",
+    "it's",
+    "at 1 PM.txt",
+    "none",
+    "Sub",
+  ])
     await run("Read", { path });
-  for (const [offset, limit] of [[2], [4], [5], [0, 0], [1, 1], [1, 3], [1, 4], [2, 9]]) await run("Read", { path: "a", offset, limit });
+  for (const [offset, limit] of [[2], [4], [5], [0, 0], [1, 1], [1, 3], [1, 4], [2, 9]])
+    await run("Read", { path: "a", offset, limit });
   await run("Read", { path: "long", offset: 10, limit: 2200 });
-  await run("Read", { path: "../i.png" }, {}, undefined, undefined, { cwd: `${dir}/Sub`, model: { id: "m", input: ["text"] } });
+  await run("Read", { path: "../i.png" }, {}, undefined, undefined, {
+    cwd: `${dir}/Sub`,
+    model: { id: "m", input: ["text"] },
+  });
   await run("Read", { path: "a" }, {}, AbortSignal.abort());
   log(
     "image types",
@@ -100,7 +114,9 @@ export default async ({ log, attempt, dir }) => {
     log("edited", ...(await edit(content, pairs(...texts))));
   const { below, pick, some } = chooser(4);
   for (let round = 0; round < 100 * EFFORT; round++) {
-    const content = Array.from("abcdefg", (letter) => letter + pick(["", " ", "’", "\n", "\n", " \n", "\r\n"])).join("");
+    const content = Array.from("abcdefg", (letter) => letter + pick(["", " ", "’", "\n", "\n", " \n", "\r\n"])).join(
+      "",
+    );
     const quoted = () => {
       const start = content.indexOf(pick("abcdefg"));
       const exact = content.slice(start, start + 1 + below(4)).replace(/\r$/, "");

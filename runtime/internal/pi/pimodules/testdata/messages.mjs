@@ -17,7 +17,12 @@ const answer = {
 };
 
 const messages = [
-  { role: "system", content: "be brief", sections: { a: "more" }, toolsAdded: [{ name: "t", description: "d", parameters: {} }] },
+  {
+    role: "system",
+    content: "be brief",
+    sections: { a: "more" },
+    toolsAdded: [{ name: "t", description: "d", parameters: {} }],
+  },
   { role: "user", content: "hi", timestamp: 1 },
   { role: "user", content: [text("a"), image, text("b")] },
   answer,
@@ -42,7 +47,13 @@ const entries = [
   { type: "custom_message", customType: "c", content: "x", display: true },
   { type: "branch_summary", summary: "b", fromId: "0" },
   { type: "message", message: { ...answer, content: [] } },
-  { type: "compaction", summary: "S", firstKeptEntryId: "2", tokensBefore: 5, systemMessage: { role: "system", content: "at" } },
+  {
+    type: "compaction",
+    summary: "S",
+    firstKeptEntryId: "2",
+    tokensBefore: 5,
+    systemMessage: { role: "system", content: "at" },
+  },
   { type: "context_edit", targetId: "4", replacement: { content: "new" } },
   { type: "context_edit", targetId: "6", replacement: { content: "new" } },
   { type: "context_edit", targetId: "5", replacement: null },
@@ -59,7 +70,10 @@ export default ({ log }) => {
   }
   log("conversation", pi.serializeConversation(messages.slice(0, 5)));
   for (const tail of ["end", "😀end"])
-    log("long result", pi.serializeConversation([{ role: "toolResult", content: [text("x".repeat(1999) + tail)] }]).slice(2010));
+    log(
+      "long result",
+      pi.serializeConversation([{ role: "toolResult", content: [text("x".repeat(1999) + tail)] }]).slice(2010),
+    );
   const settings = pi.DEFAULT_COMPACTION_SETTINGS;
   log(
     "compaction",
@@ -78,7 +92,9 @@ export default ({ log }) => {
   }
   log(
     "projection",
-    pi.buildSessionProjection(entries, "11").entries.map(({ sourceEntry, messages }) => [sourceEntry.id, messages.length]),
+    pi
+      .buildSessionProjection(entries, "11")
+      .entries.map(({ sourceEntry, messages }) => [sourceEntry.id, messages.length]),
   );
   log(
     "each",
@@ -87,12 +103,20 @@ export default ({ log }) => {
   const projected = pi.buildSessionProjection(entries, "11");
   log(
     "same objects",
-    projected.entries.map(({ sourceEntry, messages }) => [entries.indexOf(sourceEntry), messages[0] === sourceEntry.message]),
+    projected.entries.map(({ sourceEntry, messages }) => [
+      entries.indexOf(sourceEntry),
+      messages[0] === sourceEntry.message,
+    ]),
   );
   for (const role of ["system", "user", "assistant", "toolResult", "bashExecution"]) {
     log("no content", pi.sessionEntryToContextMessages({ type: "message", message: { role, content: null } }));
   }
   const failed = { type: "message", message: { ...answer, usage: { ...usage, input: 9 }, stopReason: "error" } };
-  log("latest", pi.getLatestCompactionEntry(entries).id, pi.getLatestCompactionEntry([]), pi.getLastAssistantUsage([...entries, failed]));
+  log(
+    "latest",
+    pi.getLatestCompactionEntry(entries).id,
+    pi.getLatestCompactionEntry([]),
+    pi.getLastAssistantUsage([...entries, failed]),
+  );
   log("parsed", pi.parseSessionEntries('{"a":1}\n\nx\n{"b":2}\r\n'));
 };

@@ -39,5 +39,8 @@ export default ({ log, dir }) => {
   show("folder", loadSkillsFromDir({ dir: join(dir, "agent/skills"), source: "mine" }));
   show("no folder", loadSkillsFromDir({ dir: join(dir, "absent"), source: "user" }));
   show("defaults", loadSkills({ ...places, skillPaths: [], includeDefaults: true }));
-  show("paths", loadSkills({ ...places, skillPaths: [" extra/one.md", "extra", "link", ".pi/skills", "notes.txt", "absent"] }));
+  show(
+    "paths",
+    loadSkills({ ...places, skillPaths: [" extra/one.md", "extra", "link", ".pi/skills", "notes.txt", "absent"] }),
+  );
 };

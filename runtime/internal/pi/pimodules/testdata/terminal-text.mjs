@@ -11,10 +11,22 @@ const pieces = ["a", "bc", "word", "lengthier", " ", " ", " ", "  ", "\n", "æ—¥æ
 const links = ["\x1b]8;;u\x07", "\x1b]8;;\x07", "\x1b]8;id=1;v\x1b\\"];
 
 export default ({ log }) => {
-  for (const text of [...graphemes, ...escapes]) log("width", text, tui.visibleWidth(text), tui.stripTerminalSequences(text));
-  log("small", tui.CURSOR_MARKER, tui.hyperlink("a", "u"), tui.renderFakeCursor("a"), tui.replaceControlCharacters("a\n\x1b\x85b"));
+  for (const text of [...graphemes, ...escapes])
+    log("width", text, tui.visibleWidth(text), tui.stripTerminalSequences(text));
+  log(
+    "small",
+    tui.CURSOR_MARKER,
+    tui.hyperlink("a", "u"),
+    tui.renderFakeCursor("a"),
+    tui.replaceControlCharacters("a\n\x1b\x85b"),
+  );
   log("focusable", tui.isFocusable({ focused: false }), tui.isFocusable({}), tui.isFocusable(null));
-  log("no limit", tui.truncateToWidth("a b", Infinity), tui.wrapTextWithAnsi("a b", Infinity), tui.truncateToWidth("abcdef", 4));
+  log(
+    "no limit",
+    tui.truncateToWidth("a b", Infinity),
+    tui.wrapTextWithAnsi("a b", Infinity),
+    tui.truncateToWidth("abcdef", 4),
+  );
   log("line ends", tui.wrapTextWithAnsi("a\r\n\nb\rc", 5), tui.wrapTextWithAnsi("", 5));
 
   const { below, pick, some } = chooser(8);

@@ -5,7 +5,11 @@ import { build, recipes } from "../../../builtin/typebox/testdata/lib/recipes.mj
 
 /** The arguments that a tool would get, or "refused". */
 function outcome(property, value) {
-  const parameters = { type: "object", ...(!property["~optional"] && { required: ["v"] }), properties: { v: property } };
+  const parameters = {
+    type: "object",
+    ...(!property["~optional"] && { required: ["v"] }),
+    properties: { v: property },
+  };
   try {
     return JSON.stringify(validateToolArguments({ name: "t", parameters }, { name: "t", arguments: { v: value } }));
   } catch (error) {
@@ -68,7 +72,9 @@ export default ({ log }) => {
     log(
       recipe,
       taken
-        .map(([slip, result]) => (result === `{"v":${slip}}` ? slip : `${slip}>${result.replace(/^\{"v":(.*)\}$/, "$1")}`))
+        .map(([slip, result]) =>
+          result === `{"v":${slip}}` ? slip : `${slip}>${result.replace(/^\{"v":(.*)\}$/, "$1")}`,
+        )
         .join(" ")
         .replaceAll('"', "'"),
     );

@@ -14,12 +14,26 @@ function verdicts(schema, v) {
   return `${Number(Value.Check(schema, v))}${accepted}`;
 }
 
-const pieces = ["e", "x", "\u0301", "\ufe0f", "\u200d", "\u{1f44d}", "\u{1f3fd}", "\u{1f1e9}", "\u{1f1ea}", "\r", "\n", "\u1100"];
+const pieces = [
+  "e",
+  "x",
+  "\u0301",
+  "\ufe0f",
+  "\u200d",
+  "\u{1f44d}",
+  "\u{1f3fd}",
+  "\u{1f1e9}",
+  "\u{1f1ea}",
+  "\r",
+  "\n",
+  "\u1100",
+];
 
 export default ({ log }) => {
   const { pick } = chooser(5);
   const texts = ["", "e\u0301", "\u{1f44d}\u{1f3fd}"];
-  for (let round = 0; round < 200 * EFFORT; round++) texts.push(Array.from({ length: 1 + (round % 6) }, () => pick(pieces)).join(""));
+  for (let round = 0; round < 200 * EFFORT; round++)
+    texts.push(Array.from({ length: 1 + (round % 6) }, () => pick(pieces)).join(""));
   for (const text of texts) {
     const limits = [1, 2, 3, 4].map((maxLength) => verdicts({ type: "string", maxLength }, text));
     log([...text].map((character) => character.codePointAt(0).toString(16)).join("+"), limits.join(" "));

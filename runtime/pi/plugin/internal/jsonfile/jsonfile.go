@@ -53,7 +53,8 @@ func Parse(path string, data []byte, target any) error {
 		if field == "" {
 			field = "the file"
 		}
-		return api.Errorf(api.InvalidArgument, "%s: %s has a JSON %s where %s belongs", at(mismatch.Offset), field, mismatch.Value, kindOf(mismatch.Type))
+		return api.Errorf(api.InvalidArgument, "%s: %s has a JSON %s where %s belongs", at(mismatch.Offset), field,
+			mismatch.Value, kindOf(mismatch.Type))
 	} else if err != nil {
 		return api.Errorf(api.InvalidArgument, "%s: %v", path, err)
 	}
@@ -84,7 +85,8 @@ func ReadVersioned(path string, version int, target any) error {
 	if err := Parse(path, data, &head); err != nil {
 		return err
 	} else if head.Version != version {
-		return api.Errorf(api.NotSupported, "%s has version %d, and this pikit reads only version %d", path, head.Version, version)
+		return api.Errorf(api.NotSupported, "%s has version %d, and this pikit reads only version %d", path,
+			head.Version, version)
 	}
 	return Parse(path, data, target)
 }

@@ -22,7 +22,9 @@ import (
 const Limit = 2 * time.Minute
 
 // The last flag keeps npm from adopting the settings of a workspace above the plugin.
-var safetyFlags = []string{"--omit=dev", "--legacy-peer-deps", "--no-audit", "--no-fund", "--ignore-scripts", "--workspaces=false"}
+var safetyFlags = []string{
+	"--omit=dev", "--legacy-peer-deps", "--no-audit", "--no-fund", "--ignore-scripts", "--workspaces=false",
+}
 
 // Installation is one attempt.
 type Installation struct {
@@ -89,7 +91,8 @@ func (in Installation) dropUnsafeLockfiles() error {
 		} else if err := os.Remove(path); err != nil {
 			return err
 		}
-		in.Warn(fmt.Sprintf("the package's %s is not used, so versions are resolved afresh (%v)", filepath.Base(path), problem))
+		in.Warn(fmt.Sprintf("the package's %s is not used, so versions are resolved afresh (%v)",
+			filepath.Base(path), problem))
 	}
 	return nil
 }
@@ -102,12 +105,14 @@ func (in Installation) install(ctx context.Context, npm *program) error {
 	npm.configure("registry", in.Registry.String(), "proxy", gate.url, "https_proxy", gate.url,
 		"fetch_retries", "1", "fetch_retry_mintimeout", "1000")
 	if host := in.Registry.Hostname(); in.Registry.Scheme == "https" && net.ParseIP(host) != nil {
-		npm.configure("noproxy", host) // through a proxy, npm checks an address's certificate against the name localhost
+		// Through a proxy, npm checks an address's certificate against the name localhost.
+		npm.configure("noproxy", host)
 	}
 	step := func(args ...string) error {
 		_, err := npm.run(ctx, in.Dir, slices.Concat(npm.command, args, safetyFlags))
 		if host := gate.refused.Load(); err != nil && host != nil {
-			return fmt.Errorf("npm %s asked for %s, and may reach only the registry at %s", args[0], *host, in.Registry.Host)
+			return fmt.Errorf("npm %s asked for %s, and may reach only the registry at %s", args[0], *host,
+				in.Registry.Host)
 		} else if err != nil {
 			return fmt.Errorf("npm %s: %w", args[0], err)
 		}

@@ -34,13 +34,18 @@ func TestOnlyRegistrySpecsPass(t *testing.T) {
 				t.Error(err)
 			}
 		}
-		for _, spec := range []string{"me/repo", "github:me/repo", "git+ssh://h/r", "https://h/a.tgz", "file:a", `..\a`, ".", "..", "a.TGZ", "workspace:*", "npm:b@1"} {
+		for _, spec := range []string{
+			"me/repo", "github:me/repo", "git+ssh://h/r", "https://h/a.tgz", "file:a", `..\a`, ".", "..", "a.TGZ",
+			"workspace:*", "npm:b@1",
+		} {
 			if check(fmt.Sprintf(place, spec)) == nil {
 				t.Errorf("%q passes in %s", spec, place)
 			}
 		}
 	}
-	for _, text := range []string{`{"dependencies":{"../a":"1"}}`, `{"dependencies":{"a":1}}`, `{"devDependencies":["a"]}`} {
+	for _, text := range []string{
+		`{"dependencies":{"../a":"1"}}`, `{"dependencies":{"a":1}}`, `{"devDependencies":["a"]}`,
+	} {
 		if check(text) == nil {
 			t.Errorf("%s passes", text)
 		}
@@ -88,7 +93,11 @@ func TestProxyReachesOnlyTheRegistry(t *testing.T) {
 			trust = transport.TLSClientConfig
 		}
 		reaches := func(server *httptest.Server) bool {
-			client := http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(through), TLSClientConfig: trust, DisableKeepAlives: true}}
+			client := http.Client{
+				Transport: &http.Transport{
+					Proxy: http.ProxyURL(through), TLSClientConfig: trust, DisableKeepAlives: true,
+				},
+			}
 			response, err := client.Get(server.URL)
 			if err != nil {
 				return false
@@ -111,9 +120,11 @@ func TestWindowsLauncherNeedsNoShell(t *testing.T) {
 	} else if _, err := locate(launcher, dir); !strings.Contains(fmt.Sprint(err), "not a standard launcher") {
 		t.Fatal(err)
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(script), 0o700), os.WriteFile(script, nil, 0o600), os.WriteFile(filepath.Join(dir, "node.exe"), nil, 0o700)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(script), 0o700), os.WriteFile(script, nil, 0o600),
+		os.WriteFile(filepath.Join(dir, "node.exe"), nil, 0o700)); err != nil {
 		t.Fatal(err)
-	} else if npm, err := locate(launcher, dir); err != nil || npm.command[0] != filepath.Join(dir, "node.exe") || npm.command[1] != script {
+	} else if npm, err := locate(launcher, dir); err != nil || npm.command[0] != filepath.Join(dir, "node.exe") ||
+		npm.command[1] != script {
 		t.Fatal(npm, err)
 	}
 }

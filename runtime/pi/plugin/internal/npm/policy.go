@@ -42,8 +42,10 @@ var (
 // ParseRegistry checks the registry setting. Empty is the default.
 func ParseRegistry(setting string) (*url.URL, error) {
 	registry, err := url.Parse(cmp.Or(strings.TrimSpace(setting), DefaultRegistry))
-	if err != nil || registry.Host == "" || registry.Scheme != "https" && registry.Scheme != "http" || registry.User != nil {
-		return nil, api.Errorf(api.InvalidArgument, "the npm registry must be an http or https URL with no user or password")
+	if err != nil || registry.Host == "" || registry.Scheme != "https" && registry.Scheme != "http" ||
+		registry.User != nil {
+		return nil, api.Errorf(api.InvalidArgument,
+			"the npm registry must be an http or https URL with no user or password")
 	}
 	return registry, nil
 }
@@ -92,7 +94,8 @@ func checkOverrides(at string, value api.Value) error {
 		}
 		return nil
 	case string:
-		if name, refers := strings.CutPrefix(value, "$"); refers && packageName().MatchString(name) || !notRegistry().MatchString(value) {
+		if name, refers := strings.CutPrefix(value, "$"); refers && packageName().MatchString(name) ||
+			!notRegistry().MatchString(value) {
 			return nil
 		}
 	}
@@ -130,7 +133,9 @@ func checkLocked(place string, locked *api.Object, registries []*url.URL) error 
 	case notRegistry().MatchString(locked.Text("version")):
 		return errors.New("its version is not one on the registry")
 	case locked.Get("resolved") == nil: // bundled, or left to the registry
-	case err != nil || resolved.User != nil || !slices.ContainsFunc(registries, func(r *url.URL) bool { return r.Scheme == resolved.Scheme && hostPort(r) == hostPort(resolved) }):
+	case err != nil || resolved.User != nil || !slices.ContainsFunc(registries, func(r *url.URL) bool {
+		return r.Scheme == resolved.Scheme && hostPort(r) == hostPort(resolved)
+	}):
 		return fmt.Errorf("it does not come from %s", registries[0].Host)
 	}
 	return checkSpecs(locked, true)

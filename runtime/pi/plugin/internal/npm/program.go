@@ -55,16 +55,19 @@ func locate(path, home string) (*program, error) {
 		p.command = []string{p.node, filepath.Join(folder, "node_modules", "npm", "bin", "npm-cli.js")}
 		for _, file := range p.command {
 			if _, err := os.Stat(file); err != nil {
-				return nil, fmt.Errorf("%s is not a standard launcher, since %s is missing; choose the npm beside node.exe", path, file)
+				return nil, fmt.Errorf(
+					"%s is not a standard launcher, since %s is missing; choose the npm beside node.exe", path, file)
 			}
 		}
 	} else if p.node, err = exec.LookPath(filepath.Join(folder, "node")); err != nil {
 		if p.node, err = exec.LookPath("node"); err != nil {
-			return nil, fmt.Errorf("there is no node beside %s or on PATH; choose the npm in the same folder as node", path)
+			return nil, fmt.Errorf("there is no node beside %s or on PATH; choose the npm in the same folder as node",
+				path)
 		}
 	}
 	// A relative folder on PATH would find programs in the package that is being imported.
-	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(f string) bool { return !filepath.IsAbs(f) })
+	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")),
+		func(f string) bool { return !filepath.IsAbs(f) })
 	p.env = []string{"PATH=" + strings.Join(append([]string{folder}, folders...), string(os.PathListSeparator))}
 	for _, name := range inherited {
 		if value, set := os.LookupEnv(name); set {
@@ -113,7 +116,9 @@ func (p *program) version(ctx context.Context, dir, prefix string, command ...st
 }
 
 func (p *program) run(ctx context.Context, dir string, command []string) (stdout string, err error) {
-	process, err := proc.Start(proc.Command{Path: command[0], Args: command[1:], Dir: dir, Env: p.env, MaxOutput: maxOutput})
+	process, err := proc.Start(proc.Command{
+		Path: command[0], Args: command[1:], Dir: dir, Env: p.env, MaxOutput: maxOutput,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -125,8 +130,11 @@ func (p *program) run(ctx context.Context, dir string, command []string) (stdout
 		return "", context.Cause(ctx)
 	case result.Code != 0:
 		// The log that npm points to is in the cache, which is about to go.
-		lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(result.Stderr), "\n"), func(line string) bool { return strings.Contains(line, "_logs") })
-		return "", fmt.Errorf("exit code %d\n%.2000s", result.Code, strings.Join(lines[:min(len(lines), quotedLines)], "\n"))
+		lines := slices.DeleteFunc(strings.Split(strings.TrimSpace(result.Stderr), "\n"), func(line string) bool {
+			return strings.Contains(line, "_logs")
+		})
+		return "", fmt.Errorf("exit code %d\n%.2000s", result.Code,
+			strings.Join(lines[:min(len(lines), quotedLines)], "\n"))
 	}
 	return result.Stdout, nil
 }

@@ -85,7 +85,8 @@ func (p *Package) list() error {
 			p.files, size = append(p.files, relative), size+info.Size()
 		}
 		if len(p.files)+len(p.folders) > maxEntries || size > maxBytes {
-			return refuse("%s is too large: an import takes at most %d files and folders, and %d MiB", p.Path, maxEntries, maxBytes>>20)
+			return refuse("%s is too large: an import takes at most %d files and folders, and %d MiB", p.Path,
+				maxEntries, maxBytes>>20)
 		}
 		return nil
 	})

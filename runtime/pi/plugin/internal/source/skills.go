@@ -62,7 +62,8 @@ func (p *Package) findSkills(declared []string) error {
 }
 
 func (s *skillSearch) visit(folder string, declared bool) error {
-	if s.visits++; s.visits > maxSkillFolders {
+	s.visits++
+	if s.visits > maxSkillFolders {
 		return refuse("pi.skills leads through more than %d folders", maxSkillFolders)
 	} else if own := path.Join(folder, skillFile); s.Has(own) {
 		s.found[own] = true

@@ -41,7 +41,8 @@ func Locate(chosen string) (string, error) {
 		absolute, err = filepath.EvalSymlinks(absolute)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", api.Errorf(api.NotFound, "%s does not exist; only local files and folders are taken, never a URL, registry or marketplace", chosen)
+		return "", api.Errorf(api.NotFound,
+			"%s does not exist; only local files and folders are taken, never a URL, registry or marketplace", chosen)
 	}
 	return absolute, err
 }
@@ -84,7 +85,8 @@ func Examine(real string) (*Package, error) {
 		}
 	}
 	if len(p.Extensions)+len(p.Skills) == 0 {
-		return nil, refuse("%s has nothing to import: its pi.skills names no document, and it has no pi.extensions", real)
+		return nil, refuse("%s has nothing to import: its pi.skills names no document, and it has no pi.extensions",
+			real)
 	}
 	return p, nil
 }
@@ -105,7 +107,9 @@ func (p *Package) findExtensions(declared []string) error {
 		relative, err := filepath.Rel(p.Root, entry.Path)
 		if err != nil || !filepath.IsLocal(relative) {
 			return refuse("the extension %s is outside %s", entry.Path, p.Root)
-		} else if relative = filepath.ToSlash(relative); !p.Has(relative) {
+		}
+		relative = filepath.ToSlash(relative)
+		if !p.Has(relative) {
 			return refuse("the extension %s is among the files that are never copied", relative)
 		}
 		p.Extensions = append(p.Extensions, relative)

@@ -17,8 +17,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 )
 
 const (
@@ -54,7 +54,10 @@ type Journal struct {
 func New(dir, cwd, parent string) *Journal {
 	now := time.Now().UTC()
 	id := now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
-	j := &Journal{Header: api.ObjectOf("type", "session", "version", version, "id", id, "timestamp", now.Format(time.RFC3339), "cwd", cwd)}
+	j := &Journal{
+		Header: api.ObjectOf("type", "session", "version", version, "id", id, "timestamp", now.Format(time.RFC3339),
+			"cwd", cwd),
+	}
 	if parent != "" {
 		j.Header.Set("parentSession", parent)
 	}
@@ -146,11 +149,13 @@ func (j *Journal) parse(data []byte) (whole int, err error) {
 			j.Add(entry)
 			lineOf[entry.Text("id")] = number
 		case entry.Get("version") != float64(version):
-			return 0, api.Errorf(api.NotSupported, "%s has version %v, and this pikit reads only version %d", j.Path, entry.Get("version"), version)
+			return 0, api.Errorf(api.NotSupported, "%s has version %v, and this pikit reads only version %d", j.Path,
+				entry.Get("version"), version)
 		default:
 			j.Header = entry
 		}
-		if whole += len(line); !ended {
+		whole += len(line)
+		if !ended {
 			j.unsaved = []byte("\n")
 		}
 	}
@@ -164,7 +169,8 @@ func (j *Journal) parse(data []byte) (whole int, err error) {
 func (j *Journal) checkParents(lineOf map[string]int) error {
 	for _, entry := range j.All() {
 		if parent := entry.Text("parentId"); parent != "" && j.Get(parent) == nil {
-			return api.Errorf(api.InvalidArgument, "%s:%d: a line is missing: this entry follows %s, which is not in the file",
+			return api.Errorf(api.InvalidArgument,
+				"%s:%d: a line is missing: this entry follows %s, which is not in the file",
 				j.Path, lineOf[entry.Text("id")], parent)
 		}
 	}
@@ -209,7 +215,8 @@ func (j *Journal) Save(added ...*api.Object) error {
 		}
 	}
 	written, err := j.file.Write(j.unsaved)
-	if j.unsaved = j.unsaved[written:]; err != nil {
+	j.unsaved = j.unsaved[written:]
+	if err != nil {
 		return fmt.Errorf("cannot save the session: %w", err)
 	}
 	return nil

@@ -13,7 +13,8 @@ import (
 
 const (
 	header = `{"type":"session","version":3,"id":"s"}` + "\n"
-	sample = header + `{"type":"custom","id":"a","parentId":null}` + "\n" + `{"type":"custom","id":"b","parentId":"a","data":"é"}` + "\n"
+	sample = header + `{"type":"custom","id":"a","parentId":null}` + "\n" +
+		`{"type":"custom","id":"b","parentId":"a","data":"é"}` + "\n"
 )
 
 func write(t *testing.T, text string) string {
@@ -60,7 +61,8 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var first, second Journal
 		if whole, err := first.parse(data); err == nil {
-			if again, err := second.parse(data[:whole]); err != nil || again != whole || len(first.All()) != len(second.All()) {
+			if again, err := second.parse(data[:whole]); err != nil || again != whole ||
+				len(first.All()) != len(second.All()) {
 				t.Fatalf("the kept part reads differently: %v", err)
 			}
 		}

@@ -69,10 +69,13 @@ func Assistant(facts *api.Object, reply model.Reply) *api.Object {
 		content = append(content, block)
 	}
 	u := reply.Usage
-	usage := api.ObjectOf("input", u.Input, "output", u.Output, "cacheRead", u.CacheRead, "cacheWrite", 0, "totalTokens", u.Input+u.Output+u.CacheRead,
+	usage := api.ObjectOf("input", u.Input, "output", u.Output, "cacheRead", u.CacheRead, "cacheWrite", 0,
+		"totalTokens", u.Input+u.Output+u.CacheRead,
 		"cost", api.ObjectOf("input", 0, "output", 0, "cacheRead", 0, "cacheWrite", 0, "total", 0))
-	return api.ObjectOf("role", RoleAssistant, "content", content, "api", facts.Text("api"), "provider", facts.Text("provider"),
-		"model", facts.Text("id"), "usage", usage, "stopReason", cmp.Or(reply.StopReason, model.Finished), "timestamp", Now())
+	return api.ObjectOf("role", RoleAssistant, "content", content, "api", facts.Text("api"),
+		"provider", facts.Text("provider"),
+		"model", facts.Text("id"), "usage", usage, "stopReason", cmp.Or(reply.StopReason, model.Finished),
+		"timestamp", Now())
 }
 
 // Failed reports whether an assistant's message ended in an error or a stop.
@@ -92,7 +95,9 @@ func Objects(list []api.Value) (objects []*api.Object) {
 
 // Blocks returns a message's blocks of one type.
 func Blocks(m *api.Object, kind string) []*api.Object {
-	return slices.DeleteFunc(Objects(m.List("content")), func(block *api.Object) bool { return block.Text("type") != kind })
+	return slices.DeleteFunc(Objects(m.List("content")), func(block *api.Object) bool {
+		return block.Text("type") != kind
+	})
 }
 
 // Text joins a message's text, which may be its whole content or in blocks.
@@ -132,7 +137,8 @@ const (
 func Tokens(m *api.Object) int {
 	size := len(m.Text("content")) + len(m.Text("summary"))
 	for _, block := range Objects(m.List("content")) {
-		if size += len(block.Text("text")); block.Text("type") == "toolCall" {
+		size += len(block.Text("text"))
+		if block.Text("type") == "toolCall" {
 			size += len(block.Object("arguments").Clone().String())
 		}
 	}

@@ -41,7 +41,8 @@ func newCompressor(to io.Writer, format string, level int, dictionary []byte) (c
 	case "deflate":
 		return zlib.NewWriterLevelDict(to, level, dictionary)
 	case "zstd":
-		return zstd.NewWriter(to, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(level)), zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
+		return zstd.NewWriter(to, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(level)),
+			zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true))
 	case "brotli":
 		return brotli.NewWriterLevel(to, level), nil
 	}

@@ -22,7 +22,7 @@ import (
 func decompress(to io.Writer, from io.Reader, format string, dictionary []byte) (err error) {
 	input := bufio.NewReader(from)
 	isGzip := func() bool {
-		magic, _ := input.Peek(2) // too short is not gzip
+		magic, _ := input.Peek(2) // input shorter than two bytes is not gzip
 		return string(magic) == "\x1f\x8b"
 	}
 	var reader io.Reader
@@ -144,7 +144,8 @@ func newDecoder(e engine.Host, format string, dictionary []byte) map[string]any 
 			if last.hungry || last.done {
 				return nil
 			}
-			if last = next(); last.err != nil {
+			last = next()
+			if last.err != nil {
 				e.Check(describe(last.err))
 			} else if last.hungry || last.done {
 				return nil

@@ -22,7 +22,8 @@ func FuzzFormats(f *testing.F) {
 			}
 			_, _ = writer.Write(data) // a fault shows in the result
 			_ = writer.Close()
-			if err := decompress(&unpacked, iotest.OneByteReader(&packed), format, nil); err != nil || !bytes.Equal(unpacked.Bytes(), data) {
+			if err := decompress(&unpacked, iotest.OneByteReader(&packed), format, nil); err != nil ||
+				!bytes.Equal(unpacked.Bytes(), data) {
 				t.Errorf("%s gave back %q, %v", format, unpacked.Bytes(), err)
 			}
 		}

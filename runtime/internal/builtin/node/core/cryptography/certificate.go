@@ -14,7 +14,8 @@ import (
 // parseCertificate reads the first certificate of PEM, or DER.
 func (m module) parseCertificate(data []byte) map[string]any {
 	der := bytes.Clone(data)
-	for block, rest := pem.Decode(bytes.TrimPrefix(der, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(bytes.TrimPrefix(der, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(
+		rest) {
 		if block.Type == "CERTIFICATE" {
 			der = block.Bytes
 			break
@@ -33,8 +34,10 @@ func (m module) parseCertificate(data []byte) map[string]any {
 	}
 	return map[string]any{
 		"raw": m.bytes(bytes.Clone(c.Raw), nil), "key": &key{c.PublicKey}, "ca": c.IsCA,
-		"subject": distinguished(c.Subject), "issuer": distinguished(c.Issuer), "alternatives": strings.Join(alternatives, ", "),
-		"serial": fmt.Sprintf("%X", c.SerialNumber.Bytes()), "from": c.NotBefore.UnixMilli(), "to": c.NotAfter.UnixMilli(),
+		"subject": distinguished(c.Subject), "issuer": distinguished(c.Issuer),
+		"alternatives": strings.Join(alternatives, ", "),
+		"serial":       fmt.Sprintf("%X", c.SerialNumber.Bytes()), "from": c.NotBefore.UnixMilli(),
+		"to": c.NotAfter.UnixMilli(),
 		"isSignedBy": func(k *key) bool {
 			signer := x509.Certificate{PublicKey: k.public()}
 			return signer.CheckSignature(c.SignatureAlgorithm, c.RawTBSCertificate, c.Signature) == nil

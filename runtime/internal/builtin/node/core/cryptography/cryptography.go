@@ -34,17 +34,21 @@ func Module(e engine.Host) any {
 
 		"parseCertificate": m.parseCertificate,
 
-		"parseKey":    func(data []byte, format string) *key { return m.key(parseKey(data, format)) },
-		"fromJwk":     func(jwk map[string]string) *key { return m.key(fromJWK(jwk)) },
-		"toJwk":       m.toJWK,
-		"exportKey":   func(k *key, encoding string, asPEM bool) goja.Value { return m.bytes(k.export(encoding, asPEM)) },
+		"parseKey": func(data []byte, format string) *key { return m.key(parseKey(data, format)) },
+		"fromJwk":  func(jwk map[string]string) *key { return m.key(fromJWK(jwk)) },
+		"toJwk":    m.toJWK,
+		"exportKey": func(k *key, encoding string, asPEM bool) goja.Value {
+			return m.bytes(k.export(encoding, asPEM))
+		},
 		"describeKey": (*key).describe,
 		"publicKey":   func(k *key) *key { return &key{k.public()} },
 		"generateKey": m.generateKey,
 		"sign":        func(k *key, s scheme, data []byte) goja.Value { return m.bytes(k.sign(s, data)) },
 		"verify":      m.verify,
-		"rsaCrypt":    func(k *key, s scheme, data, label []byte) goja.Value { return m.bytes(k.crypt(s, data, label)) },
-		"agree":       func(ours, theirs *key) goja.Value { return m.bytes(ours.agree(theirs)) },
+		"rsaCrypt": func(k *key, s scheme, data, label []byte) goja.Value {
+			return m.bytes(k.crypt(s, data, label))
+		},
+		"agree": func(ours, theirs *key) goja.Value { return m.bytes(ours.agree(theirs)) },
 	}
 }
 

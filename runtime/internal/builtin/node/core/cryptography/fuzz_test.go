@@ -47,7 +47,9 @@ func FuzzJWK(f *testing.F) {
 	f.Add("OKP", "Ed25519", scalar, "", "AA", "", "")
 	f.Add("OKP", "X25519", scalar, "", "", "", "")
 	f.Fuzz(func(t *testing.T, kind, curve, first, second, d, p, q string) {
-		value, err := fromJWK(jwkFields{"kty": kind, "crv": curve, "n": first, "x": first, "e": second, "y": second, "d": d, "p": p, "q": q})
+		value, err := fromJWK(jwkFields{
+			"kty": kind, "crv": curve, "n": first, "x": first, "e": second, "y": second, "d": d, "p": p, "q": q,
+		})
 		use(t, value, err)
 	})
 }

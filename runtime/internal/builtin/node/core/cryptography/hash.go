@@ -4,7 +4,7 @@ import (
 	"crypto"
 	"crypto/hkdf"
 	"crypto/hmac"
-	_ "crypto/md5" // the blank imports link what digests names
+	_ "crypto/md5" // importing a hash makes it available by name
 	"crypto/pbkdf2"
 	_ "crypto/sha1"
 	_ "crypto/sha256"
@@ -22,8 +22,10 @@ import (
 func digests() map[string]crypto.Hash {
 	return map[string]crypto.Hash{
 		"md5": crypto.MD5, "sha1": crypto.SHA1, "sha224": crypto.SHA224, "sha256": crypto.SHA256,
-		"sha384": crypto.SHA384, "sha512": crypto.SHA512, "sha512-224": crypto.SHA512_224, "sha512-256": crypto.SHA512_256,
-		"sha3-224": crypto.SHA3_224, "sha3-256": crypto.SHA3_256, "sha3-384": crypto.SHA3_384, "sha3-512": crypto.SHA3_512,
+		"sha384": crypto.SHA384, "sha512": crypto.SHA512, "sha512-224": crypto.SHA512_224,
+		"sha512-256": crypto.SHA512_256,
+		"sha3-224":   crypto.SHA3_224, "sha3-256": crypto.SHA3_256, "sha3-384": crypto.SHA3_384,
+		"sha3-512": crypto.SHA3_512,
 	}
 }
 
@@ -71,7 +73,9 @@ func (m module) derivation(length int, derive func() ([]byte, error)) map[string
 func (m module) pbkdf2(name string, password, salt []byte, iterations, length int) map[string]any {
 	digest := m.digest(name)
 	detach(&password, &salt)
-	return m.derivation(length, func() ([]byte, error) { return pbkdf2.Key(digest, string(password), salt, iterations, length) })
+	return m.derivation(length, func() ([]byte, error) {
+		return pbkdf2.Key(digest, string(password), salt, iterations, length)
+	})
 }
 
 func (m module) hkdf(name string, secret, salt, info []byte, length int) map[string]any {

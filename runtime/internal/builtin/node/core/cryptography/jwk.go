@@ -71,7 +71,9 @@ func (f jwkFields) number(name string) *big.Int { return new(big.Int).SetBytes(f
 func fromJWK(jwk jwkFields) (any, error) {
 	value, err := jwk.key()
 	if err != nil {
-		return nil, &api.Error{Name: "TypeError", Code: "ERR_CRYPTO_INVALID_JWK", Message: "Invalid JWK: " + err.Error()}
+		return nil, &api.Error{
+			Name: "TypeError", Code: "ERR_CRYPTO_INVALID_JWK", Message: "Invalid JWK: " + err.Error(),
+		}
 	}
 	return value, nil
 }
@@ -86,7 +88,9 @@ func (f jwkFields) key() (any, error) {
 		} else if !isPrivate {
 			return &public, nil
 		}
-		private := &rsa.PrivateKey{PublicKey: public, D: f.number("d"), Primes: []*big.Int{f.number("p"), f.number("q")}}
+		private := &rsa.PrivateKey{
+			PublicKey: public, D: f.number("d"), Primes: []*big.Int{f.number("p"), f.number("q")},
+		}
 		private.Precompute()
 		return private, private.Validate()
 	case f["kty"] == "EC":

@@ -31,7 +31,9 @@ func (k *key) public() any {
 }
 
 func curves() map[string]elliptic.Curve {
-	return map[string]elliptic.Curve{"prime256v1": elliptic.P256(), "secp384r1": elliptic.P384(), "secp521r1": elliptic.P521()}
+	return map[string]elliptic.Curve{
+		"prime256v1": elliptic.P256(), "secp384r1": elliptic.P384(), "secp521r1": elliptic.P521(),
+	}
 }
 
 // findCurve takes OpenSSL's name or NIST's, and gives OpenSSL's.
@@ -41,7 +43,9 @@ func findCurve(name string) (string, elliptic.Curve, error) {
 			return known, curve, nil
 		}
 	}
-	return "", nil, &api.Error{Name: "TypeError", Code: "ERR_CRYPTO_INVALID_CURVE", Message: "Invalid EC curve name: " + name}
+	return "", nil, &api.Error{
+		Name: "TypeError", Code: "ERR_CRYPTO_INVALID_CURVE", Message: "Invalid EC curve name: " + name,
+	}
 }
 
 func (k *key) describe() map[string]any {
@@ -66,9 +70,11 @@ func parseKey(data []byte, format string) (any, error) {
 	if format == "der" {
 		return parseDER(bytes.Clone(data)) // a parsed key may point into it
 	}
-	for block, rest := pem.Decode(bytes.TrimPrefix(data, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(bytes.TrimPrefix(data, []byte("\ufeff"))); block != nil; block, rest = pem.Decode(
+		rest) {
 		if strings.HasPrefix(block.Type, "ENCRYPTED") || block.Headers["DEK-Info"] != "" {
-			return nil, api.Errorf("ERR_OSSL_UNSUPPORTED", "keys that are encrypted with a passphrase are not supported")
+			return nil, api.Errorf("ERR_OSSL_UNSUPPORTED",
+				"keys that are encrypted with a passphrase are not supported")
 		}
 		if strings.HasSuffix(block.Type, "KEY") || block.Type == "CERTIFICATE" {
 			return parseDER(block.Bytes)
@@ -124,7 +130,8 @@ func (k *key) marshal(encoding string) (label string, der []byte, err error) {
 			return "EC PRIVATE", der, err
 		}
 	}
-	return "", nil, api.Errorf("ERR_CRYPTO_INCOMPATIBLE_KEY_OPTIONS", "The key encoding %s does not fit this kind of key", encoding)
+	return "", nil, api.Errorf("ERR_CRYPTO_INCOMPATIBLE_KEY_OPTIONS",
+		"The key encoding %s does not fit this kind of key", encoding)
 }
 
 func (m module) generateKey(kind string, bits int, curveName string) map[string]any {
@@ -144,7 +151,10 @@ func (m module) generateKey(kind string, bits int, curveName string) map[string]
 	case "x25519":
 		generate = func() (any, error) { return ecdh.X25519().GenerateKey(rand.Reader) }
 	default:
-		m.Check(&api.Error{Name: "TypeError", Code: "ERR_INVALID_ARG_VALUE", Message: "The key type must be rsa, ec, ed25519 or x25519, not " + kind})
+		m.Check(&api.Error{
+			Name: "TypeError", Code: "ERR_INVALID_ARG_VALUE",
+			Message: "The key type must be rsa, ec, ed25519 or x25519, not " + kind,
+		})
 	}
 	return job(m, generate, func(value any, err error) goja.Value { return m.Runtime().ToValue(m.key(value, err)) })
 }

@@ -43,7 +43,8 @@ func (s scheme) pss() *rsa.PSSOptions {
 }
 
 func wrongKey() error {
-	return api.Errorf("ERR_OSSL_EVP_OPERATION_NOT_SUPPORTED_FOR_THIS_KEYTYPE", "the operation is not supported for this kind of key")
+	return api.Errorf("ERR_OSSL_EVP_OPERATION_NOT_SUPPORTED_FOR_THIS_KEYTYPE",
+		"the operation is not supported for this kind of key")
 }
 
 func (k *key) sign(s scheme, data []byte) ([]byte, error) {
@@ -129,7 +130,8 @@ func (k *key) agree(other *key) ([]byte, error) {
 		theirs, _ = public.ECDH()
 	}
 	if ours == nil || theirs == nil || ours.Curve() != theirs.Curve() {
-		return nil, api.Errorf("ERR_CRYPTO_INCOMPATIBLE_KEY", "Diffie-Hellman needs two EC or X25519 keys on the same curve")
+		return nil, api.Errorf("ERR_CRYPTO_INCOMPATIBLE_KEY",
+			"Diffie-Hellman needs two EC or X25519 keys on the same curve")
 	}
 	return ours.ECDH(theirs)
 }

@@ -18,7 +18,8 @@ function failure(details: Failure, fallback?: string): Error {
 }
 
 function ok(...args: unknown[]): void {
-  const fallback = args.length === 0 ? "No value argument passed to `assert.ok()`" : "The expression evaluated to a falsy value";
+  const fallback =
+    args.length === 0 ? "No value argument passed to `assert.ok()`" : "The expression evaluated to a falsy value";
   if (!args[0]) throw failure({ actual: args[0], expected: true, operator: "==", message: args[1] }, fallback);
 }
 
@@ -66,7 +67,10 @@ function expectThrow(operator: string, noun: string, outcome: Outcome, expected?
     throw failure({ ...details, message: message instanceof Error ? message : text });
   }
   if (expected && !fits(outcome[0], expected)) {
-    throw failure({ ...details, message }, `The ${noun} does not fit ${show(expected)}. It was:\n\n${show(outcome[0])}`);
+    throw failure(
+      { ...details, message },
+      `The ${noun} does not fit ${show(expected)}. It was:\n\n${show(outcome[0])}`,
+    );
   }
 }
 
@@ -116,9 +120,12 @@ const shared = {
   match: matching("match", true),
   doesNotMatch: matching("doesNotMatch", false),
   throws: (run: unknown, ...rest: unknown[]) => expectThrow("throws", "exception", outcomeOf(run), ...rest),
-  doesNotThrow: (run: unknown, ...rest: unknown[]) => expectNoThrow("doesNotThrow", "exception", outcomeOf(run), ...rest),
-  rejects: async (run: unknown, ...rest: unknown[]) => expectThrow("rejects", "rejection", await settlementOf(run), ...rest),
-  doesNotReject: async (run: unknown, ...rest: unknown[]) => expectNoThrow("doesNotReject", "rejection", await settlementOf(run), ...rest),
+  doesNotThrow: (run: unknown, ...rest: unknown[]) =>
+    expectNoThrow("doesNotThrow", "exception", outcomeOf(run), ...rest),
+  rejects: async (run: unknown, ...rest: unknown[]) =>
+    expectThrow("rejects", "rejection", await settlementOf(run), ...rest),
+  doesNotReject: async (run: unknown, ...rest: unknown[]) =>
+    expectNoThrow("doesNotReject", "rejection", await settlementOf(run), ...rest),
   fail(message?: unknown): never {
     throw failure({ message, operator: "fail" }, "Failed");
   },

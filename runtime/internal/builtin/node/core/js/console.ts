@@ -60,7 +60,8 @@ function methods({ stdout, stderr = stdout, groupIndentation = 2, colorMode, ins
       log(require("./util/inspect.ts").inspect(value, { customInspect: false, ...options, ...given })),
     table: (data: unknown, columns?: string[]) =>
       log(Object(data) === data ? require("./util/table.ts").table(data, columns, options) : data),
-    trace: (...args: unknown[]) => error(Object.assign(new Error(formatWithOptions(options, ...args)), { name: "Trace" }).stack?.trimEnd()),
+    trace: (...args: unknown[]) =>
+      error(Object.assign(new Error(formatWithOptions(options, ...args)), { name: "Trace" }).stack?.trimEnd()),
     assert(holds: unknown, ...args: unknown[]) {
       if (holds) return;
       if (typeof args[0] === "string") error(`Assertion failed: ${args[0]}`, ...args.slice(1));
@@ -88,7 +89,11 @@ class Console {
   constructor(first: Any, stderr?: Sink) {
     const options = typeof first?.write === "function" ? { stdout: first, stderr } : first;
     if (typeof options?.stdout?.write !== "function") {
-      throw require("./internal/errors.ts").coded("ERR_CONSOLE_WRITABLE_STREAM", "Console expects a writable stream for stdout", TypeError);
+      throw require("./internal/errors.ts").coded(
+        "ERR_CONSOLE_WRITABLE_STREAM",
+        "Console expects a writable stream for stdout",
+        TypeError,
+      );
     }
     // A subclass's own methods win.
     for (const [name, method] of Object.entries(methods(options))) if (!(name in this)) (this as Any)[name] = method;

@@ -13,7 +13,10 @@ const captures = Symbol("kCapture");
 const targetLimits = new WeakMap<object, number>();
 const warned = new WeakMap<object, Set<Name>>();
 
-/** The fields have Node's names and shapes, because packages read them. Lists are replaced, never changed, so emit needs no copy. */
+/**
+ * The fields have Node's names and shapes, because packages read them. Lists are replaced, never changed, so
+ * emit needs no copy.
+ */
 class Emitter {
   declare _events: Record<Name, Listener | Listener[] | undefined> | undefined;
   declare _eventsCount: number;
@@ -57,7 +60,10 @@ class Emitter {
   declare off: this["removeListener"];
 
   removeAllListeners(...given: [name?: Name]): this {
-    const names = given.length > 0 ? (given as Name[]) : [...this.eventNames().filter((n) => n !== "removeListener"), "removeListener"];
+    const names =
+      given.length > 0
+        ? (given as Name[])
+        : [...this.eventNames().filter((n) => n !== "removeListener"), "removeListener"];
     for (const name of names) {
       if (!this._events?.removeListener) store(this, name, []);
       for (const listener of listOf(this, name).toReversed()) this.removeListener(name, listener);
@@ -165,8 +171,12 @@ function add(emitter: Emitter, name: Name, listener: Listener, first: boolean): 
   const limit = emitter._maxListeners ?? EventEmitter.defaultMaxListeners;
   if (limit > 0 && listeners.length > limit && !warned.get(emitter)?.has(name)) {
     warned.set(emitter, new Set(warned.get(emitter)).add(name));
-    const warning = new Error(`Possible EventEmitter memory leak detected. ${listeners.length} ${String(name)} listeners added.`);
-    process.emitWarning(Object.assign(warning, { name: "MaxListenersExceededWarning", emitter, type: name, count: listeners.length }));
+    const warning = new Error(
+      `Possible EventEmitter memory leak detected. ${listeners.length} ${String(name)} listeners added.`,
+    );
+    process.emitWarning(
+      Object.assign(warning, { name: "MaxListenersExceededWarning", emitter, type: name, count: listeners.length }),
+    );
   }
 }
 
@@ -190,7 +200,9 @@ function checkLimit(limit: number): void {
 
 function unhandled(value: unknown): Error {
   if (value instanceof Error) return value;
-  return Object.assign(coded("ERR_UNHANDLED_ERROR", `Unhandled error. (${require("node:util").inspect(value)})`), { context: value });
+  return Object.assign(coded("ERR_UNHANDLED_ERROR", `Unhandled error. (${require("node:util").inspect(value)})`), {
+    context: value,
+  });
 }
 
 function rejected(emitter: Any, error: unknown, name: Name, args: unknown[]): void {

@@ -23,12 +23,19 @@ function decodeComponent(text: string): string {
   }
 }
 
-const asText = (value: unknown) => (["string", "boolean", "bigint"].includes(typeof value) || Number.isFinite(value) ? String(value) : "");
+const asText = (value: unknown) =>
+  ["string", "boolean", "bigint"].includes(typeof value) || Number.isFinite(value) ? String(value) : "";
 
-function stringify(object: unknown, sep?: string, eq?: string, options?: { encodeURIComponent?: (text: string) => string }): string {
+function stringify(
+  object: unknown,
+  sep?: string,
+  eq?: string,
+  options?: { encodeURIComponent?: (text: string) => string },
+): string {
   if (typeof object !== "object" || object === null) return "";
   const encode = options?.encodeURIComponent ?? querystring.escape;
-  const pairsOf = ([key, values]: [string, unknown]) => [values].flat().map((value) => encode(key) + (eq || "=") + encode(asText(value)));
+  const pairsOf = ([key, values]: [string, unknown]) =>
+    [values].flat().map((value) => encode(key) + (eq || "=") + encode(asText(value)));
   return Object.entries(object)
     .flatMap(pairsOf)
     .join(sep || "&");
@@ -44,7 +51,9 @@ function parse(query: unknown, sep?: string, eq?: string, options?: ParseOptions
   if (typeof query !== "string") return parsed;
   const decode = (text: string): string => {
     try {
-      return options?.decodeURIComponent?.(text.replaceAll("+", "%20")) ?? querystring.unescape(text.replaceAll("+", " "));
+      return (
+        options?.decodeURIComponent?.(text.replaceAll("+", "%20")) ?? querystring.unescape(text.replaceAll("+", " "))
+      );
     } catch {
       return decodeComponent(text.replaceAll("+", " "));
     }

@@ -14,7 +14,8 @@ class Handle {
   #referenced = true;
 
   constructor(callback: unknown) {
-    if (typeof callback !== "function") throw require("./internal/errors.ts").invalidType("callback", "function", callback);
+    if (typeof callback !== "function")
+      throw require("./internal/errors.ts").invalidType("callback", "function", callback);
   }
 
   ref(): this {
@@ -95,8 +96,10 @@ class Immediate extends Handle {
   }
 }
 
-export const setTimeout = (callback: AnyFunction, delay?: number, ...args: unknown[]) => new Timeout(callback, delay, args, false);
-export const setInterval = (callback: AnyFunction, delay?: number, ...args: unknown[]) => new Timeout(callback, delay, args, true);
+export const setTimeout = (callback: AnyFunction, delay?: number, ...args: unknown[]) =>
+  new Timeout(callback, delay, args, false);
+export const setInterval = (callback: AnyFunction, delay?: number, ...args: unknown[]) =>
+  new Timeout(callback, delay, args, true);
 export const setImmediate = (callback: AnyFunction, ...args: unknown[]) => new Immediate(callback, args);
 
 export function clearTimeout(timeout: unknown): void {

@@ -58,7 +58,8 @@ function deprecate(original: AnyFunction, message: string, code?: string): AnyFu
 
 function debuglog(section: string, onFirstUse?: (log: AnyFunction) => void): AnyFunction {
   const name = section.toUpperCase();
-  const asRegExp = (pattern: string) => new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`, "i");
+  const asRegExp = (pattern: string) =>
+    new RegExp(`^${pattern.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*")}$`, "i");
   const enabled = Boolean(process.env.NODE_DEBUG?.split(",").some((pattern) => asRegExp(pattern).test(name)));
   let pending = onFirstUse;
   const log = (...args: unknown[]) => {

@@ -22,7 +22,8 @@ function offer(name: string, make: typeof encoder, format: Format): void {
   const open: Opener = (options) => make(format, options);
   zlib[`${name}Sync`] = (data: unknown, options?: Options) => convert(open, bytesOf(data, "buffer"), options ?? {});
   zlib[name] = (data: unknown, ...rest: Any[]) => {
-    const [options, callback]: [Options | undefined, Callback] = typeof rest[0] === "function" ? [{}, rest[0]] : [rest[0], rest[1]];
+    const [options, callback]: [Options | undefined, Callback] =
+      typeof rest[0] === "function" ? [{}, rest[0]] : [rest[0], rest[1]];
     checkType(callback, "callback", "function");
     const input = bytesOf(data, "buffer");
     immediate(() => {
@@ -52,6 +53,7 @@ offer("zstdDecompress", decoder, "zstd");
 offer("unzip", decoder, "auto");
 
 // Older packages read the constants off the module.
-for (const name of Object.keys(constants)) if (name.startsWith("Z_")) Object.defineProperty(zlib, name, { value: constants[name] });
+for (const name of Object.keys(constants))
+  if (name.startsWith("Z_")) Object.defineProperty(zlib, name, { value: constants[name] });
 
 export default zlib;

@@ -71,7 +71,14 @@ export default async ({ log, attempt }) => {
     [Float32Array.of(0), Float32Array.of(-0)],
     [new ArrayBuffer(2), new ArrayBuffer(1)],
   ];
-  const names = ["equal", "strictEqual", "deepEqual", "deepStrictEqual", "notDeepStrictEqual", "partialDeepStrictEqual"];
+  const names = [
+    "equal",
+    "strictEqual",
+    "deepEqual",
+    "deepStrictEqual",
+    "notDeepStrictEqual",
+    "partialDeepStrictEqual",
+  ];
   for (const [a, b] of pairs)
     log(
       "pair",
@@ -83,7 +90,17 @@ export default async ({ log, attempt }) => {
   const boom = () => {
     throw Object.assign(new RangeError("boom"), { code: 7 });
   };
-  for (const expected of [undefined, RangeError, TypeError, /boom/, /no/, { code: 7, message: /^b/ }, { code: "7" }, () => true, () => 1]) {
+  for (const expected of [
+    undefined,
+    RangeError,
+    TypeError,
+    /boom/,
+    /no/,
+    { code: 7, message: /^b/ },
+    { code: "7" },
+    () => true,
+    () => 1,
+  ]) {
     log(
       "throws",
       expected,

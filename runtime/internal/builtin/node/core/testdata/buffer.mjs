@@ -18,7 +18,11 @@ export default async ({ log, attempt }) => {
     const bytes = Buffer.from(list(7, () => pick([0x41, 0x80, 0xbf, 0xc3, 0xe2, 0x82, 0xed, 0xa0, 0xf0, 0x9f, 0xff])));
     log("decode", isUtf8(bytes), isAscii(bytes), ...encodings.map((name) => bytes.toString(name)));
     const source = text(7, ["a", "F", "0", "9", "-", "/", " ", "\n", "é"]);
-    log("encode", source, ...encodings.map((name) => `${Buffer.from(source, name).toString("hex")} ${Buffer.byteLength(source, name)}`));
+    log(
+      "encode",
+      source,
+      ...encodings.map((name) => `${Buffer.from(source, name).toString("hex")} ${Buffer.byteLength(source, name)}`),
+    );
   }
   log(
     "surrogates",
@@ -32,21 +36,73 @@ export default async ({ log, attempt }) => {
   const copied = Buffer.from(memory);
   shared.slice(1)[0] = 9;
   log("sharing", memory, shared, copied, shared.subarray(-1), Buffer.copyBytesFrom(new Uint16Array([1, 258]), 1));
-  log("from", Buffer.from([257, -1, "3"]), Buffer.from(JSON.parse(JSON.stringify(shared))), Buffer.from(new String("s")), Buffer.of(1));
-  log("alloc", Buffer.alloc(5, "ab"), Buffer.alloc(3, "aGk=", "base64"), Buffer.alloc(4).fill(7, 1, 3), Buffer.alloc(3, shared));
-  log("concat", Buffer.concat([shared, memory]), Buffer.concat([shared, memory], 3), Buffer.concat([shared], 3), Buffer.concat([]));
-  log("ranges", b.toString("utf8", 3), b.toString("utf8", -3, 1), b.toString("utf8", 5, 2), b.toString(undefined, 0, 99));
+  log(
+    "from",
+    Buffer.from([257, -1, "3"]),
+    Buffer.from(JSON.parse(JSON.stringify(shared))),
+    Buffer.from(new String("s")),
+    Buffer.of(1),
+  );
+  log(
+    "alloc",
+    Buffer.alloc(5, "ab"),
+    Buffer.alloc(3, "aGk=", "base64"),
+    Buffer.alloc(4).fill(7, 1, 3),
+    Buffer.alloc(3, shared),
+  );
+  log(
+    "concat",
+    Buffer.concat([shared, memory]),
+    Buffer.concat([shared, memory], 3),
+    Buffer.concat([shared], 3),
+    Buffer.concat([]),
+  );
+  log(
+    "ranges",
+    b.toString("utf8", 3),
+    b.toString("utf8", -3, 1),
+    b.toString("utf8", 5, 2),
+    b.toString(undefined, 0, 99),
+  );
   for (const wanted of ["l", "ö", 0x6c, Buffer.from("rl"), "", "z"]) {
-    log("search", ...[undefined, 4, -3, 99, -99].flatMap((at) => [b.indexOf(wanted, at), b.lastIndexOf(wanted, at)]), b.includes(wanted));
+    log(
+      "search",
+      ...[undefined, 4, -3, 99, -99].flatMap((at) => [b.indexOf(wanted, at), b.lastIndexOf(wanted, at)]),
+      b.includes(wanted),
+    );
   }
   const out = Buffer.alloc(8);
   log("write", out.write("€€€"), out.write("ff", 7, "hex"), out.write("abc", 1, 1), out, b.copy(out, 5, 3), out);
-  log("compare", b.equals(Buffer.from(b)), b.compare(out), Buffer.compare(out, b), b.compare(b, 3, 4, 4, 5), out.swap16(), out.swap64());
-  const numbers = { Int8: -2, UInt8: 200, Int16LE: -300, Uint16BE: 65000, Int32BE: -70000, UInt32LE: 4e9, FloatLE: 1.5, DoubleBE: Math.PI };
+  log(
+    "compare",
+    b.equals(Buffer.from(b)),
+    b.compare(out),
+    Buffer.compare(out, b),
+    b.compare(b, 3, 4, 4, 5),
+    out.swap16(),
+    out.swap64(),
+  );
+  const numbers = {
+    Int8: -2,
+    UInt8: 200,
+    Int16LE: -300,
+    Uint16BE: 65000,
+    Int32BE: -70000,
+    UInt32LE: 4e9,
+    FloatLE: 1.5,
+    DoubleBE: Math.PI,
+  };
   for (const [name, value] of Object.entries({ ...numbers, BigInt64LE: -5n, BigUInt64BE: 2n ** 64n - 1n })) {
     log(name, out.fill(0)[`write${name}`](value), out, out[`read${name}`]());
   }
-  log("variable", out.writeIntBE(-(2 ** 40) - 3, 1, 6), out.readIntBE(1, 6), out.readUIntLE(1, 5), out.writeUIntLE(0x123456, 0, 3), out);
+  log(
+    "variable",
+    out.writeIntBE(-(2 ** 40) - 3, 1, 6),
+    out.readIntBE(1, 6),
+    out.readUIntLE(1, 5),
+    out.writeUIntLE(0x123456, 0, 3),
+    out,
+  );
   log("undocumented", out.utf8Write("é", 1), out.latin1Slice(1, 3), out.hexSlice());
   log("SlowBuffer", SlowBuffer.prototype instanceof Uint8Array, new SlowBuffer(2).fill(1));
   log("transcode", transcode(Buffer.from("é€"), "utf8", "latin1"), transcode(Buffer.from("é"), "utf8", "utf16le"));

@@ -1,4 +1,11 @@
-import crypto, { createCipheriv, createDecipheriv, createHash, createHmac, createPrivateKey, createPublicKey } from "node:crypto";
+import crypto, {
+  createCipheriv,
+  createDecipheriv,
+  createHash,
+  createHmac,
+  createPrivateKey,
+  createPublicKey,
+} from "node:crypto";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
@@ -10,27 +17,61 @@ const hex = (data) => Buffer.from(data).toString("hex");
 
 export default async ({ log, attempt }) => {
   for (const name of ["md5", "sha1", "SHA-256", "RSA-SHA384", "sha512", "sha512-256", "sha3-256"]) {
-    log(name, createHash(name).update("é").update("ff", "hex").digest("base64url"), createHmac(name, "key").update("a").digest("hex"));
+    log(
+      name,
+      createHash(name).update("é").update("ff", "hex").digest("base64url"),
+      createHmac(name, "key").update("a").digest("hex"),
+    );
   }
   const running = createHash("sha256").update(new Uint16Array([1]));
-  log("copy", running.copy().digest("hex"), running.update("b").digest(), crypto.hash("sha1", "a"), crypto.hash("md5", "a", "buffer"));
+  log(
+    "copy",
+    running.copy().digest("hex"),
+    running.update("b").digest(),
+    crypto.hash("sha1", "a"),
+    crypto.hash("md5", "a", "buffer"),
+  );
   await attempt("finalized", () => running.update("c"));
   await attempt("data", () => createHash("md5").update(1));
   await attempt("digest", () => createHmac("nope", "k"));
   const piped = createHash("md5");
   await pipeline(Readable.from(["a", "b"]), piped);
-  log("as streams", piped instanceof Readable, piped.digest("hex"), createHash("md5").setEncoding("hex").end("ab").read());
+  log(
+    "as streams",
+    piped instanceof Readable,
+    piped.digest("hex"),
+    createHash("md5").setEncoding("hex").end("ab").read(),
+  );
 
   const filled = crypto.randomFillSync(new Uint32Array(6), 1, 4);
-  log("random", filled[0], filled[5], filled.some(Boolean), (await promisify(crypto.randomBytes)(5)).length, crypto.randomBytes(0));
+  log(
+    "random",
+    filled[0],
+    filled[5],
+    filled.some(Boolean),
+    (await promisify(crypto.randomBytes)(5)).length,
+    crypto.randomBytes(0),
+  );
   log("integers", [...new Set(Array.from({ length: 200 }, () => crypto.randomInt(-1, 2)))].sort());
-  log("uuid", /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(crypto.randomUUID()), crypto.randomUUIDv7()[14]);
+  log(
+    "uuid",
+    /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/.test(crypto.randomUUID()),
+    crypto.randomUUIDv7()[14],
+  );
   await attempt("empty range", () => crypto.randomInt(1, 1));
   for (const other of ["ab", "ac", "a"])
     await attempt("timingSafeEqual", () => crypto.timingSafeEqual(Buffer.from("ab"), Buffer.from(other)));
 
-  log("pbkdf2", hex(crypto.pbkdf2Sync("p", "s", 10, 20, "sha256")), hex(await promisify(crypto.pbkdf2)("p", "s", 3, 8, "sha1")));
-  log("scrypt", hex(crypto.scryptSync("p", "s", 16, { N: 16, r: 2 })), hex(await promisify(crypto.scrypt)("p", "s", 8, { cost: 4 })));
+  log(
+    "pbkdf2",
+    hex(crypto.pbkdf2Sync("p", "s", 10, 20, "sha256")),
+    hex(await promisify(crypto.pbkdf2)("p", "s", 3, 8, "sha1")),
+  );
+  log(
+    "scrypt",
+    hex(crypto.scryptSync("p", "s", 16, { N: 16, r: 2 })),
+    hex(await promisify(crypto.scrypt)("p", "s", 8, { cost: 4 })),
+  );
   log("hkdf", hex(crypto.hkdfSync("sha256", crypto.createSecretKey("k"), "s", "i", 12)));
 
   const { below, list } = seeded(6);
@@ -55,7 +96,12 @@ export default async ({ log, attempt }) => {
     }
   }
   const [key, iv] = [bytes(16), bytes(16)];
-  const through = await pipeline(Readable.from(["a", "b"]), createCipheriv("aes128", key, iv), createDecipheriv("aes128", key, iv), buffer);
+  const through = await pipeline(
+    Readable.from(["a", "b"]),
+    createCipheriv("aes128", key, iv),
+    createDecipheriv("aes128", key, iv),
+    buffer,
+  );
   log("cipher streams", `${through}`);
   const opening = (name, data, tag) => () => {
     const decipher = createDecipheriv(name, key, iv);
@@ -79,7 +125,15 @@ export default async ({ log, attempt }) => {
     const shared = createPublicKey(pem.replaceAll("\n", "\r\n"));
     const der = shared.export({ format: "der", type: "spki" });
     loaded[kind] = own;
-    log(kind, own.type, shared.type, own.asymmetricKeyType, shared.asymmetricKeyDetails, crypto.hash("md5", pem), hex(der));
+    log(
+      kind,
+      own.type,
+      shared.type,
+      own.asymmetricKeyType,
+      shared.asymmetricKeyDetails,
+      crypto.hash("md5", pem),
+      hex(der),
+    );
     log("round trips", createPublicKey({ key: der, format: "der", type: "spki" }).equals(shared), own.equals(shared));
     log(
       "jwk",
@@ -89,11 +143,21 @@ export default async ({ log, attempt }) => {
     if (!signature) continue;
     const digest = kind === "ed25519" ? null : "sha256";
     const ours = crypto.sign(digest, message, pem);
-    const verdicts = [message, Buffer.from("other")].map((data) => crypto.verify(digest, data, shared, Buffer.from(signature, "base64")));
-    log("signatures", verdicts, crypto.verify(digest, message, shared, ours), kind === "ec" || ours.toString("base64") === signature);
+    const verdicts = [message, Buffer.from("other")].map((data) =>
+      crypto.verify(digest, data, shared, Buffer.from(signature, "base64")),
+    );
+    log(
+      "signatures",
+      verdicts,
+      crypto.verify(digest, message, shared, ours),
+      kind === "ec" || ours.toString("base64") === signature,
+    );
     await attempt("public cannot sign", () => crypto.sign(digest, message, shared));
   }
-  const pss = { key: loaded.rsa.export({ format: "pem", type: "pkcs1" }), padding: crypto.constants.RSA_PKCS1_PSS_PADDING };
+  const pss = {
+    key: loaded.rsa.export({ format: "pem", type: "pkcs1" }),
+    padding: crypto.constants.RSA_PKCS1_PSS_PADDING,
+  };
   log("pss", crypto.createVerify("RSA-SHA256").end("message").verify(pss, keys.rsa.pss, "base64"));
   const fixed = { key: loaded.ec.export({ format: "pem", type: "sec1" }), dsaEncoding: "ieee-p1363" };
   const signed = crypto.createSign("sha256").update("message").sign(fixed);
@@ -117,7 +181,16 @@ export default async ({ log, attempt }) => {
   log("ecdh", alice.getPublicKey("hex", "compressed"), secret.equals(bob.computeSecret(alice.getPublicKey())));
   await attempt("not a point", () => alice.computeSecret(Buffer.alloc(65, 4)));
   const parsed = new crypto.X509Certificate(certificate);
-  for (const name of ["subject", "issuer", "subjectAltName", "serialNumber", "validFrom", "validTo", "fingerprint", "ca"])
+  for (const name of [
+    "subject",
+    "issuer",
+    "subjectAltName",
+    "serialNumber",
+    "validFrom",
+    "validTo",
+    "fingerprint",
+    "ca",
+  ])
     log(name, parsed[name]);
   log(
     "certificate",

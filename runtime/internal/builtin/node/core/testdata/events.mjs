@@ -10,9 +10,21 @@ export default async ({ log, attempt }) => {
     log("first", this === e);
     e.on("x", () => log("added while emitting"));
   });
-  log("lists", e.listeners("x")[1] === second, e.rawListeners("x")[1].listener === second, e.listenerCount("x", second), e.eventNames());
+  log(
+    "lists",
+    e.listeners("x")[1] === second,
+    e.rawListeners("x")[1].listener === second,
+    e.listenerCount("x", second),
+    e.eventNames(),
+  );
   log("emit", e.emit("x", 1, 2), e.emit("y"), e.emit("toString"), getEventListeners(e, "x").length);
-  log("cleared", e.removeAllListeners().eventNames(), e._eventsCount, e.getMaxListeners(), EventEmitter.EventEmitter === EventEmitter);
+  log(
+    "cleared",
+    e.removeAllListeners().eventNames(),
+    e._eventsCount,
+    e.getMaxListeners(),
+    EventEmitter.EventEmitter === EventEmitter,
+  );
 
   e.on(errorMonitor, (error) => log("monitor", error));
   await attempt("error", () => e.emit("error", new RangeError("r")));

@@ -31,14 +31,25 @@ export default ({ log }) => {
     },
     { a: { b: { c: { d: 1 }, e: [1], f: new Point(), g: {} } } },
     [new Point(), Point, class Child extends Point {}, function named() {}, async () => {}, function* g() {}],
-    [Object.create(null), Object.assign(Object.create(null), { a: 1 }), { [Symbol.toStringTag]: "own" }, Math.max, JSON],
+    [
+      Object.create(null),
+      Object.assign(Object.create(null), { a: 1 }),
+      { [Symbol.toStringTag]: "own" },
+      Math.max,
+      JSON,
+    ],
     [new Date(0), new Date(Number.NaN), /a/gi, Object(1), Object("s"), Object(2n)],
     [new Map([[{ a: 1 }, new Set([1, "b"])]]), new Set(), new WeakMap(), new (class Bag extends Set {})([1])],
     [new Uint16Array(2), Buffer.from("hi"), new ArrayBuffer(2), new DataView(new ArrayBuffer(1))],
     Buffer.alloc(52),
     new Function("return arguments")(1),
     [Promise.resolve(1), new Promise(() => {}), rejected],
-    [holes, Object.assign([1], { extra: true }), Object.assign(() => {}, { p: 1 }), new (class List extends Array {})(1, 2)],
+    [
+      holes,
+      Object.assign([1], { extra: true }),
+      Object.assign(() => {}, { p: 1 }),
+      new (class List extends Array {})(1, 2),
+    ],
     cycle,
     Array.from({ length: 120 }, (_, i) => i * i),
     Array.from({ length: 30 }, (_, i) => "漢x".repeat(i % 4)),
@@ -89,10 +100,25 @@ export default ({ log }) => {
     const items = list(depth === 1 ? 10 : 3, () => make(depth - 1));
     return below(2) ? items : Object.fromEntries(items.map((item, i) => [`key${i}`, item]));
   };
-  for (let i = 0; i < 40; i++) log("layout", inspect(make(1 + below(4)), { depth: 4, breakLength: pick([40, 80, 120]) }));
+  for (let i = 0; i < 40; i++)
+    log("layout", inspect(make(1 + below(4)), { depth: 4, breakLength: pick([40, 80, 120]) }));
 
-  for (const value of ["7.5px", -0, 2n, { a: { b: 1 } }, [1], null, Symbol("s"), { toString: () => "own" }, new Point(), new Date(0)]) {
-    log("format", format("%s|%d|%i|%f|%O", value, value, value instanceof Date || value, value instanceof Date || value, value));
+  for (const value of [
+    "7.5px",
+    -0,
+    2n,
+    { a: { b: 1 } },
+    [1],
+    null,
+    Symbol("s"),
+    { toString: () => "own" },
+    new Point(),
+    new Date(0),
+  ]) {
+    log(
+      "format",
+      format("%s|%d|%i|%f|%O", value, value, value instanceof Date || value, value instanceof Date || value, value),
+    );
   }
   log(
     "format",
@@ -105,7 +131,9 @@ export default ({ log }) => {
   log("format", formatWithOptions({ colors: true }, "%s", 1, 2));
 
   const written = [];
-  const own = new Console(new Writable({ decodeStrings: false, write: (line, _, done) => done(null, written.push(line)) }));
+  const own = new Console(
+    new Writable({ decodeStrings: false, write: (line, _, done) => done(null, written.push(line)) }),
+  );
   const { group, groupEnd, count } = own;
   group("outer");
   own.error("two\nlines", { a: 1 });

@@ -3,7 +3,15 @@ import posixModule from "node:path/posix";
 import { seeded } from "./random.js";
 
 export default async ({ log, attempt }) => {
-  log("modules", posixModule === posix, path.win32.posix === posix, join === path.join, win32.sep, win32.delimiter, posix.delimiter);
+  log(
+    "modules",
+    posixModule === posix,
+    path.win32.posix === posix,
+    join === path.join,
+    win32.sep,
+    win32.delimiter,
+    posix.delimiter,
+  );
   const { text, pick } = seeded(1);
   const tail = (sep) => text(5, ["a", "B.c", ".", "..", ".d", sep, sep, "/", "é "]);
   const flavours = [
@@ -27,9 +35,26 @@ export default async ({ log, attempt }) => {
       );
     }
   }
-  log("empty", posix.join(), posix.join("", ""), posix.normalize(""), posix.dirname(""), posix.parse(""), win32.join("//host", "share"));
-  log("devices", win32.normalize("\\\\?\\C:\\a\\..\\b"), win32.normalize("\\\\.\\pipe\\x"), win32.join("a", "..", "C:", "b"));
-  log("format", posix.format({ root: "/", name: "a", ext: "txt" }), posix.format({ dir: "d", root: "/", base: "b", name: "n" }));
+  log(
+    "empty",
+    posix.join(),
+    posix.join("", ""),
+    posix.normalize(""),
+    posix.dirname(""),
+    posix.parse(""),
+    win32.join("//host", "share"),
+  );
+  log(
+    "devices",
+    win32.normalize("\\\\?\\C:\\a\\..\\b"),
+    win32.normalize("\\\\.\\pipe\\x"),
+    win32.join("a", "..", "C:", "b"),
+  );
+  log(
+    "format",
+    posix.format({ root: "/", name: "a", ext: "txt" }),
+    posix.format({ dir: "d", root: "/", base: "b", name: "n" }),
+  );
   const globs = [
     "*",
     "**",
@@ -51,7 +76,17 @@ export default async ({ log, attempt }) => {
       globs.filter((glob) => posix.matchesGlob(name, glob)),
     );
   }
-  for (const name of ["join", "resolve", "dirname", "basename", "extname", "parse", "format", "relative", "isAbsolute"]) {
+  for (const name of [
+    "join",
+    "resolve",
+    "dirname",
+    "basename",
+    "extname",
+    "parse",
+    "format",
+    "relative",
+    "isAbsolute",
+  ]) {
     await attempt(name, () => path[name](undefined));
   }
 };

@@ -5,16 +5,22 @@ import { seeded } from "./random.js";
 
 export default async ({ log, attempt }) => {
   const numbers = () => Readable.from([1, 2, 3, 4]);
-  const sink = (into) => new Writable({ objectMode: true, write: (chunk, _, done) => setImmediate(done, null, into.push(`${chunk}`)) });
+  const sink = (into) =>
+    new Writable({ objectMode: true, write: (chunk, _, done) => setImmediate(done, null, into.push(`${chunk}`)) });
   const failing = () => new Transform({ objectMode: true, transform: (_, __, done) => done(new RangeError("no")) });
   async function* double(source) {
     for await (const value of source) yield value * 2;
   }
 
   const seen = [];
-  await attempt("streams and functions", () => pipeline(numbers(), double, new PassThrough({ objectMode: true }), sink(seen)));
+  await attempt("streams and functions", () =>
+    pipeline(numbers(), double, new PassThrough({ objectMode: true }), sink(seen)),
+  );
   await attempt("iterable", () => pipeline(["x"], sink(seen)));
-  await attempt("array", () => new Promise((resolve) => withCallback([Readable.from("yz"), sink(seen)], (...args) => resolve(args))));
+  await attempt(
+    "array",
+    () => new Promise((resolve) => withCallback([Readable.from("yz"), sink(seen)], (...args) => resolve(args))),
+  );
   await attempt("value", () => pipeline(numbers(), async (source) => (await source.toArray()).length));
   const open = sink(seen);
   await pipeline(numbers(), open, { end: false });
@@ -75,8 +81,18 @@ export default async ({ log, attempt }) => {
       .take(3)
       .toArray(),
   );
-  log("searches", await numbers().some((n) => n > 3), await numbers().every((n) => n > 3), await numbers().find((n) => n > 1));
-  log("folds", await numbers().reduce((a, b) => a + b), await numbers().reduce((a, b) => a + b, ""), await numbers().forEach(() => {}));
+  log(
+    "searches",
+    await numbers().some((n) => n > 3),
+    await numbers().every((n) => n > 3),
+    await numbers().find((n) => n > 1),
+  );
+  log(
+    "folds",
+    await numbers().reduce((a, b) => a + b),
+    await numbers().reduce((a, b) => a + b, ""),
+    await numbers().forEach(() => {}),
+  );
   log("compose", await numbers().compose(double).toArray(), await numbers().pipe(compose(double, double)).toArray());
   log("from", await Duplex.from(Promise.resolve("p")).toArray(), await Duplex.from({ readable: numbers() }).toArray());
   await attempt("composed failure", () => compose(numbers(), failing()).toArray());

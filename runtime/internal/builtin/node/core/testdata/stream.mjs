@@ -10,7 +10,9 @@ export default async ({ log, attempt }) => {
   const trace = [];
   const watch = (name, stream) => {
     for (const event of ["end", "finish", "close", "error", "drain", "unpipe"]) {
-      stream.on(event, (value) => trace.push(`${name} ${event}${event === "error" ? ` ${value.code ?? value.message}` : ""}`));
+      stream.on(event, (value) =>
+        trace.push(`${name} ${event}${event === "error" ? ` ${value.code ?? value.message}` : ""}`),
+      );
     }
     return stream;
   };
@@ -31,7 +33,11 @@ export default async ({ log, attempt }) => {
     new Writable({ ...options, write: (chunk, _, done) => setImmediate(done, null, trace.push(`wrote ${chunk}`)) });
 
   const duplex = new PassThrough();
-  log("classes", ...[Stream, Readable, Writable, Duplex, Transform].map((kind) => duplex instanceof kind), Readable() instanceof Writable);
+  log(
+    "classes",
+    ...[Stream, Readable, Writable, Duplex, Transform].map((kind) => duplex instanceof kind),
+    Readable() instanceof Writable,
+  );
 
   await scenario("flowing", () => watch("r", source(["a", "b"])).on("data", note("data")));
   await scenario("paused", () => {
@@ -48,7 +54,9 @@ export default async ({ log, attempt }) => {
     r.push(null);
     r.push("late");
   });
-  await scenario("backpressure", () => watch("r", source(["ab", "cd", "ef"])).pipe(watch("w", slowSink({ highWaterMark: 1 }))));
+  await scenario("backpressure", () =>
+    watch("r", source(["ab", "cd", "ef"])).pipe(watch("w", slowSink({ highWaterMark: 1 }))),
+  );
   await scenario("two destinations", () => {
     const r = source(["a", "b"]);
     for (const name of ["x", "y"]) r.pipe(watch(name, slowSink({ highWaterMark: 1 })));
@@ -61,7 +69,10 @@ export default async ({ log, attempt }) => {
   });
   await scenario("cork", () => {
     const writev = (writes, done) => done(null, note("writev")(writes.map((each) => each.chunk)));
-    const w = watch("w", new Writable({ decodeStrings: false, writev, final: (done) => setImmediate(done, null, note("final")()) }));
+    const w = watch(
+      "w",
+      new Writable({ decodeStrings: false, writev, final: (done) => setImmediate(done, null, note("final")()) }),
+    );
     w.cork();
     w.write("a");
     w.write("b");
@@ -78,8 +89,12 @@ export default async ({ log, attempt }) => {
     finished(r, note("finished"));
     note("state")([r.destroy().destroyed, r.closed, r.readable, r.readableAborted]);
   });
-  await scenario("construct", () => watch("w", slowSink({ construct: (done) => setImmediate(done, null, note("built")()) })).end("a"));
-  await scenario("construct fails", () => watch("r", source([], { construct: (done) => done(new Error("no")) })).resume());
+  await scenario("construct", () =>
+    watch("w", slowSink({ construct: (done) => setImmediate(done, null, note("built")()) })).end("a"),
+  );
+  await scenario("construct fails", () =>
+    watch("r", source([], { construct: (done) => done(new Error("no")) })).resume(),
+  );
   await scenario("no read", () => watch("r", new Readable()).resume());
   await scenario("signal", () => {
     const controller = new AbortController();
@@ -87,7 +102,10 @@ export default async ({ log, attempt }) => {
     controller.abort();
   });
   await scenario("transform", () => {
-    const t = new Transform({ transform: (chunk, _, done) => done(null, `${chunk}`.toUpperCase()), flush: (done) => done(null, "!") });
+    const t = new Transform({
+      transform: (chunk, _, done) => done(null, `${chunk}`.toUpperCase()),
+      flush: (done) => done(null, "!"),
+    });
     watch("t", t).on("data", note("data")).end("a");
   });
   await scenario("half open", () =>
@@ -128,7 +146,12 @@ export default async ({ log, attempt }) => {
       size = 1 + below(5);
       pieces.push(decoder.write(bytes.subarray(at, at + size)));
     }
-    log("decoded", encoding, pieces.join("") + decoder.end() === bytes.toString(encoding), encoding === "utf8" && pieces);
+    log(
+      "decoded",
+      encoding,
+      pieces.join("") + decoder.end() === bytes.toString(encoding),
+      encoding === "utf8" && pieces,
+    );
   }
   log("cut short", new StringDecoder().end(Buffer.of(0x61, 0xe2, 0x82)), new StringDecoder("base64").end(Buffer.of(1)));
 };

@@ -42,7 +42,11 @@ export default async ({ log, attempt }) => {
     seen.push(storage.getStore(), await new Promise((resolve) => setImmediate(() => resolve(storage.getStore()))));
     return [...seen, storage.exit(() => storage.getStore()), storage.getStore()];
   };
-  log("storage", await Promise.all([storage.run(1, work), other.run("o", () => storage.run(2, work))]), storage.getStore());
+  log(
+    "storage",
+    await Promise.all([storage.run(1, work), other.run("o", () => storage.run(2, work))]),
+    storage.getStore(),
+  );
   const [snapshot, bound, emitter] = storage.run(3, () => [
     AsyncLocalStorage.snapshot(),
     AsyncResource.bind(() => storage.getStore()),

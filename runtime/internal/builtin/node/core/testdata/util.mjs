@@ -1,4 +1,12 @@
-import util, { callbackify, isDeepStrictEqual, parseArgs, parseEnv, promisify, stripVTControlCharacters, styleText } from "node:util";
+import util, {
+  callbackify,
+  isDeepStrictEqual,
+  parseArgs,
+  parseEnv,
+  promisify,
+  stripVTControlCharacters,
+  styleText,
+} from "node:util";
 import types from "node:util/types";
 
 export default async ({ log, attempt }) => {
@@ -9,7 +17,12 @@ export default async ({ log, attempt }) => {
     }),
   };
   for (const n of [2, -1]) await attempt("promisify", () => holder.add(n));
-  log("custom", await promisify(setTimeout)(1, "slept"), promisify(holder.add) === holder.add, promisify(function named() {}).name);
+  log(
+    "custom",
+    await promisify(setTimeout)(1, "slept"),
+    promisify(holder.add) === holder.add,
+    promisify(function named() {}).name,
+  );
   await attempt("not a function", () => promisify(1));
   for (const body of [async (n) => n, () => Promise.reject(null)]) {
     log("callbackify", await new Promise((resolve) => callbackify(body)(1, (...args) => resolve(args))));
@@ -28,7 +41,14 @@ export default async ({ log, attempt }) => {
     Promise.resolve(),
     new Proxy(new Date(), {}),
   ];
-  samples.push(Object(1), Object(Symbol()), Buffer.alloc(1), new Float64Array(1), new DataView(new ArrayBuffer(1)), new ArrayBuffer(1));
+  samples.push(
+    Object(1),
+    Object(Symbol()),
+    Buffer.alloc(1),
+    new Float64Array(1),
+    new DataView(new ArrayBuffer(1)),
+    new ArrayBuffer(1),
+  );
   samples.push(
     async () => {},
     function* () {},
@@ -48,7 +68,11 @@ export default async ({ log, attempt }) => {
     );
 
   const always = { validateStream: false };
-  log("style", styleText(["bold", "bgBlueBright"], "a", always), styleText("grey", `a${styleText("red", "b", always)}c`, always));
+  log(
+    "style",
+    styleText(["bold", "bgBlueBright"], "a", always),
+    styleText("grey", `a${styleText("red", "b", always)}c`, always),
+  );
   await attempt("unknown style", () => styleText("sparkly", "a"));
   log("strip", stripVTControlCharacters("\x1b[1;31ma\x1b[0m\x1b]8;;https://a.test\x07b\x1b]8;;\x07\x1b[2K\x1b[?25lc"));
 
@@ -69,15 +93,27 @@ export default async ({ log, attempt }) => {
   ]) {
     for (const strict of [true, false]) {
       await attempt(line, () =>
-        parseArgs({ args: line.split(" "), options, strict, allowPositionals: true, allowNegative: true, tokens: strict }),
+        parseArgs({
+          args: line.split(" "),
+          options,
+          strict,
+          allowPositionals: true,
+          allowNegative: true,
+          tokens: strict,
+        }),
       );
     }
   }
   await attempt("positional", () => parseArgs({ args: ["x"] }));
   await attempt("bad option", () => parseArgs({ args: [], options: { x: { type: "number" } } }));
-  log("env", parseEnv("# note\r\nB = two words # note\r\n\r\nexport A=\"x\\ny\"\nC='multi\nline #1'\nD=\nE=a=b\nB2=1\nB2=2"));
+  log(
+    "env",
+    parseEnv("# note\r\nB = two words # note\r\n\r\nexport A=\"x\\ny\"\nC='multi\nline #1'\nD=\nE=a=b\nB2=1\nB2=2"),
+  );
   for (const text of [' Text/HTML ; Charset="a\\"b;c" x; flag; charset=2;e=;q=""', "a/b;k=v w ", "a", "a/b c", "/b"]) {
-    await attempt("mime", () => [new util.MIMEType(text)].flatMap((type) => [type.essence, [...type.params], `${type}`]));
+    await attempt("mime", () =>
+      [new util.MIMEType(text)].flatMap((type) => [type.essence, [...type.params], `${type}`]),
+    );
   }
   log("equal", isDeepStrictEqual({ a: [1] }, { a: [1] }), isDeepStrictEqual({ a: 1 }, { a: "1" }));
 };

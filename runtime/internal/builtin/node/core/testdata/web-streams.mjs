@@ -13,7 +13,11 @@ export default async ({ log, attempt }) => {
     (await arrayBuffer(web())).byteLength,
   );
 
-  log("from web", await text(Readable.fromWeb(web("a", "é"))), await text(Readable.toWeb(Readable.from([Buffer.from("b")]))));
+  log(
+    "from web",
+    await text(Readable.fromWeb(web("a", "é"))),
+    await text(Readable.toWeb(Readable.from([Buffer.from("b")]))),
+  );
   await attempt("from a broken one", () => Readable.fromWeb(broken()).toArray());
   const failing = new Readable({ read: () => failing.destroy(new TypeError("t")) });
   await attempt("to web, failing", () => text(Readable.toWeb(failing)));
@@ -22,12 +26,19 @@ export default async ({ log, attempt }) => {
   log("cancelled", source.destroyed);
 
   const seen = [];
-  const sink = () => new WritableStream({ write: (chunk) => void seen.push(`${chunk}`), close: () => void seen.push("closed") });
+  const sink = () =>
+    new WritableStream({ write: (chunk) => void seen.push(`${chunk}`), close: () => void seen.push("closed") });
   await finished(Writable.fromWeb(sink()).end("c"));
   await web("d").pipeTo(Writable.toWeb(new Writable({ write: (chunk, _, done) => done(null, seen.push(`${chunk}`)) })));
-  const shout = () => new TransformStream({ transform: (chunk, controller) => controller.enqueue(`${chunk}`.toUpperCase()) });
+  const shout = () =>
+    new TransformStream({ transform: (chunk, controller) => controller.enqueue(`${chunk}`.toUpperCase()) });
   await pipeline(Readable.from(["e"]), shout(), sink());
-  log("written", seen, await text(Duplex.fromWeb(shout()).end("f")), await text(web("g").pipeThrough(Duplex.toWeb(new PassThrough()))));
+  log(
+    "written",
+    seen,
+    await text(Duplex.fromWeb(shout()).end("f")),
+    await text(web("g").pipeThrough(Duplex.toWeb(new PassThrough()))),
+  );
   await attempt("broken pipeline", () => pipeline(broken(), new PassThrough()));
 
   const watched = web("h");

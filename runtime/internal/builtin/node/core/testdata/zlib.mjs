@@ -12,11 +12,19 @@ export default async ({ log, attempt }) => {
   const pairs = { gzip: "gunzip", deflate: "inflate", deflateRaw: "inflateRaw", brotliCompress: "brotliDecompress" };
   for (const [pack, unpack] of Object.entries(pairs)) {
     const fromNode = Buffer.from(compressed[pack], "base64");
-    const bytewise = await pipeline(Readable.from([...fromNode].map((byte) => Buffer.of(byte))), zlib[`create${upper(unpack)}`](), buffer);
+    const bytewise = await pipeline(
+      Readable.from([...fromNode].map((byte) => Buffer.of(byte))),
+      zlib[`create${upper(unpack)}`](),
+      buffer,
+    );
     log(unpack, `${zlib[`${unpack}Sync`](fromNode)}` === "héllo ".repeat(50), bytewise.length);
     for (let round = 0; round < 3; round++) {
       const parts = list(5, () => text(9, ["ab", "c", "é"]).repeat(below(3000)));
-      const packed = await pipeline(Readable.from(parts), zlib[`create${upper(pack)}`]({ level: below(10), params: { 1: 2 } }), buffer);
+      const packed = await pipeline(
+        Readable.from(parts),
+        zlib[`create${upper(pack)}`]({ level: below(10), params: { 1: 2 } }),
+        buffer,
+      );
       log("round trip", `${await promisify(zlib[unpack])(packed)}` === parts.join(""));
     }
     log("trailing", zlib[`${unpack}Sync`](Buffer.concat([fromNode, Buffer.alloc(4)])).length);
@@ -29,9 +37,16 @@ export default async ({ log, attempt }) => {
     zlib.zstdDecompressSync(Buffer.from(compressed.zstdCompress, "base64")).length,
     zlib.zstdDecompressSync(zlib.zstdCompressSync("")),
   );
-  log("zstd streams", `${await pipeline(Readable.from(["a", "b"]), zlib.createZstdCompress(), zlib.createZstdDecompress(), buffer)}`);
+  log(
+    "zstd streams",
+    `${await pipeline(Readable.from(["a", "b"]), zlib.createZstdCompress(), zlib.createZstdDecompress(), buffer)}`,
+  );
   const gzipped = zlib.gzipSync("ab");
-  log("members", `${zlib.unzipSync(Buffer.concat([gzipped, gzipped, Buffer.alloc(3)]))}`, `${zlib.unzipSync(zlib.deflateSync("z"))}`);
+  log(
+    "members",
+    `${zlib.unzipSync(Buffer.concat([gzipped, gzipped, Buffer.alloc(3)]))}`,
+    `${zlib.unzipSync(zlib.deflateSync("z"))}`,
+  );
   log("lenient", `${zlib.gunzipSync(gzipped.subarray(0, -4), { finishFlush: zlib.constants.Z_SYNC_FLUSH })}`);
   const dictionary = Buffer.from("words");
   await attempt("dictionary", () => `${zlib.inflateSync(zlib.deflateSync("words", { dictionary }), { dictionary })}`);
@@ -40,7 +55,10 @@ export default async ({ log, attempt }) => {
   await attempt("level", () => zlib.gzipSync("", { level: 12 }));
   await attempt("input", () => zlib.gzipSync(1));
 
-  log("blocking", `${new zlib.Gunzip()._processChunk(new zlib.Gzip()._processChunk(dictionary, zlib.Z_FINISH), zlib.Z_FINISH)}`);
+  log(
+    "blocking",
+    `${new zlib.Gunzip()._processChunk(new zlib.Gzip()._processChunk(dictionary, zlib.Z_FINISH), zlib.Z_FINISH)}`,
+  );
 
   const large = zlib.gzipSync(Buffer.alloc(4_000_000));
   await attempt("limit", () => zlib.gunzipSync(large, { maxOutputLength: 1000 }));
@@ -67,7 +85,15 @@ export default async ({ log, attempt }) => {
   const [inflater, packed, pieces] = [new zlib.Inflate(), zlib.deflateSync("row ".repeat(10000)), []];
   for (let [room, left] = [0, packed.length]; room === 0; ) {
     const [output, size] = [inflater._outBuffer, inflater._chunkSize];
-    const state = inflater._handle.writeSync(zlib.Z_FINISH, packed, packed.length - left, left, output, inflater._outOffset, size);
+    const state = inflater._handle.writeSync(
+      zlib.Z_FINISH,
+      packed,
+      packed.length - left,
+      left,
+      output,
+      inflater._outOffset,
+      size,
+    );
     [room, left] = state ?? inflater._writeState;
     pieces.push(output.toString("latin1", 0, size - room));
   }

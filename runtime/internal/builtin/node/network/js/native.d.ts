@@ -36,7 +36,11 @@ declare module "native:net" {
 }
 
 declare module "native:dns" {
-  export function lookup(host: string, family: number, callback: (error: Error | null, addresses: string[]) => void): void;
+  export function lookup(
+    host: string,
+    family: number,
+    callback: (error: Error | null, addresses: string[]) => void,
+  ): void;
   /** kind is as in Node's names of calls, such as "Aaaa", or "Reverse". It returns the function that gives up. */
   export function query(
     kind: string,

@@ -15,6 +15,9 @@ export default async ({ log }) => {
 
   const withCallbacks = new dns.Resolver();
   withCallbacks.setServers(servers);
-  log("callback", await new Promise((resolve) => withCallbacks.resolveTxt("known.test", (...results) => resolve(results))));
+  log(
+    "callback",
+    await new Promise((resolve) => withCallbacks.resolveTxt("known.test", (...results) => resolve(results))),
+  );
   log("same module", dns.promises === promises, dns.NOTFOUND);
 };

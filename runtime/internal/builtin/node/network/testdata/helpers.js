@@ -19,7 +19,8 @@ export async function text(stream) {
 export const events = (emitter, ...names) =>
   new Promise((resolve) => {
     const seen = [];
-    const note = (name, args) => seen.push([name, ...args.filter((each) => typeof each !== "object" || each instanceof Error)]);
+    const note = (name, args) =>
+      seen.push([name, ...args.filter((each) => typeof each !== "object" || each instanceof Error)]);
     for (const name of [...names, "error", "close"]) emitter.on(name, (...args) => note(name, args));
     emitter.on("close", () => resolve(seen));
   });

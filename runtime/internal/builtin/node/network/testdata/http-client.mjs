@@ -42,7 +42,9 @@ export default async ({ log, attempt, dir }) => {
 
   const receives = (label, reply, options = {}) => {
     script = { last: "\r\n\r\n", act: (socket) => socket.end(reply) };
-    return attempt(label, () => answer(http.get(base, { agent: false, ...options }).on("information", (info) => log("information", info))));
+    return attempt(label, () =>
+      answer(http.get(base, { agent: false, ...options }).on("information", (info) => log("information", info))),
+    );
   };
   await receives("until close", "HTTP/1.0 404 Nope\r\nSet-Cookie: a\r\nSet-Cookie: b\r\n\r\nall of it");
   await receives(
@@ -99,7 +101,9 @@ export default async ({ log, attempt, dir }) => {
   const storage = new AsyncLocalStorage();
   const contexts = [];
   const bodies = ["a", "b", "c", "d", "e"].map((body) =>
-    storage.run(body, () => answer(post({ agent }, body).on("response", () => contexts.push(body === storage.getStore())))),
+    storage.run(body, () =>
+      answer(post({ agent }, body).on("response", () => contexts.push(body === storage.getStore()))),
+    ),
   );
   log(
     "pool",
@@ -113,7 +117,10 @@ export default async ({ log, attempt, dir }) => {
   agent.destroy();
 
   const upload = http.request({ host, port, method: "POST" });
-  const [[, , echoed]] = await Promise.all([answer(upload), pipeline(Readable.from(Array(50).fill("x".repeat(60_000))), upload)]);
+  const [[, , echoed]] = await Promise.all([
+    answer(upload),
+    pipeline(Readable.from(Array(50).fill("x".repeat(60_000))), upload),
+  ]);
   log("large", echoed.length);
   const expecting = http.request({ host, port, method: "POST", headers: { Expect: "100-continue" } });
   log("continue", (await answer(expecting.on("continue", () => expecting.end("go"))))[2]);
@@ -129,6 +136,9 @@ export default async ({ log, attempt, dir }) => {
 
   process.chdir(dir);
   await once(server.listen("h.sock"), "listening");
-  log("socketPath", (await answer(http.request({ host, port, socketPath: "h.sock", path: "/x", method: "POST" }).end("local")))[2]);
+  log(
+    "socketPath",
+    (await answer(http.request({ host, port, socketPath: "h.sock", path: "/x", method: "POST" }).end("local")))[2],
+  );
   server.close();
 };

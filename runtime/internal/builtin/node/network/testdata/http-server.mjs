@@ -28,8 +28,12 @@ export default async ({ log, attempt }) => {
     response.addTrailers({ "X-Sum": 7 });
     response.end("74776f", "hex");
   });
-  await exchange("piped", (_, response) => pipeline(Readable.from(["a", "b"]), response).then(() => log("pipeline ends")));
-  await exchange("raw headers", (_, response) => response.writeHead(200, ["A", "1", "A", "2", "Content-Length", "1"]).end("x"));
+  await exchange("piped", (_, response) =>
+    pipeline(Readable.from(["a", "b"]), response).then(() => log("pipeline ends")),
+  );
+  await exchange("raw headers", (_, response) =>
+    response.writeHead(200, ["A", "1", "A", "2", "Content-Length", "1"]).end("x"),
+  );
   await exchange("headers", async (_, response) => {
     response
       .setHeader("X-A", 1)
@@ -37,7 +41,13 @@ export default async ({ log, attempt }) => {
       .setHeaders(new Map([["X-Gone", "x"]]))
       .removeHeader("x-gone");
     Object.assign(response, { statusCode: 404, sendDate: false });
-    log("header methods", { ...response.getHeaders() }, response.getHeaderNames(), response.hasHeader("X-a"), response.headersSent);
+    log(
+      "header methods",
+      { ...response.getHeaders() },
+      response.getHeaderNames(),
+      response.hasHeader("X-a"),
+      response.headersSent,
+    );
     await attempt("bad name", () => response.setHeader("a b", "c"));
     await attempt("bad value", () => response.setHeader("a", "b\r\nc: d"));
     await attempt("no value", () => response.setHeader("a"));
@@ -52,7 +62,15 @@ export default async ({ log, attempt }) => {
   await exchange(
     "request",
     async (request, response) => {
-      log("head", request.method, request.url, request.httpVersion, request.headers, request.rawHeaders, { ...request.headersDistinct }.x);
+      log(
+        "head",
+        request.method,
+        request.url,
+        request.httpVersion,
+        request.headers,
+        request.rawHeaders,
+        { ...request.headersDistinct }.x,
+      );
       log("body", await text(request), request.trailers, request.complete, request.socket?.remoteAddress ?? host);
       events(response.end(), "finish").then((seen) => log("response events", seen, response.writableEnded));
     },
@@ -82,7 +100,11 @@ export default async ({ log, attempt }) => {
   server.once("clientError", (error, socket) => socket.end(error.code));
   await exchange("clientError", echo, "get\r\n");
 
-  await exchange("upgrade that nobody wants", hello, "GET / HTTP/1.1\r\nHost: h\r\nConnection: upgrade, close\r\nUpgrade: x\r\n\r\n");
+  await exchange(
+    "upgrade that nobody wants",
+    hello,
+    "GET / HTTP/1.1\r\nHost: h\r\nConnection: upgrade, close\r\nUpgrade: x\r\n\r\n",
+  );
   server.once("upgrade", (request, socket, head) => socket.end(`${request.headers.upgrade} ${head}`));
   await exchange("upgrade", hello, "GET / HTTP/1.1\r\nHost: h\r\nConnection: Upgrade\r\nUpgrade: x\r\n\r\nearly");
 

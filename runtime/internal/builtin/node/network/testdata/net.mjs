@@ -9,7 +9,19 @@ import { events, host, serve, text } from "./helpers.js";
 export default async ({ log, attempt, dir }) => {
   log(
     "isIP",
-    ["1.2.3.4", "01.2.3.4", "1.2.3", "256.1.1.1", "::1", "::ffff:1.2.3.4", "fe80::1%eth0", "[::1]", "", "a", undefined].map(net.isIP),
+    [
+      "1.2.3.4",
+      "01.2.3.4",
+      "1.2.3",
+      "256.1.1.1",
+      "::1",
+      "::ffff:1.2.3.4",
+      "fe80::1%eth0",
+      "[::1]",
+      "",
+      "a",
+      undefined,
+    ].map(net.isIP),
   );
   const list = new net.BlockList();
   list.addSubnet("10.1.2.3", 8);
@@ -29,7 +41,13 @@ export default async ({ log, attempt, dir }) => {
   const echo = net.createServer((socket) => socket.on("error", () => {}).pipe(socket));
   log("before", echo.address(), echo.listening);
   const port = await serve(echo);
-  const hide = (error) => [error.message.replace(port, "PORT"), error.code, error.syscall, error.address, error.port === port];
+  const hide = (error) => [
+    error.message.replace(port, "PORT"),
+    error.code,
+    error.syscall,
+    error.address,
+    error.port === port,
+  ];
   log("address", { ...echo.address(), port: 0 }, echo.listening, echo instanceof net.Server);
 
   const client = net.createConnection({ host, port, noDelay: true, keepAlive: true });
@@ -68,7 +86,10 @@ export default async ({ log, attempt, dir }) => {
     callback(null, [{ address: host, family: 4 }]);
   };
   log("own lookup", await text(net.connect({ host: "localhost", port, lookup }).end("found")));
-  log("refusing lookup", await events(net.connect({ host: "localhost", port, lookup: (...args) => args[2](new RangeError("no")) })));
+  log(
+    "refusing lookup",
+    await events(net.connect({ host: "localhost", port, lookup: (...args) => args[2](new RangeError("no")) })),
+  );
   list.addAddress(host);
   log("blocked", await events(net.connect({ host, port, blockList: list })));
   const controller = new AbortController();

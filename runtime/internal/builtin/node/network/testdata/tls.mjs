@@ -30,7 +30,10 @@ export default async ({ log, attempt }) => {
   );
   log("certificate", { ...subject }, { ...issuer }, subjectaltname, valid_to, serialNumber, fingerprint256.length);
   log("echo", await text(client.end("late")));
-  log("large", (await text(tls.connect({ host, port, ca: [Buffer.from(ca)] }).end(Buffer.alloc(2_000_000, "x")))).length);
+  log(
+    "large",
+    (await text(tls.connect({ host, port, ca: [Buffer.from(ca)] }).end(Buffer.alloc(2_000_000, "x")))).length,
+  );
   log(
     "events",
     await events(
@@ -65,13 +68,24 @@ export default async ({ log, attempt }) => {
   await once(echo.close(), "close");
 
   let connections = 0;
-  const server = https.createServer({ ...good, ca, requestCert: true, rejectUnauthorized: false }, async (request, response) => {
-    const { authorized, encrypted } = request.socket;
-    response.end(`${await text(request)} ${encrypted} ${authorized}`);
-  });
+  const server = https.createServer(
+    { ...good, ca, requestCert: true, rejectUnauthorized: false },
+    async (request, response) => {
+      const { authorized, encrypted } = request.socket;
+      response.end(`${await text(request)} ${encrypted} ${authorized}`);
+    },
+  );
   const url = `https://${host}:${await serve(server.on("secureConnection", () => connections++))}/`;
-  log("https", await answer(https.request(url, { ca, method: "POST" }).end("body")), await answer(https.get(url, { ca })), connections);
-  log("a pooled socket lends no trust", await answer(https.get(url)).catch((error) => /certificate/.test(error.message)));
+  log(
+    "https",
+    await answer(https.request(url, { ca, method: "POST" }).end("body")),
+    await answer(https.get(url, { ca })),
+    connections,
+  );
+  log(
+    "a pooled socket lends no trust",
+    await answer(https.get(url)).catch((error) => /certificate/.test(error.message)),
+  );
   log("client certificate", await answer(https.get(url, { agent: new https.Agent({ ca, ...good }) })));
   await attempt("plain client", () => answer(http.get(url.replace("https", "http"))));
   await attempt("protocol", () => https.get(url.replace("https", "http")));

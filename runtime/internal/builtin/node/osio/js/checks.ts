@@ -40,7 +40,12 @@ export function checkPath(path: unknown, name = "path"): string {
 }
 
 export const isURL = (value: unknown): value is URL =>
-  typeof value === "object" && value !== null && "href" in value && "protocol" in value && !("auth" in value) && !("path" in value);
+  typeof value === "object" &&
+  value !== null &&
+  "href" in value &&
+  "protocol" in value &&
+  !("auth" in value) &&
+  !("path" in value);
 
 /** Calls listener, never at once, if signal aborts or has aborted. It returns the function that stops listening. */
 export function onAbort(signal: AbortSignal | undefined, listener: (error: Failure) => void): () => void {

@@ -59,13 +59,14 @@ func Start(t testing.TB, script string) *Host {
 	check(t, err)
 	h.Dir, err = filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
-	h.VM, err = engine.New(engine.Options{Libraries: builtin.Libraries(), Output: &h.Printed, Uncaught: func(scope *engine.Scope, err error) {
-		name := "nobody"
-		if scope != nil {
-			name = scope.Owner.(owner).name
-		}
-		h.Reports = append(h.Reports, fmt.Sprint(name, " uncaught ", err))
-	}})
+	h.VM, err = engine.New(engine.Options{Libraries: builtin.Libraries(), Output: &h.Printed,
+		Uncaught: func(scope *engine.Scope, err error) {
+			name := "nobody"
+			if scope != nil {
+				name = scope.Owner.(owner).name
+			}
+			h.Reports = append(h.Reports, fmt.Sprint(name, " uncaught ", err))
+		}})
 	check(t, err)
 	t.Cleanup(func() {
 		h.Close()
@@ -115,7 +116,9 @@ func Equal[T any](t *testing.T, what string, got, want T) {
 // CheckExports holds each module of library to its declaration. adjust may drop
 // the names that depend on the system. Each module is the first that its engine
 // loads, so no order of imports can hide a cycle.
-func CheckExports(t *testing.T, library *engine.Library, adjust func(module string, declared, found []string) (_, _ []string)) {
+func CheckExports(
+	t *testing.T, library *engine.Library, adjust func(module string, declared, found []string) (_, _ []string),
+) {
 	for name, module := range platform.Modules() {
 		if library.Modules[name] == "" {
 			continue

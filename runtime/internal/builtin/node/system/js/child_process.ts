@@ -12,7 +12,8 @@ function withPromiseForm(start: (...args: unknown[]) => unknown): unknown {
   const promised = (...args: unknown[]): Promise<unknown> => {
     let settle: (error: Error | null, stdout: unknown, stderr: unknown) => void = () => {};
     const promise = new Promise((resolve, reject) => {
-      settle = (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }));
+      settle = (error, stdout, stderr) =>
+        error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
     });
     return Object.assign(promise, { child: start(...args, settle) });
   };

@@ -1,4 +1,9 @@
 import fs from "node:fs";
 import os from "node:os";
 
-export default Object.freeze({ ...os.constants.errno, ...os.constants.signals, ...os.constants.priority, ...fs.constants });
+export default Object.freeze({
+  ...os.constants.errno,
+  ...os.constants.signals,
+  ...os.constants.priority,
+  ...fs.constants,
+});

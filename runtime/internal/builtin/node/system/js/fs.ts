@@ -70,7 +70,8 @@ for (const [name, count, data] of [
     const callback = checkFunction(args.pop() as Callback, "cb");
     runLater(transfer(...args), (error, results) => callback(error, ...(results ?? [0, args[1]])));
   };
-  const withPromise = (...args: unknown[]) => promised(transfer(...args)).then((results) => ({ [count]: results[0], [data]: results[1] }));
+  const withPromise = (...args: unknown[]) =>
+    promised(transfer(...args)).then((results) => ({ [count]: results[0], [data]: results[1] }));
   fs[name] = Object.assign(withCallback, { [PROMISIFIED]: withPromise });
   fs[`${name}Sync`] = (...args: unknown[]): number => runNow(transfer(...args))[0];
 }

@@ -86,7 +86,11 @@ declare module "native:fs" {
   }
   export const openFlags: Record<string, number>;
   export function run(name: keyof Calls, args: unknown[]): unknown;
-  export function start(name: keyof Calls, args: unknown[], callback: (error: Error | null, result: unknown) => void): void;
+  export function start(
+    name: keyof Calls,
+    args: unknown[],
+    callback: (error: Error | null, result: unknown) => void,
+  ): void;
 }
 
 declare module "native:watch" {
@@ -123,7 +127,10 @@ declare module "native:child" {
     kill(signal: number): boolean;
   }
   /** signal is 0 unless one ended the child. */
-  export function spawn(launch: Launch, onExit: (code: number, signal: number) => void): Started | { error: NodeJS.ErrnoException };
+  export function spawn(
+    launch: Launch,
+    onExit: (code: number, signal: number) => void,
+  ): Started | { error: NodeJS.ErrnoException };
   export function spawnSync(
     launch: Launch,
     limits: Limits,

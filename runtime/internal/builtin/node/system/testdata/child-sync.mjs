@@ -2,7 +2,8 @@ import { execFileSync, execSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 
 export default async ({ log, attempt, dir }) => {
-  const show = (label, { pid, error, ...rest }) => log(label, pid > 0, rest, error?.message, error && { ...error, error: undefined });
+  const show = (label, { pid, error, ...rest }) =>
+    log(label, pid > 0, rest, error?.message, error && { ...error, error: undefined });
   const fails = (label, run) => {
     try {
       log(`${label} succeeds`, run());
@@ -21,7 +22,10 @@ export default async ({ log, attempt, dir }) => {
   show("missing folder", spawnSync("sh", { cwd: `${dir}/no` }));
   show("timeout", spawnSync("sleep", ["60"], { timeout: 20, killSignal: "SIGKILL", ...text }));
   show("ignored", spawnSync("echo", ["x"], { stdio: "ignore" }));
-  show("extra pipe", spawnSync("sh", ["-c", "echo three >&3"], { stdio: ["ignore", "pipe", "ignore", "pipe"], ...text }));
+  show(
+    "extra pipe",
+    spawnSync("sh", ["-c", "echo three >&3"], { stdio: ["ignore", "pipe", "ignore", "pipe"], ...text }),
+  );
   const flood = spawnSync("yes", { maxBuffer: 1000 });
   log("maxBuffer", flood.error.code, flood.status, flood.stdout.length >= 1000);
   await attempt("bad maxBuffer", () => spawnSync("true", { maxBuffer: [1, 2] }));
@@ -32,7 +36,11 @@ export default async ({ log, attempt, dir }) => {
   fs.writeFileSync(`${dir}/b in/data`, "");
   log("PATH of the child", execFileSync("tool", ["a b"], { env: { PATH: `/nowhere:${dir}/b in` }, ...text }));
   log("relative to cwd", execFileSync("./tool", { cwd: `${dir}/b in`, ...text }));
-  log("not executable", spawnSync("data", { env: { PATH: `${dir}/b in` } }).error.code, spawnSync(`${dir}/b in/data`).error.code);
+  log(
+    "not executable",
+    spawnSync("data", { env: { PATH: `${dir}/b in` } }).error.code,
+    spawnSync(`${dir}/b in/data`).error.code,
+  );
   log(
     "env",
     execFileSync("/usr/bin/env", { env: { A: 1, B: undefined, C: null }, ...text }),

@@ -11,13 +11,25 @@ export default async ({ log, attempt, dir }) => {
       const events = [];
       const output = ["", ""];
       for (const name of ["spawn", "error", "exit"]) child.on(name, (...args) => events.push([name, ...args]));
-      [child.stdout, child.stderr].forEach((pipe, i) => void pipe?.setEncoding("utf8").on("data", (text) => (output[i] += text)));
-      child.on("close", (...args) => resolve(log(label, events, args, output, child.exitCode, child.signalCode, child.killed)));
+      [child.stdout, child.stderr].forEach(
+        (pipe, i) => void pipe?.setEncoding("utf8").on("data", (text) => (output[i] += text)),
+      );
+      child.on("close", (...args) =>
+        resolve(log(label, events, args, output, child.exitCode, child.signalCode, child.killed)),
+      );
     });
   const sh = (script, options) => spawn("sh", ["-c", script], options);
 
   const plain = sh("printf 'é'; printf err >&2; exit 3");
-  log("child", plain instanceof ChildProcess, plain.pid > 0, plain.spawnfile, plain.spawnargs, plain.stdio.length, plain.exitCode);
+  log(
+    "child",
+    plain instanceof ChildProcess,
+    plain.pid > 0,
+    plain.spawnfile,
+    plain.spawnargs,
+    plain.stdio.length,
+    plain.exitCode,
+  );
   log("directions", plain.stdin.writable, plain.stdin.readable, plain.stdout.readable);
   await follow("plain", plain);
   log("kill after exit", plain.kill());
@@ -68,7 +80,9 @@ export default async ({ log, attempt, dir }) => {
   await attempt("cwd is a file", () => spawn("sh", { cwd: "/dev/null" }));
 
   const ran = (label, start) =>
-    new Promise((resolve) => start((error, ...output) => resolve(log(label, error?.message, error && { ...error }, output))));
+    new Promise((resolve) =>
+      start((error, ...output) => resolve(log(label, error?.message, error && { ...error }, output))),
+    );
   await ran("exec", (done) => exec("echo out; echo err >&2", done));
   await ran("exec fails", (done) => exec("echo err >&2; exit 4", { cwd: dir }, done));
   await ran("bytes", (done) => execFile("printf", ["ab"], { encoding: "buffer" }, done));
@@ -82,7 +96,10 @@ export default async ({ log, attempt, dir }) => {
     log("promisify fails", error.code, error.stdout, error.stderr),
   );
 
-  fs.writeFileSync(`${dir}/forked`, 'read message <&$NODE_CHANNEL_FD; printf \'{"got":%s,"arg":"%s"}\\n2\\n\' "$message" "$1" >&3');
+  fs.writeFileSync(
+    `${dir}/forked`,
+    'read message <&$NODE_CHANNEL_FD; printf \'{"got":%s,"arg":"%s"}\\n2\\n\' "$message" "$1" >&3',
+  );
   const forked = fork(`${dir}/forked`, ["x"], { execPath: "/bin/sh", execArgv: [], silent: true });
   const messages = [];
   forked.on("message", (message) => messages.push(message)).send({ n: 1 });

@@ -19,8 +19,17 @@ export default async ({ log, attempt, dir }) => {
   await attempt("no callback", () => fs.readFile("a", "utf8"));
   await attempt("bad path", () => fs.stat(1.5, () => {}));
   const [, fd] = await called("open", "a", "r+");
-  log("read", await called("read", fd, Buffer.alloc(4), 0, 4, 0), await promisify(fs.read)(fd, Buffer.alloc(1), 0, 1, 2));
-  log("write", await called("write", fd, "zz", 3), await promisify(fs.write)(fd, Buffer.from("y")), (await called("read", fd))[1]);
+  log(
+    "read",
+    await called("read", fd, Buffer.alloc(4), 0, 4, 0),
+    await promisify(fs.read)(fd, Buffer.alloc(1), 0, 1, 2),
+  );
+  log(
+    "write",
+    await called("write", fd, "zz", 3),
+    await promisify(fs.write)(fd, Buffer.from("y")),
+    (await called("read", fd))[1],
+  );
   log("close", (await called("fstat", fd))[1].size, await called("close", fd));
 
   log("same module", fs.promises === fsp, fsp.constants === fs.constants);
@@ -43,12 +52,20 @@ export default async ({ log, attempt, dir }) => {
   for (const name of ["readFile", "stat", "unlink", "open", "cp", "opendir"])
     await fsp[name](null).catch((error) => log(`${name} rejects`, error));
   await attempt("aborted", () => readFile("a", { signal: AbortSignal.abort() }));
-  log("aborted write", await called("writeFile", "never", "x", { signal: AbortSignal.abort() }), fs.existsSync("never"));
+  log(
+    "aborted write",
+    await called("writeFile", "never", "x", { signal: AbortSignal.abort() }),
+    fs.existsSync("never"),
+  );
   await attempt("web URL", () => readFile(new URL("https://example.test/a")));
   log("blob", await (await fs.openAsBlob("series", { type: "text/plain" })).text());
 
   const handle = await fsp.open("h", "w+", 0o600);
-  log("handle", { ...(await handle.write("hello\nworld")) }, (await handle.writev([Buffer.from("\n"), Buffer.from("!")])).bytesWritten);
+  log(
+    "handle",
+    { ...(await handle.write("hello\nworld")) },
+    (await handle.writev([Buffer.from("\n"), Buffer.from("!")])).bytesWritten,
+  );
   log(
     "handle reads",
     { ...(await handle.read(Buffer.alloc(3), 0, 3, 1)) },
@@ -89,5 +106,8 @@ export default async ({ log, attempt, dir }) => {
   await attempt("opendir", () => fsp.opendir("a"));
 
   const storage = new AsyncLocalStorage();
-  log("context", await storage.run("starter", () => new Promise((resolve) => fs.stat("a", () => resolve(storage.getStore())))));
+  log(
+    "context",
+    await storage.run("starter", () => new Promise((resolve) => fs.stat("a", () => resolve(storage.getStore())))),
+  );
 };

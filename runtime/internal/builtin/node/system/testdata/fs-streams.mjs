@@ -11,7 +11,9 @@ export default async ({ log, attempt, dir }) => {
       for (const name of ["open", "ready", "end", "finish"]) stream.on(name, () => events.push(name));
       stream.on("error", (error) => events.push(error));
       if (stream.readable) stream.on("data", (chunk) => events.push(chunk));
-      stream.on("close", () => resolve(log(label, events, stream.path, stream.fd, stream.bytesRead ?? stream.bytesWritten)));
+      stream.on("close", () =>
+        resolve(log(label, events, stream.path, stream.fd, stream.bytesRead ?? stream.bytesWritten)),
+      );
     });
 
   const out = fs.createWriteStream("a");

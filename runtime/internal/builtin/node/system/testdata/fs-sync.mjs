@@ -35,14 +35,24 @@ export default async ({ log, attempt, dir }) => {
   fs.symlinkSync("b", at("a/link"));
   fs.symlinkSync("nowhere", at("a/dangling"));
   fs.symlinkSync("loop", at("loop"));
-  log("readdir", fs.readdirSync(at("a")), fs.readdirSync(at("a/b"), "buffer"), fs.readdirSync(at("a"), { recursive: true }).sort());
+  log(
+    "readdir",
+    fs.readdirSync(at("a")),
+    fs.readdirSync(at("a/b"), "buffer"),
+    fs.readdirSync(at("a"), { recursive: true }).sort(),
+  );
   const entries = fs.readdirSync(at("a"), { withFileTypes: true });
   log(
     "entries",
     entries,
     entries.map((e) => [e.isFile(), e.isDirectory(), e.isSymbolicLink(), e instanceof fs.Dirent]),
   );
-  log("links", fs.readlinkSync(at("a/link")), fs.realpathSync(at("a/link/f")), fs.realpathSync.native(at("a/link/c/..")));
+  log(
+    "links",
+    fs.readlinkSync(at("a/link")),
+    fs.realpathSync(at("a/link/f")),
+    fs.realpathSync.native(at("a/link/c/..")),
+  );
   log(
     "kinds",
     fs.lstatSync(at("a/link")).isSymbolicLink(),
@@ -55,7 +65,16 @@ export default async ({ log, attempt, dir }) => {
   fs.chmodSync(at("a/b/f"), "4751");
   fs.linkSync(at("a/b/f"), at("hard"));
   const stats = fs.statSync(at("hard"));
-  log("stat", Object.keys(stats), stats.size, stats.nlink, stats.mode.toString(8), stats.atimeMs, stats.mtime, stats instanceof fs.Stats);
+  log(
+    "stat",
+    Object.keys(stats),
+    stats.size,
+    stats.nlink,
+    stats.mode.toString(8),
+    stats.atimeMs,
+    stats.mtime,
+    stats instanceof fs.Stats,
+  );
   const big = fs.statSync(at("hard"), { bigint: true });
   log("bigint", big.size, big.atimeMs, big.atimeNs, big.atime, big.isFile(), fs.lstatSync(at("a/link")).mtimeMs);
   log("no entry", fs.statSync(at("no"), { throwIfNoEntry: false }), fs.lstatSync(at("no"), { throwIfNoEntry: false }));
@@ -66,7 +85,12 @@ export default async ({ log, attempt, dir }) => {
   fs.copyFileSync(at("hard"), at("a/b/f"));
   fs.renameSync(at("é a.txt"), at("moved"));
   fs.truncateSync(at("moved"), 3);
-  log("copy", readFileSync(at("moved"), "utf8"), fs.statSync(at("moved")).mode.toString(8), readFileSync(at("hard"), "utf8"));
+  log(
+    "copy",
+    readFileSync(at("moved"), "utf8"),
+    fs.statSync(at("moved")).mode.toString(8),
+    readFileSync(at("hard"), "utf8"),
+  );
   log("mkdtemp", /\/t-[a-zA-Z0-9]{6}$/.test(fs.mkdtempSync(at("t-"))));
 
   const fd = fs.openSync(at("fd"), "wx+");
@@ -83,7 +107,13 @@ export default async ({ log, attempt, dir }) => {
     fs.writevSync(fd, [Buffer.from("x"), Buffer.from("y")]),
   );
   const buffer = Buffer.alloc(8, "-");
-  log("read at", fs.readSync(fd, buffer, 2, 4, 3), buffer.toString(), fs.readSync(fd, buffer, { position: 11n }), buffer.toString());
+  log(
+    "read at",
+    fs.readSync(fd, buffer, 2, 4, 3),
+    buffer.toString(),
+    fs.readSync(fd, buffer, { position: 11n }),
+    buffer.toString(),
+  );
   const parts = [Buffer.alloc(3), Buffer.alloc(20, "-")];
   log("readv", fs.readvSync(fd, parts, 0), parts.map(String), fs.readSync(fd, buffer), fs.readSync(fd, buffer));
   fs.ftruncateSync(fd, 2);

@@ -66,7 +66,11 @@ export default async ({ log, attempt, dir }) => {
   const tree = (root) => fs.readdirSync(root, { recursive: true }).sort();
   fs.utimesSync("t/a.ts", 100, 200);
   fs.chmodSync("t/b.js", 0o751);
-  await fsp.cp("t", "new/copy", { recursive: true, preserveTimestamps: true, filter: async (from) => !from.includes("node_modules") });
+  await fsp.cp("t", "new/copy", {
+    recursive: true,
+    preserveTimestamps: true,
+    filter: async (from) => !from.includes("node_modules"),
+  });
   log(
     "cp",
     tree("new/copy"),
@@ -81,7 +85,12 @@ export default async ({ log, attempt, dir }) => {
   log("kept", fs.readFileSync("followed", "utf8"));
   fs.cpSync("t/src", "verbatim", { recursive: true });
   fs.cpSync("t/b.js", "followed");
-  log("merged", fs.existsSync("verbatim/deep/d.ts"), fs.existsSync("verbatim/b.js"), fs.readFileSync("followed", "utf8"));
+  log(
+    "merged",
+    fs.existsSync("verbatim/deep/d.ts"),
+    fs.existsSync("verbatim/b.js"),
+    fs.readFileSync("followed", "utf8"),
+  );
   fs.symlinkSync("t", "alias");
   await attempt("exists", () => fsp.cp("t/a.ts", "followed", { force: false, errorOnExist: true }));
   await attempt("not recursive", () => fsp.cp("t", "other"));

@@ -4,8 +4,19 @@ import os, { homedir } from "node:os";
 import imported, { cwd, env } from "node:process";
 
 export default async ({ log, attempt, dir }) => {
-  log("identity", imported === process, env === process.env, process instanceof EventEmitter, Object.prototype.toString.call(process));
-  log("version", process.version === `v${process.versions.node}`, process.versions.node.split(".")[0], process.release.name);
+  log(
+    "identity",
+    imported === process,
+    env === process.env,
+    process instanceof EventEmitter,
+    Object.prototype.toString.call(process),
+  );
+  log(
+    "version",
+    process.version === `v${process.versions.node}`,
+    process.versions.node.split(".")[0],
+    process.release.name,
+  );
 
   Object.assign(env, { PARITY_A: 1, PARITY_B: undefined, PARITY_C: "é=x", PARITY_D: "" });
   delete env.PARITY_A;
@@ -49,9 +60,25 @@ export default async ({ log, attempt, dir }) => {
   await attempt("nextTick", () => process.nextTick(1));
 
   const [seconds, nanoseconds] = process.hrtime(process.hrtime());
-  log("time", seconds >= 0, nanoseconds >= 0 && nanoseconds < 1e9, typeof process.hrtime.bigint(), process.uptime() > 0);
-  log("usage", Object.keys(process.memoryUsage()), process.memoryUsage.rss() > 0, Object.keys(process.cpuUsage(process.cpuUsage())));
-  log("builtin", process.getBuiltinModule("fs") === fs, process.getBuiltinModule("node:os") === os, process.getBuiltinModule("nothing"));
+  log(
+    "time",
+    seconds >= 0,
+    nanoseconds >= 0 && nanoseconds < 1e9,
+    typeof process.hrtime.bigint(),
+    process.uptime() > 0,
+  );
+  log(
+    "usage",
+    Object.keys(process.memoryUsage()),
+    process.memoryUsage.rss() > 0,
+    Object.keys(process.cpuUsage(process.cpuUsage())),
+  );
+  log(
+    "builtin",
+    process.getBuiltinModule("fs") === fs,
+    process.getBuiltinModule("node:os") === os,
+    process.getBuiltinModule("nothing"),
+  );
 
   log("alive", process.kill(process.pid, 0));
   await attempt("signal", () => process.kill(process.pid, "SIGNOTHING"));
@@ -62,8 +89,20 @@ export default async ({ log, attempt, dir }) => {
 
   Object.assign(env, { HOME: "/home/some one", TMPDIR: "/var/temp/" });
   log("folders", homedir(), `${os.homedir}`, os.tmpdir(), os.EOL, os.devNull);
-  log("names", os.platform() === process.platform, os.arch() === process.arch, os.type().toLowerCase() === process.platform);
-  log("machine", os.totalmem() >= os.freemem(), os.freemem() > 0, os.uptime() > 0, os.loadavg().length, os.availableParallelism() > 0);
+  log(
+    "names",
+    os.platform() === process.platform,
+    os.arch() === process.arch,
+    os.type().toLowerCase() === process.platform,
+  );
+  log(
+    "machine",
+    os.totalmem() >= os.freemem(),
+    os.freemem() > 0,
+    os.uptime() > 0,
+    os.loadavg().length,
+    os.availableParallelism() > 0,
+  );
   log(
     "shapes",
     Object.keys(os.cpus()[0]),

@@ -14,8 +14,10 @@ export function untagged(schema: Schema, ...tags: string[]): Schema {
 export function within(inner: Schema, outer: Schema): boolean {
   const [from, to] = [kindOf(inner), kindOf(outer)];
   if (to === undefined || to === "Any" || to === "Unknown" || from === "Never") return true;
-  if (from === "Union" || from === "Enum" || from === "TemplateLiteral") return alternativesOf(inner).every((one) => within(one, outer));
-  if (to === "Union" || to === "Enum" || to === "TemplateLiteral") return alternativesOf(outer).some((one) => within(inner, one));
+  if (from === "Union" || from === "Enum" || from === "TemplateLiteral")
+    return alternativesOf(inner).every((one) => within(one, outer));
+  if (to === "Union" || to === "Enum" || to === "TemplateLiteral")
+    return alternativesOf(outer).some((one) => within(inner, one));
   if (to === "Intersect") return outer.allOf.every((part: Schema) => within(inner, part));
   if (from === "Intersect") return within(evaluate(inner), outer);
   switch (to) {
@@ -33,10 +35,15 @@ export function within(inner: Schema, outer: Schema): boolean {
       return (from === to || from === "Tuple") && [inner.items].flat().every((item) => within(item, outer.items));
     case "Tuple":
       return (
-        from === to && inner.minItems === outer.minItems && outer.items.every((item: Schema, i: number) => within(inner.items[i], item))
+        from === to &&
+        inner.minItems === outer.minItems &&
+        outer.items.every((item: Schema, i: number) => within(inner.items[i], item))
       );
     case "Object":
-      return from === to && Object.entries<Schema>(outer.properties).every(([key, wanted]) => offers(inner.properties[key], wanted));
+      return (
+        from === to &&
+        Object.entries<Schema>(outer.properties).every(([key, wanted]) => offers(inner.properties[key], wanted))
+      );
     case "Record":
       return (
         (from === to || from === "Object") &&
@@ -69,9 +76,14 @@ export function unite(members: Schema[]): Schema {
   return kept.length > 1 ? Type.Union(kept) : (kept[0] ?? Type.Never());
 }
 
-export function mergeProperties(left: Properties, right: Properties, merge: (left: Schema, right: Schema) => Schema): Properties {
+export function mergeProperties(
+  left: Properties,
+  right: Properties,
+  merge: (left: Schema, right: Schema) => Schema,
+): Properties {
   const merged = { ...left };
-  for (const [key, schema] of Object.entries(right)) merged[key] = Object.hasOwn(left, key) ? merge(left[key], schema) : schema;
+  for (const [key, schema] of Object.entries(right))
+    merged[key] = Object.hasOwn(left, key) ? merge(left[key], schema) : schema;
   return merged;
 }
 
@@ -94,7 +106,8 @@ function intersectPair(left: Schema, right: Schema): Schema {
   return within(left, right) ? left : Type.Never();
 }
 
-export const intersect = (parts: Schema[]): Schema => (parts.length > 0 ? parts.map(evaluate).reduce(intersectPair) : Type.Never());
+export const intersect = (parts: Schema[]): Schema =>
+  parts.length > 0 ? parts.map(evaluate).reduce(intersectPair) : Type.Never();
 
 /** Works out a union or an intersection. */
 export function evaluate(schema: Schema): Schema {

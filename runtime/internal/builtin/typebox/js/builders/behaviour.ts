@@ -3,7 +3,11 @@ import { type Schema, tagged } from "../typebox.ts";
 
 type Convert = (value: unknown) => unknown;
 
-export function Refine(schema: Schema, check: (value: unknown) => boolean, error: Convert = () => "Refine Error"): Schema {
+export function Refine(
+  schema: Schema,
+  check: (value: unknown) => boolean,
+  error: Convert = () => "Refine Error",
+): Schema {
   return tagged(schema, "~refine", [...(schema["~refine"] ?? []), { check, error }]);
 }
 

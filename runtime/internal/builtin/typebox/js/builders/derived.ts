@@ -30,7 +30,9 @@ function propertiesOf(schema: Schema): Properties {
     case "Union": {
       const [first = {}, ...others]: Properties[] = schema.anyOf.map(propertiesOf);
       const shared = Object.keys(first).filter((key) => others.every((other) => Object.hasOwn(other, key)));
-      return Object.fromEntries(shared.map((key) => [key, others.reduce((all, other) => unite([all, other[key]]), first[key])]));
+      return Object.fromEntries(
+        shared.map((key) => [key, others.reduce((all, other) => unite([all, other[key]]), first[key])]),
+      );
     }
     default:
       return {};
@@ -38,7 +40,9 @@ function propertiesOf(schema: Schema): Properties {
 }
 
 const namesOf = (keys: Keys): string[] =>
-  Array.isArray(keys) ? keys.map(String) : alternativesOf(evaluate(keys)).flatMap((key) => ("const" in key ? [String(key.const)] : []));
+  Array.isArray(keys)
+    ? keys.map(String)
+    : alternativesOf(evaluate(keys)).flatMap((key) => ("const" in key ? [String(key.const)] : []));
 
 const select =
   (wanted: boolean) =>
@@ -51,17 +55,24 @@ const select =
 export const Pick = select(true);
 export const Omit = select(false);
 
-function eachProperty(change: (property: Schema) => Schema, otherwise: (schema: Schema) => Schema = () => Type.Object({})): Derive {
+function eachProperty(
+  change: (property: Schema) => Schema,
+  otherwise: (schema: Schema) => Schema = () => Type.Object({}),
+): Derive {
   const derive = (schema: Schema): Schema => {
     switch (kindOf(schema)) {
       case "Object":
-        return Type.Object(Object.fromEntries(Object.entries<Schema>(schema.properties).map(([key, value]) => [key, change(value)])));
+        return Type.Object(
+          Object.fromEntries(Object.entries<Schema>(schema.properties).map(([key, value]) => [key, change(value)])),
+        );
       case "Union":
         return Type.Union(schema.anyOf.map(derive));
       case "Intersect":
         return intersect(schema.allOf.map(derive));
       case "Cyclic":
-        return With(schema, { $defs: { ...schema.$defs, [schema.$ref]: With(derive(target(schema)), { $id: schema.$ref }) } });
+        return With(schema, {
+          $defs: { ...schema.$defs, [schema.$ref]: With(derive(target(schema)), { $id: schema.$ref }) },
+        });
       default:
         return otherwise(schema);
     }
@@ -71,7 +82,9 @@ function eachProperty(change: (property: Schema) => Schema, otherwise: (schema: 
 
 export const Partial = eachProperty(Type.Optional);
 export const Required = eachProperty((property) => untagged(property, "~optional"));
-export const ReadonlyObject = eachProperty(Type.Readonly, (schema) => (schema.type === "array" ? Type.Immutable(schema) : schema));
+export const ReadonlyObject = eachProperty(Type.Readonly, (schema) =>
+  schema.type === "array" ? Type.Immutable(schema) : schema,
+);
 
 export const Evaluate: Derive = (schema, options) => With(evaluate(schema), options);
 
@@ -81,7 +94,9 @@ export const Interface = (bases: Schema[], properties: Properties, options?: Sch
 export const KeyOf: Derive = (schema, options) => {
   if (kindOf(schema) === "Array") return Type.Number(options);
   if (kindOf(schema) === "Record") return With(RecordKey(schema), options);
-  const keys = Object.keys(propertiesOf(schema)).map((key) => Type.Literal(/^(0|[1-9]\d*)$/.test(key) ? Number(key) : key));
+  const keys = Object.keys(propertiesOf(schema)).map((key) =>
+    Type.Literal(/^(0|[1-9]\d*)$/.test(key) ? Number(key) : key),
+  );
   return With(unite(keys), options);
 };
 
@@ -102,13 +117,18 @@ const filter =
   (wanted: boolean) =>
   (schema: Schema, other: Schema, options?: Schema): Schema =>
     With(
-      unite(alternativesOf(evaluate(schema)).filter((member) => (kindOf(member) === "Any" || within(member, other)) === wanted)),
+      unite(
+        alternativesOf(evaluate(schema)).filter(
+          (member) => (kindOf(member) === "Any" || within(member, other)) === wanted,
+        ),
+      ),
       options,
     );
 
 export const Extract = filter(true);
 export const Exclude = filter(false);
-export const NonNullable: Derive = (schema, options) => Exclude(schema, Type.Union([Type.Null(), Type.Undefined()]), options);
+export const NonNullable: Derive = (schema, options) =>
+  Exclude(schema, Type.Union([Type.Null(), Type.Undefined()]), options);
 
 function eachText(change: (text: string) => string): Derive {
   const derive = (schema: Schema): Schema => {

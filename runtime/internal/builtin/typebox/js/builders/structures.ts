@@ -44,17 +44,26 @@ function keyPattern(key: Schema): string | undefined {
     case "TemplateLiteral":
       return alternativesOf(key).length > 1 || alternativesOf(key)[0]["~kind"] === "Literal" ? undefined : key.pattern;
     case "Union":
-      return alternativesOf(key).some((member) => ["String", "Number", "Integer"].includes(member["~kind"])) ? ANY_KEY : undefined;
+      return alternativesOf(key).some((member) => ["String", "Number", "Integer"].includes(member["~kind"]))
+        ? ANY_KEY
+        : undefined;
   }
 }
 
 /** A record of finitely many keys is an object. */
 function RecordType(key: Schema, value: Schema, options?: Schema): Schema {
   const pattern = keyPattern(key);
-  if (pattern !== undefined) return create("Record", { type: "object", patternProperties: { [pattern]: value }, ...options });
-  const literals = alternativesOf(key).filter((member) => member["~kind"] === "Literal" && ["string", "number"].includes(member.type));
+  if (pattern !== undefined)
+    return create("Record", { type: "object", patternProperties: { [pattern]: value }, ...options });
+  const literals = alternativesOf(key).filter(
+    (member) => member["~kind"] === "Literal" && ["string", "number"].includes(member.type),
+  );
   const names =
-    key["~kind"] === "Boolean" ? [true, false] : typeof key.const === "boolean" ? [key.const] : literals.map((literal) => literal.const);
+    key["~kind"] === "Boolean"
+      ? [true, false]
+      : typeof key.const === "boolean"
+        ? [key.const]
+        : literals.map((literal) => literal.const);
   return Type.Object(Object.fromEntries(names.map((name) => [name, value])), options);
 }
 

@@ -55,11 +55,15 @@ class Validator {
 
   // Without a codec these two mend nothing, unlike those of Value.
   Decode(value: Data): Data {
-    return Value.HasCodec(this.#named, this.#schema) ? Value.Decode(this.#named, this.#schema, value) : this.Parse(value);
+    return Value.HasCodec(this.#named, this.#schema)
+      ? Value.Decode(this.#named, this.#schema, value)
+      : this.Parse(value);
   }
 
   Encode(value: Data): Data {
-    return Value.HasCodec(this.#named, this.#schema) ? Value.Encode(this.#named, this.#schema, value) : this.Parse(value);
+    return Value.HasCodec(this.#named, this.#schema)
+      ? Value.Encode(this.#named, this.#schema, value)
+      : this.Parse(value);
   }
 }
 
@@ -69,4 +73,7 @@ const Compile = (first: Schema, second?: Schema): Validator =>
 // The default export is Compile, and so the module is a function too.
 const exported = Object.assign((first: Schema, second?: Schema) => Compile(first, second), { Compile, Validator });
 
-export default Object.setPrototypeOf(exported, Object.setPrototypeOf(lacking("typebox/compile"), Function.prototype)) as typeof exported;
+export default Object.setPrototypeOf(
+  exported,
+  Object.setPrototypeOf(lacking("typebox/compile"), Function.prototype),
+) as typeof exported;

@@ -40,7 +40,8 @@ function mended(scope: Scope, schema: Schema, value: Data): Data {
 const withScope =
   (operation: Operation, arity = 2) =>
   (...args: Data[]): Data => {
-    const [named, schema, value]: [Properties, Schema, Data] = args.length > arity ? (args as Data) : [{}, args[0], args[1]];
+    const [named, schema, value]: [Properties, Schema, Data] =
+      args.length > arity ? (args as Data) : [{}, args[0], args[1]];
     return operation(new Scope(named, schema), schema, value);
   };
 

@@ -17,7 +17,8 @@ export class Scope {
 
   resolve(reference: string): Schema | undefined {
     if (Object.hasOwn(this.named, reference)) return this.named[reference];
-    if (reference === "#" || reference.startsWith("#/")) return Pointer.Get(this.root, decodeURIComponent(reference.slice(1)));
+    if (reference === "#" || reference.startsWith("#/"))
+      return Pointer.Get(this.root, decodeURIComponent(reference.slice(1)));
     const search = (at: Data): Schema | undefined => {
       if (!isObject(at)) return undefined;
       if (at.$id === reference || (at.$anchor && `#${at.$anchor}` === reference)) return at;
@@ -75,7 +76,14 @@ export class Visit {
 
   /** The paths of a referenced schema start from itself. */
   follow(reference: string): Visit {
-    return new Visit(this.scope, this.scope.resolve(reference) ?? false, this.value, "#", this.instancePath, this.limit);
+    return new Visit(
+      this.scope,
+      this.scope.resolve(reference) ?? false,
+      this.value,
+      "#",
+      this.instancePath,
+      this.limit,
+    );
   }
 
   adopt(other: Visit): void {
@@ -86,7 +94,14 @@ export class Visit {
   /** Applies a schema to one property or item, and tells whether it passed. */
   descend(schema: Schema | boolean, step: string, key: string | number, value: Data = this.value[key]): boolean {
     if (this.isFull) return true;
-    const inner = new Visit(this.scope, schema, value, this.schemaPath + step, `${this.instancePath}/${key}`, this.limit);
+    const inner = new Visit(
+      this.scope,
+      schema,
+      value,
+      this.schemaPath + step,
+      `${this.instancePath}/${key}`,
+      this.limit,
+    );
     if (inner.passed) this.evaluated.push(key);
     else this.problems.push(...inner.problems);
     return inner.passed;

@@ -35,9 +35,13 @@ export function create(scope: Scope, schema: Schema): Data {
     case "BigInt":
       return schema.exclusiveMinimum === undefined ? BigInt(schema.minimum ?? 0) : BigInt(schema.exclusiveMinimum) + 1n;
     case "String":
-      return schema.pattern || schema.format ? refuse("a string with a pattern or format") : " ".repeat(schema.minLength ?? 0);
+      return schema.pattern || schema.format
+        ? refuse("a string with a pattern or format")
+        : " ".repeat(schema.minLength ?? 0);
     case "Array":
-      return schema.uniqueItems ? refuse("an array of unique items") : Array.from({ length: schema.minItems ?? 0 }, () => of(schema.items));
+      return schema.uniqueItems
+        ? refuse("an array of unique items")
+        : Array.from({ length: schema.minItems ?? 0 }, () => of(schema.items));
     case "Tuple":
       return schema.items.map(of);
     case "Object":

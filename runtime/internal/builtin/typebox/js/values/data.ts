@@ -17,7 +17,8 @@ export function Equal(a: Data, b: Data): boolean {
 /** An instance of a class is shared, since its private state could not be copied. */
 export function Clone(value: Data): Data {
   if (Array.isArray(value)) return value.map(Clone);
-  if (value instanceof Map || value instanceof Set) return new (value.constructor as Data)(Array.from(value as Iterable<Data>, Clone));
+  if (value instanceof Map || value instanceof Set)
+    return new (value.constructor as Data)(Array.from(value as Iterable<Data>, Clone));
   if (ArrayBuffer.isView(value) && "slice" in value) return (value.constructor as Data).from(value);
   if (!isObject(value) || ![Object.prototype, null].includes(Object.getPrototypeOf(value))) return value;
   const copy = {};
@@ -43,7 +44,8 @@ function change(root: Data, pointer: string, apply: (holder: Data, key: string) 
   const steps = Indices(pointer);
   const key = steps.pop();
   const holder = follow(root, steps);
-  if (key === undefined || key === "__proto__" || !isObject(holder)) throw new Error(`The pointer "${pointer}" names no place to change`);
+  if (key === undefined || key === "__proto__" || !isObject(holder))
+    throw new Error(`The pointer "${pointer}" names no place to change`);
   apply(holder, key);
   return root;
 }
@@ -57,9 +59,12 @@ export const Pointer = {
     const holder = follow(root, steps.slice(0, -1));
     return steps.length === 0 || (isObject(holder) && Object.hasOwn(holder, steps[steps.length - 1]));
   },
-  Set: (root: Data, pointer: string, value: Data): Data => change(root, pointer, (holder, key) => Reflect.set(holder, key, value)),
+  Set: (root: Data, pointer: string, value: Data): Data =>
+    change(root, pointer, (holder, key) => Reflect.set(holder, key, value)),
   Delete: (root: Data, pointer: string): Data =>
-    change(root, pointer, (holder, key) => (Array.isArray(holder) ? holder.splice(Number(key), 1) : delete holder[key])),
+    change(root, pointer, (holder, key) =>
+      Array.isArray(holder) ? holder.splice(Number(key), 1) : delete holder[key],
+    ),
 };
 
 function differences(before: Data, after: Data, path: string): Edit[] {
@@ -67,8 +72,11 @@ function differences(before: Data, after: Data, path: string): Edit[] {
   if (!isObject(before) || !isObject(after) || Array.isArray(before) !== Array.isArray(after))
     return [{ type: "update", path, value: after }];
   const at = (key: string) => `${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
-  const keysOf = (value: Data, other: Data, shared: boolean) => Object.keys(value).filter((key) => Object.hasOwn(other, key) === shared);
-  const inserts = keysOf(after, before, false).map((key): Edit => ({ type: "insert", path: at(key), value: after[key] }));
+  const keysOf = (value: Data, other: Data, shared: boolean) =>
+    Object.keys(value).filter((key) => Object.hasOwn(other, key) === shared);
+  const inserts = keysOf(after, before, false).map(
+    (key): Edit => ({ type: "insert", path: at(key), value: after[key] }),
+  );
   const updates = keysOf(before, after, true).flatMap((key) => differences(before[key], after[key], at(key)));
   const deletes = keysOf(before, after, false).map((key): Edit => ({ type: "delete", path: at(key) }));
   return Array.isArray(before) ? [...updates, ...inserts, ...deletes.reverse()] : [...inserts, ...updates, ...deletes];

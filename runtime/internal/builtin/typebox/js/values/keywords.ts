@@ -31,13 +31,19 @@ function hasType(value: Data, type: string): boolean {
     case "constructor":
       return typeof value === "function" && value.prototype !== undefined;
     default:
-      return typeof value === type || !["string", "boolean", "bigint", "symbol", "undefined", "function"].includes(type);
+      return (
+        typeof value === type || !["string", "boolean", "bigint", "symbol", "undefined", "function"].includes(type)
+      );
   }
 }
 
 const type: Keyword = (v, wanted: string | string[]) => {
   if (typeof wanted === "string" ? hasType(v.value, wanted) : wanted.some((one) => hasType(v.value, one))) return;
-  v.fail("type", { type: wanted }, typeof wanted === "string" ? `must be ${wanted}` : `must be either ${wanted.join(" or ")}`);
+  v.fail(
+    "type",
+    { type: wanted },
+    typeof wanted === "string" ? `must be ${wanted}` : `must be either ${wanted.join(" or ")}`,
+  );
 };
 
 const size =
@@ -51,7 +57,8 @@ const size =
 const bound =
   (comparison: string, holds: (value: number, limit: number) => boolean): Keyword =>
   (v, limit: number, keyword) => {
-    if (typeof limit !== "boolean" && !holds(v.value, limit)) v.fail(keyword, { comparison, limit }, `must be ${comparison} ${limit}`);
+    if (typeof limit !== "boolean" && !holds(v.value, limit))
+      v.fail(keyword, { comparison, limit }, `must be ${comparison} ${limit}`);
   };
 
 const keysOf = (value: object): string[] => Object.getOwnPropertyNames(value);
@@ -65,7 +72,11 @@ const dependencies: Keyword = (v, byProperty: Record<string, string[] | Schema>,
   for (const [property, needs] of Object.entries(byProperty).filter(([key]) => has(v.value, key))) {
     if (!Array.isArray(needs)) v.adopt(v.attempt(needs, `/${keyword}/${property}`));
     else if (!needs.every((key) => has(v.value, key))) {
-      v.fail(keyword, { property, dependencies: needs }, `must have properties ${needs.join(", ")} when property ${property} is present`);
+      v.fail(
+        keyword,
+        { property, dependencies: needs },
+        `must have properties ${needs.join(", ")} when property ${property} is present`,
+      );
     }
   }
 };
@@ -73,10 +84,13 @@ const dependencies: Keyword = (v, byProperty: Record<string, string[] | Schema>,
 const ofObjects: Record<string, Keyword> = {
   required(v, keys: string[]) {
     const missing = Array.isArray(keys) ? keys.filter((key) => !has(v.value, key)) : [];
-    if (missing.length > 0) v.fail("required", { requiredProperties: missing }, `must have required properties ${missing.join(", ")}`);
+    if (missing.length > 0)
+      v.fail("required", { requiredProperties: missing }, `must have required properties ${missing.join(", ")}`);
   },
   additionalProperties(v, schema: Schema, keyword) {
-    const refused = keysOf(v.value).filter((key) => !isDeclared(v.schema, key) && !v.descend(schema, `/${keyword}`, key));
+    const refused = keysOf(v.value).filter(
+      (key) => !isDeclared(v.schema, key) && !v.descend(schema, `/${keyword}`, key),
+    );
     if (refused.length > 0) v.fail(keyword, { [keyword]: refused }, "must not have additional properties");
   },
   dependencies,
@@ -84,7 +98,8 @@ const ofObjects: Record<string, Keyword> = {
   dependentSchemas: dependencies,
   patternProperties(v, schemas: Properties) {
     for (const [pattern, schema] of Object.entries(schemas)) {
-      for (const key of keysOf(v.value)) if (matches(pattern, key)) v.descend(schema, `/patternProperties/${pattern}`, key);
+      for (const key of keysOf(v.value))
+        if (matches(pattern, key)) v.descend(schema, `/patternProperties/${pattern}`, key);
     }
   },
   properties(v, schemas: Properties) {
@@ -108,7 +123,8 @@ const leadingItems: Keyword = (v, schemas: Schema[], keyword) => {
   for (const [i, schema] of schemas.slice(0, v.value.length).entries()) v.descend(schema, `/${keyword}/${i}`, i);
 };
 
-const contained = (v: Visit): number[] => [...v.value.keys()].filter((i) => v.scope.accepts(v.schema.contains, v.value[i]));
+const contained = (v: Visit): number[] =>
+  [...v.value.keys()].filter((i) => v.scope.accepts(v.schema.contains, v.value[i]));
 const tooFew = (v: Visit, params: object): void => v.fail("contains", params, "must contain at least 1 valid item");
 
 const ofArrays: Record<string, Keyword> = {
@@ -126,7 +142,8 @@ const ofArrays: Record<string, Keyword> = {
     else for (let i = v.schema.prefixItems?.length ?? 0; i < v.value.length; i++) v.descend(schema, "/items", i);
   },
   maxContains(v, maxContains: number) {
-    if ("contains" in v.schema && contained(v).length > maxContains) tooFew(v, { minContains: v.schema.minContains ?? 1, maxContains });
+    if ("contains" in v.schema && contained(v).length > maxContains)
+      tooFew(v, { minContains: v.schema.minContains ?? 1, maxContains });
   },
   maxItems: size("items", (value) => value.length),
   minContains(v, minContains: number) {
@@ -138,7 +155,9 @@ const ofArrays: Record<string, Keyword> = {
     if (!wanted) return;
     const [items, primitives]: [Data[], Set<unknown>] = [v.value, new Set()];
     const repeats = (item: Data, i: number) =>
-      isObject(item) ? items.findIndex((other) => Equal(item, other)) < i : primitives.size === primitives.add(item).size;
+      isObject(item)
+        ? items.findIndex((other) => Equal(item, other)) < i
+        : primitives.size === primitives.add(item).size;
     const duplicateItems = items.flatMap((item, i) => (repeats(item, i) ? [i] : []));
     if (duplicateItems.length > 0) v.fail("uniqueItems", { duplicateItems }, "must not have duplicate items");
   },
@@ -147,8 +166,10 @@ const ofArrays: Record<string, Keyword> = {
 const ofStrings: Record<string, Keyword> = {
   maxLength: size("characters", length),
   minLength: size("characters", length),
-  format: (v, format: string) => hasFormat(v.value, format) || v.fail("format", { format }, `must match format "${format}"`),
-  pattern: (v, pattern: string) => matches(pattern, v.value) || v.fail("pattern", { pattern }, `must match pattern "${pattern}"`),
+  format: (v, format: string) =>
+    hasFormat(v.value, format) || v.fail("format", { format }, `must match format "${format}"`),
+  pattern: (v, pattern: string) =>
+    matches(pattern, v.value) || v.fail("pattern", { pattern }, `must match pattern "${pattern}"`),
 };
 
 const divides = (step: number | bigint, value: number | bigint): boolean =>
@@ -177,7 +198,8 @@ const unevaluated =
 
 const ofAll: Record<string, Keyword> = {
   $ref: (v, reference: string) => v.adopt(v.follow(reference)),
-  const: (v, allowedValue) => Equal(v.value, allowedValue) || v.fail("const", { allowedValue }, "must be equal to constant"),
+  const: (v, allowedValue) =>
+    Equal(v.value, allowedValue) || v.fail("const", { allowedValue }, "must be equal to constant"),
   enum(v, allowedValues: Data[]) {
     if (allowedValues.some((allowed) => Equal(v.value, allowed))) return;
     v.fail("enum", { allowedValues }, "must be equal to one of the allowed values");

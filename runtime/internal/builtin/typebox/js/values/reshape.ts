@@ -72,7 +72,8 @@ export const convert: Reshape = (scope, schema, value) => {
   return converted === NONE || (kind === "Literal" && converted !== schema.const) ? value : converted;
 };
 
-export const defaultOf = (schema: Schema): Data => (typeof schema.default === "function" ? schema.default() : Clone(schema.default));
+export const defaultOf = (schema: Schema): Data =>
+  typeof schema.default === "function" ? schema.default() : Clone(schema.default);
 
 export const fillDefaults: Reshape = (scope, schema, given) => {
   const value = given === undefined ? defaultOf(schema) : given;
@@ -117,5 +118,7 @@ export const decode: Reshape = (scope, schema, value) => {
 
 export const encode: Reshape = (scope, schema, value) => {
   const outer = schema["~codec"] ? schema["~codec"].encode(value) : value;
-  return schema["~kind"] === "Union" ? byFirstFit(encode, scope, schema.anyOf, outer) : eachMember(encode, scope, schema, outer);
+  return schema["~kind"] === "Union"
+    ? byFirstFit(encode, scope, schema.anyOf, outer)
+    : eachMember(encode, scope, schema, outer);
 };

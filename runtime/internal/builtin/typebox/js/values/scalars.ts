@@ -7,9 +7,14 @@ const BIGINT = /^-?(0|[1-9]\d*)n$/;
 
 function toNumber(value: Data): Data {
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : NONE;
-  if (typeof value !== "string") return Number.isFinite(value) || typeof value === "boolean" || value == null ? Number(value ?? 0) : NONE;
+  if (typeof value !== "string")
+    return Number.isFinite(value) || typeof value === "boolean" || value == null ? Number(value ?? 0) : NONE;
   if (/^(true|false)$/i.test(value)) return Number(value.length === 4);
-  return BIGINT.test(value) ? toNumber(BigInt(value.slice(0, -1))) : Number.isFinite(Number(value)) ? Number(value) : NONE;
+  return BIGINT.test(value)
+    ? toNumber(BigInt(value.slice(0, -1)))
+    : Number.isFinite(Number(value))
+      ? Number(value)
+      : NONE;
 }
 
 function toBigInt(value: Data): Data {
@@ -26,7 +31,9 @@ function toBoolean(value: Data): Data {
 }
 
 const isNothing = (value: Data): boolean =>
-  [false, 0, 0n, "", "0", null, undefined, "null", "undefined"].includes(typeof value === "string" ? value.toLowerCase() : value);
+  [false, 0, 0n, "", "0", null, undefined, "null", "undefined"].includes(
+    typeof value === "string" ? value.toLowerCase() : value,
+  );
 
 export const converters: Record<string, (value: Data) => Data> = {
   number: toNumber,
@@ -38,6 +45,8 @@ export const converters: Record<string, (value: Data) => Data> = {
   void: (value) => (isNothing(value) ? undefined : NONE),
   string(value) {
     if (value === undefined) return "";
-    return value === null || Number.isFinite(value) || ["string", "boolean", "bigint"].includes(typeof value) ? String(value) : NONE;
+    return value === null || Number.isFinite(value) || ["string", "boolean", "bigint"].includes(typeof value)
+      ? String(value)
+      : NONE;
   },
 };

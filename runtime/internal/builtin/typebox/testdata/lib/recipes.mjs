@@ -17,15 +17,28 @@ export function recipes({ below, pick, some }) {
       () => `Enum(${pick(["['a','b']", "[1,'a']", "{A:0,0:'A',B:'b'}"])}${options()})`,
     ])();
   const property = (depth) =>
-    pick([(s) => s, (s) => s, (s) => `Optional(${s})`, (s) => `Optional(${s})`, (s) => `Readonly(${s})`])(schema(depth));
-  const properties = (depth) => `{${["a", "b", "c"].flatMap((key) => (below(2) ? [`${key}:${property(depth)}`] : []))}}`;
-  const object = (depth) => `Obj(${properties(depth)}${options("{additionalProperties:false}", "{minProperties:1}", "{default:{}}")})`;
-  const objects = (depth) => pick([object, object, () => `${pick(["Union", "Intersect"])}(${list(2, 2, () => object(0))})`])(depth);
+    pick([(s) => s, (s) => s, (s) => `Optional(${s})`, (s) => `Optional(${s})`, (s) => `Readonly(${s})`])(
+      schema(depth),
+    );
+  const properties = (depth) =>
+    `{${["a", "b", "c"].flatMap((key) => (below(2) ? [`${key}:${property(depth)}`] : []))}}`;
+  const object = (depth) =>
+    `Obj(${properties(depth)}${options("{additionalProperties:false}", "{minProperties:1}", "{default:{}}")})`;
+  const objects = (depth) =>
+    pick([object, object, () => `${pick(["Union", "Intersect"])}(${list(2, 2, () => object(0))})`])(depth);
   const members = () => `Union(${list(1, 3, leaf)})`;
   const template = () =>
     `TemplateLiteral(${pick(["'a${1|2}'", "'${string}b'", "'${number}'", list(1, 2, () => pick([literal(), "Boolean()"]))])}${options()})`;
   const key = () =>
-    pick(["String()", "Integer()", "Number()", "String({pattern:'^a'})", "Enum(['a','b'])", `Union(${list(1, 2, literal)})`, template()]);
+    pick([
+      "String()",
+      "Integer()",
+      "Number()",
+      "String({pattern:'^a'})",
+      "Enum(['a','b'])",
+      `Union(${list(1, 2, literal)})`,
+      template(),
+    ]);
 
   function schema(depth) {
     if (depth === 0) return leaf();
@@ -40,10 +53,12 @@ export function recipes({ below, pick, some }) {
       () => `Intersect(${list(1, 2, () => object(0))}${options("{unevaluatedProperties:false}")})`,
       () => `Record(${key()},${inner()}${options("{additionalProperties:false}")})`,
       () => `Unsafe(${pick(["{type:'string',enum:['a']}", "{type:['number','null']}"])})`,
-      () => `${pick(["Partial", "Required", "KeyOf", "ReadonlyObject", "Evaluate"])}(${objects(depth - 1)}${options()})`,
+      () =>
+        `${pick(["Partial", "Required", "KeyOf", "ReadonlyObject", "Evaluate"])}(${objects(depth - 1)}${options()})`,
       () => `${pick(["Pick", "Omit", "Index"])}(${objects(depth - 1)},${names()}${options()})`,
       () => `${pick(["Exclude", "Extract"])}(${members()},${pick([leaf, members])()}${options()})`,
-      () => `${pick(["NonNullable", "Evaluate", "Uppercase", "Lowercase", "Capitalize", "Uncapitalize"])}(${members()}${options()})`,
+      () =>
+        `${pick(["NonNullable", "Evaluate", "Uppercase", "Lowercase", "Capitalize", "Uncapitalize"])}(${members()}${options()})`,
       () => `Interface(${list(0, 2, () => object(0))},${properties(0)}${options()})`,
       () => `Cyclic({N:Obj({a:Optional(Ref('N')),b:${leaf()}})},'N'${options()})`,
       () => `With(${inner()},{description:'d'})`,

@@ -21,11 +21,20 @@ async function upload(stream: ReadableStream<Uint8Array>, exchange: Exchange): P
 }
 
 /** Sends one request. The exchange ends when signal aborts, until it is released. */
-async function start({ url, method, headers, content }: Hop, signal: AbortSignal): Promise<[Head, Exchange, release: () => void]> {
+async function start(
+  { url, method, headers, content }: Hop,
+  signal: AbortSignal,
+): Promise<[Head, Exchange, release: () => void]> {
   signal.throwIfAborted();
   if (url.protocol !== "http:" && url.protocol !== "https:") throw failed("unknown scheme");
-  const encodings = headers.has("range") ? "identity" : url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate";
-  const lines = Object.entries({ ...defaultHeaders, "accept-encoding": encodings }).filter(([name]) => !headers.has(name));
+  const encodings = headers.has("range")
+    ? "identity"
+    : url.protocol === "https:"
+      ? "br, gzip, deflate"
+      : "gzip, deflate";
+  const lines = Object.entries({ ...defaultHeaders, "accept-encoding": encodings }).filter(
+    ([name]) => !headers.has(name),
+  );
   const path = url.pathname.replace(/%(?![\da-f]{2})/gi, "%25"); // Go refuses a stray percent sign
   const exchange = send(
     method,
@@ -82,10 +91,12 @@ function follow(hop: Hop, status: number, location: string): Hop {
   const bytesEscaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
   const url = URL.parse(bytesEscaped, hop.url.href);
   if (!url) throw failed(`Invalid URL in a redirect: ${location}`);
-  if (status !== 303 && hop.content && !hop.content.bytes) throw failed("a streamed body cannot be sent again after a redirect");
+  if (status !== 303 && hop.content && !hop.content.bytes)
+    throw failed("a streamed body cannot be sent again after a redirect");
   const becomesGet = status === 303 ? hop.method !== "HEAD" : status < 303 && hop.method === "POST";
   const headers = new Headers(hop.headers);
-  for (const name of [...(becomesGet ? bodyHeaders : []), ...(url.origin === hop.url.origin ? [] : secretHeaders)]) headers.delete(name);
+  for (const name of [...(becomesGet ? bodyHeaders : []), ...(url.origin === hop.url.origin ? [] : secretHeaders)])
+    headers.delete(name);
   return becomesGet ? { url, method: "GET", headers, content: null } : { ...hop, url, headers };
 }
 
@@ -124,7 +135,8 @@ async function respondTo(request: Request): Promise<Response> {
   let hop: Hop = { url: new URL(request.url), method, headers, content: contentOf(request)?.take() ?? null };
   for (let redirects = 0; redirects <= maxRedirects; redirects++) {
     const [{ status, statusText, headers }, exchange, release] = await start(hop, signal);
-    const location = isRedirect(status) && request.redirect !== "manual" && headers.find(([name]) => name === "location")?.[1];
+    const location =
+      isRedirect(status) && request.redirect !== "manual" && headers.find(([name]) => name === "location")?.[1];
     const bodiless = !!location || hop.method === "HEAD" || hasNoBody(status);
     if (bodiless) release();
     if (!location) {

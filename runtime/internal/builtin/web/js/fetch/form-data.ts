@@ -56,7 +56,11 @@ export function encodeForm(form: FormData): Blob {
   const parts = Array.from(form).flatMap(([name, value]) => {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name=${quoted(withCRLF(name))}`;
     if (typeof value === "string") return `${head}\r\n\r\n${withCRLF(value)}\r\n`;
-    return [`${head}; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || "application/octet-stream"}\r\n\r\n`, value, "\r\n"];
+    return [
+      `${head}; filename=${quoted(value.name)}\r\nContent-Type: ${value.type || "application/octet-stream"}\r\n\r\n`,
+      value,
+      "\r\n",
+    ];
   });
   return new Blob([...parts, `--${boundary}--\r\n`], { type: `multipart/form-data; boundary=${boundary}` });
 }

@@ -14,7 +14,8 @@ function nameOf(name: unknown): string {
 function checkedValue(value: unknown): string {
   const trimmed = `${value}`.replace(/^[\t\n\r ]+|[\t\n\r ]+$/g, "");
   // The value stays out of the message, because it is often a secret.
-  if (/[\0\r\n\u0100-\uffff]/.test(trimmed)) throw new TypeError("A header value may hold no line break, and only Latin-1 characters.");
+  if (/[\0\r\n\u0100-\uffff]/.test(trimmed))
+    throw new TypeError("A header value may hold no line break, and only Latin-1 characters.");
   return trimmed;
 }
 
@@ -24,7 +25,8 @@ export class Headers {
   #frozen = false;
 
   constructor(init: unknown = {}) {
-    if (typeof init !== "object" || init === null) throw new TypeError("Headers are made from an object or a list of pairs.");
+    if (typeof init !== "object" || init === null)
+      throw new TypeError("Headers are made from an object or a list of pairs.");
     for (const row of Symbol.iterator in init ? (init as Iterable<Iterable<unknown>>) : Object.entries(init)) {
       const pair = [...row];
       if (pair.length !== 2) throw new TypeError(`A header is a name and a value, not ${pair.length} items.`);
@@ -45,7 +47,9 @@ export class Headers {
   #list(): Pair[] {
     this.#sorted ??= [...new Set(this.#pairs.list.map(([name]) => name))]
       .sort()
-      .flatMap((name) => (name === "set-cookie" ? this.getSetCookie() : [this.get(name) as string]).map((value): Pair => [name, value]));
+      .flatMap((name) =>
+        (name === "set-cookie" ? this.getSetCookie() : [this.get(name) as string]).map((value): Pair => [name, value]),
+      );
     return this.#sorted;
   }
 

@@ -23,12 +23,14 @@ function addressOf(input: unknown): string {
   } catch (cause) {
     throw new TypeError(`Failed to parse URL from ${input}`, { cause });
   }
-  if (url.username || url.password) throw new TypeError("Request cannot be constructed from a URL that includes credentials");
+  if (url.username || url.password)
+    throw new TypeError("Request cannot be constructed from a URL that includes credentials");
   return url.href;
 }
 
 function methodOf(method: string): string {
-  if (!isToken(method) || /^(connect|trace|track)$/i.test(method)) throw new TypeError(`'${method}' is not a supported HTTP method.`);
+  if (!isToken(method) || /^(connect|trace|track)$/i.test(method))
+    throw new TypeError(`'${method}' is not a supported HTTP method.`);
   return /^(delete|get|head|options|post|put)$/i.test(method) ? method.toUpperCase() : method;
 }
 
@@ -46,8 +48,10 @@ export class Request extends Body {
     const inherited = base && contentOf(base);
     if ((own || inherited) && (method === "GET" || method === "HEAD"))
       throw new TypeError("Request with GET/HEAD method cannot have body.");
-    if (own && !own.bytes && !init.duplex) throw new TypeError("RequestInit: duplex option is required when sending a body.");
-    if (init.signal != null && typeof init.signal.aborted !== "boolean") throw new TypeError("RequestInit: signal must be an AbortSignal.");
+    if (own && !own.bytes && !init.duplex)
+      throw new TypeError("RequestInit: duplex option is required when sending a body.");
+    if (init.signal != null && typeof init.signal.aborted !== "boolean")
+      throw new TypeError("RequestInit: signal must be an AbortSignal.");
     if (!["follow", "manual", "error", undefined].includes(init.redirect))
       throw new TypeError(`RequestInit: ${init.redirect} is no redirect mode.`);
     super(new Headers(init.headers ?? base?.headers), own ?? inherited?.take() ?? null, type);
@@ -55,7 +59,9 @@ export class Request extends Body {
     this.#method = method;
     this.#signal = init.signal === undefined ? (base ? base.#signal : undefined) : (init.signal ?? undefined);
     const names = Object.keys(kept) as (keyof typeof kept)[];
-    this.#options = Object.fromEntries(names.map((name) => [name, init[name] ?? (base ? base.#options : kept)[name]])) as typeof kept;
+    this.#options = Object.fromEntries(
+      names.map((name) => [name, init[name] ?? (base ? base.#options : kept)[name]]),
+    ) as typeof kept;
   }
 
   static {

@@ -16,9 +16,11 @@ export class Response extends Body {
 
   constructor(body?: unknown, init?: Init | null) {
     const status = Number(init?.status ?? 200);
-    if (!(status >= 200 && status <= 599)) throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
+    if (!(status >= 200 && status <= 599))
+      throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
     const [content, type] = body instanceof Content ? [body] : Content.of(body);
-    if (content && hasNoBody(status)) throw new TypeError(`Response constructor: Invalid response status code ${status}`);
+    if (content && hasNoBody(status))
+      throw new TypeError(`Response constructor: Invalid response status code ${status}`);
     super(new Headers(init?.headers), content, type);
     this.#facts = { status, statusText: `${init?.statusText ?? ""}`, type: "default", url: "", redirected: false };
   }

@@ -48,7 +48,8 @@ export class TextDecoderStream extends TransformStream {
 
 class ZlibStream extends TransformStream {
   constructor(makers: Record<string, string>, format: string) {
-    if (!Object.hasOwn(makers, format)) throw typeError("ERR_INVALID_ARG_VALUE", `The argument 'format' is invalid. Received '${format}'`);
+    if (!Object.hasOwn(makers, format))
+      throw typeError("ERR_INVALID_ARG_VALUE", `The argument 'format' is invalid. Received '${format}'`);
     const codec: Transform = require("node:zlib")[makers[format]]();
     super({
       start(controller) {
@@ -64,13 +65,29 @@ class ZlibStream extends TransformStream {
 
 export class CompressionStream extends ZlibStream {
   constructor(format: string) {
-    super({ gzip: "createGzip", deflate: "createDeflate", "deflate-raw": "createDeflateRaw", brotli: "createBrotliCompress" }, format);
+    super(
+      {
+        gzip: "createGzip",
+        deflate: "createDeflate",
+        "deflate-raw": "createDeflateRaw",
+        brotli: "createBrotliCompress",
+      },
+      format,
+    );
   }
 }
 
 export class DecompressionStream extends ZlibStream {
   constructor(format: string) {
-    super({ gzip: "createGunzip", deflate: "createInflate", "deflate-raw": "createInflateRaw", brotli: "createBrotliDecompress" }, format);
+    super(
+      {
+        gzip: "createGunzip",
+        deflate: "createInflate",
+        "deflate-raw": "createInflateRaw",
+        brotli: "createBrotliDecompress",
+      },
+      format,
+    );
   }
 }
 

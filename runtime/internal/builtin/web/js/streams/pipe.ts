@@ -3,7 +3,12 @@ import { ignore, invalidState } from "./queue.ts";
 import { ReadableStream, sourceOf } from "./readable.ts";
 import { sinkOf, WritableStream } from "./writable.ts";
 
-export type PipeOptions = { preventClose?: boolean; preventAbort?: boolean; preventCancel?: boolean; signal?: AbortSignal };
+export type PipeOptions = {
+  preventClose?: boolean;
+  preventAbort?: boolean;
+  preventCancel?: boolean;
+  signal?: AbortSignal;
+};
 
 export function pipe(from: ReadableStream, to: WritableStream, options: PipeOptions = {}): Promise<void> {
   if (!(to instanceof WritableStream)) throw wrongType("destination", "an instance of WritableStream");
@@ -32,9 +37,16 @@ export function pipe(from: ReadableStream, to: WritableStream, options: PipeOpti
 
   function abort(): void {
     const error = signal?.reason;
-    end(() => Promise.all([!preventAbort && sink.abort(error), !preventCancel && source.state === "readable" && source.cancel(error)]), {
-      error,
-    });
+    end(
+      () =>
+        Promise.all([
+          !preventAbort && sink.abort(error),
+          !preventCancel && source.state === "readable" && source.cancel(error),
+        ]),
+      {
+        error,
+      },
+    );
   }
 
   const sinkFailed = (error: unknown) => end(() => preventCancel || source.cancel(error), { error });

@@ -12,7 +12,8 @@ export class Queue<T> {
 
   constructor(strategy: Strategy | undefined, defaultLimit: number) {
     this.#limit = Number(strategy?.highWaterMark ?? defaultLimit);
-    if (!(this.#limit >= 0)) throw rangeError("ERR_INVALID_ARG_VALUE", "The property 'strategy.highWaterMark' is invalid");
+    if (!(this.#limit >= 0))
+      throw rangeError("ERR_INVALID_ARG_VALUE", "The property 'strategy.highWaterMark' is invalid");
     this.#measure = strategy?.size ?? (() => 1);
   }
 

@@ -20,7 +20,9 @@ export class ReadableStream {
   }
 
   static from(items: AsyncIterable<unknown> | Iterable<unknown>): ReadableStream {
-    const iterator = (items as AsyncIterable<unknown>)?.[Symbol.asyncIterator]?.() ?? (items as Iterable<unknown>)?.[Symbol.iterator]?.();
+    const iterator =
+      (items as AsyncIterable<unknown>)?.[Symbol.asyncIterator]?.() ??
+      (items as Iterable<unknown>)?.[Symbol.iterator]?.();
     if (!iterator) throw typeError("ERR_ARG_NOT_ITERABLE", `${String(items)} must be iterable`);
     const source: UnderlyingSource = {
       async pull(controller) {
@@ -149,7 +151,8 @@ export class ReadableStreamBYOBReader extends ReadableStreamDefaultReader {
   readonly #source: Source;
 
   constructor(stream: ReadableStream) {
-    if (!sourceOf(stream).isBytes) throw typeError("ERR_INVALID_ARG_VALUE", "The argument 'stream' must be a byte stream");
+    if (!sourceOf(stream).isBytes)
+      throw typeError("ERR_INVALID_ARG_VALUE", "The argument 'stream' must be a byte stream");
     super(stream);
     this.#source = sourceOf(stream);
   }

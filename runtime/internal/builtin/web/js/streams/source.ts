@@ -31,7 +31,9 @@ export class Source {
   constructor(underlying: UnderlyingSource, strategy?: Strategy) {
     this.isBytes = underlying.type === "bytes";
     this.#underlying = underlying;
-    this.#queue = this.isBytes ? new Queue({ ...strategy, size: (chunk: Uint8Array) => chunk.byteLength }, 0) : new Queue(strategy, 1);
+    this.#queue = this.isBytes
+      ? new Queue({ ...strategy, size: (chunk: Uint8Array) => chunk.byteLength }, 0)
+      : new Queue(strategy, 1);
     this.#controller = new (this.isBytes ? ReadableByteStreamController : ReadableStreamDefaultController)(this);
     this.#after(Promise.resolve(underlying.start?.(this.#controller)));
   }

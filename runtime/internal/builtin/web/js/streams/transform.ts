@@ -70,7 +70,9 @@ export class TransformStream {
       if (source.open && !source.hungry) await new Promise<void>((resolve) => (wake = resolve));
       const sink = sinkOf(this.#writable);
       if (sink.state === "erroring") throw sink.error;
-      await guarded(() => (transformer.transform ? transformer.transform(chunk as never, controller) : controller.enqueue(chunk)));
+      await guarded(() =>
+        transformer.transform ? transformer.transform(chunk as never, controller) : controller.enqueue(chunk),
+      );
     };
     const close = () => guarded(() => transformer.flush?.(controller)).then(() => source.open && source.close());
     const abort = (reason: unknown) => guarded(() => transformer.cancel?.(reason)).then(() => source.fail(reason));

@@ -97,7 +97,9 @@ export class Sink {
   #finishErroring(): void {
     this.state = "errored";
     for (const write of this.#queue.clear()) write.reject(this.error);
-    const aborted = this.#abortsSink ? Promise.try(() => this.#underlying.abort?.(this.error)) : Promise.reject(this.error);
+    const aborted = this.#abortsSink
+      ? Promise.try(() => this.#underlying.abort?.(this.error))
+      : Promise.reject(this.error);
     aborted
       .then(
         () => this.#aborting?.resolve(),

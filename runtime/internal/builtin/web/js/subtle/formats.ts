@@ -10,7 +10,8 @@ const encode = (bytes: Uint8Array): string => Buffer.from(bytes).toString("base6
 const decode = (text = ""): Uint8Array => new Uint8Array(Buffer.from(text, "base64url"));
 const isSecret = ({ name }: Algorithm): boolean => /^(AES|HMAC|PBKDF2|HKDF)/.test(name);
 /** RSA, or the name of a curve. */
-const kindOf = ({ name, namedCurve }: Algorithm): string => (name.startsWith("RSA") ? "RSA" : name.startsWith("EC") ? namedCurve : name);
+const kindOf = ({ name, namedCurve }: Algorithm): string =>
+  name.startsWith("RSA") ? "RSA" : name.startsWith("EC") ? namedCurve : name;
 const unsupported = (format: string, { name }: Algorithm) =>
   new DOMException(`This ${name} key has no ${format} format`, "NotSupportedError");
 
@@ -25,12 +26,25 @@ function secretKey(material: Uint8Array, { name, hash }: Algorithm, extractable:
   return makeKey(material, "secret", { name, ...details }, extractable, usages);
 }
 
-function pairKey(der: Uint8Array, isPrivate: boolean, algorithm: Algorithm, extractable: boolean, usages: string[]): CryptoKey {
+function pairKey(
+  der: Uint8Array,
+  isPrivate: boolean,
+  algorithm: Algorithm,
+  extractable: boolean,
+  usages: string[],
+): CryptoKey {
   const { name, hash, namedCurve } = algorithm;
   const { kty, crv = kty, n, e } = failingAs("DataError", () => toJWK(der, isPrivate));
-  if (crv !== kindOf(algorithm)) throw new DOMException(`The key is of kind ${crv}, not ${kindOf(algorithm)}`, "DataError");
+  if (crv !== kindOf(algorithm))
+    throw new DOMException(`The key is of kind ${crv}, not ${kindOf(algorithm)}`, "DataError");
   const rsa = n && { modulusLength: decode(n).length * 8, publicExponent: decode(e), hash: { name: hashName(hash) } };
-  return makeKey(der, isPrivate ? "private" : "public", { name, ...rsa, ...(kty === "EC" && { namedCurve }) }, extractable, usages);
+  return makeKey(
+    der,
+    isPrivate ? "private" : "public",
+    { name, ...rsa, ...(kty === "EC" && { namedCurve }) },
+    extractable,
+    usages,
+  );
 }
 
 export function generateKey(given: unknown, extractable: boolean, usages: string[]): object {
@@ -61,18 +75,27 @@ export function generateKey(given: unknown, extractable: boolean, usages: string
 
 function pointAsJWK(point: Uint8Array, algorithm: Algorithm): JWK {
   const half = (point.length + 1) / 2;
-  const coordinates = algorithm.namedCurve ? { x: encode(point.subarray(1, half)), y: encode(point.subarray(half)) } : { x: encode(point) };
+  const coordinates = algorithm.namedCurve
+    ? { x: encode(point.subarray(1, half)), y: encode(point.subarray(half)) }
+    : { x: encode(point) };
   return { crv: kindOf(algorithm), ...coordinates } as JWK;
 }
 
-export function importKey(format: string, data: unknown, given: unknown, extractable: boolean, usages: string[]): CryptoKey {
+export function importKey(
+  format: string,
+  data: unknown,
+  given: unknown,
+  extractable: boolean,
+  usages: string[],
+): CryptoKey {
   const algorithm = named(given);
   const bytes = format === "jwk" ? decode((data as JWK).k) : viewOf(data, "keyData").slice();
   if (isSecret(algorithm)) {
     if (format !== "raw" && format !== "jwk") throw unsupported(format, algorithm);
     return secretKey(bytes, algorithm, extractable, usages);
   }
-  if (format === "spki" || format === "pkcs8") return pairKey(bytes, format === "pkcs8", algorithm, extractable, usages);
+  if (format === "spki" || format === "pkcs8")
+    return pairKey(bytes, format === "pkcs8", algorithm, extractable, usages);
   const jwk = format === "jwk" ? (data as JWK) : pointAsJWK(bytes, algorithm);
   const der = failingAs("DataError", () =>
     fromJWK(Object.fromEntries(Object.entries(jwk).filter(([, value]) => typeof value === "string"))),
@@ -85,14 +108,21 @@ function jwkAlgorithm({ name, hash, length }: Algorithm): string | undefined {
   const size = hash?.name.slice("SHA-".length);
   if (name.startsWith("AES")) return `A${length}${name.slice("AES-".length)}`;
   const oaep = size === "1" ? name : `${name}-${size}`;
-  return { HMAC: `HS${size}`, "RSASSA-PKCS1-v1_5": `RS${size}`, "RSA-PSS": `PS${size}`, "RSA-OAEP": oaep, Ed25519: name }[name];
+  return {
+    HMAC: `HS${size}`,
+    "RSASSA-PKCS1-v1_5": `RS${size}`,
+    "RSA-PSS": `PS${size}`,
+    "RSA-OAEP": oaep,
+    Ed25519: name,
+  }[name];
 }
 
 export function exportKey(format: string, key: CryptoKey): ArrayBuffer | object {
   const material = materialOf(key);
   if (!key.extractable) throw new DOMException("key is not extractable", "InvalidAccessError");
   if (format === { secret: "raw", public: "spki", private: "pkcs8" }[key.type]) return material.slice().buffer;
-  const jwk: JWK = key.type === "secret" ? { kty: "oct", k: encode(material) } : toJWK(material, key.type === "private");
+  const jwk: JWK =
+    key.type === "secret" ? { kty: "oct", k: encode(material) } : toJWK(material, key.type === "private");
   const alg = jwkAlgorithm(key.algorithm);
   if (format === "jwk") return { key_ops: [...key.usages], ext: true, ...(alg && { alg }), ...jwk };
   if (format !== "raw" || key.type !== "public" || !jwk.x) throw unsupported(format, key.algorithm);

@@ -31,7 +31,9 @@ export function failingAs<T>(name: string, run: () => T): T {
   try {
     return run();
   } catch (error) {
-    throw error instanceof DOMException || error instanceof TypeError ? error : new DOMException((error as Error).message, name);
+    throw error instanceof DOMException || error instanceof TypeError
+      ? error
+      : new DOMException((error as Error).message, name);
   }
 }
 
@@ -64,7 +66,13 @@ export class CryptoKey {
 export const fits = (usage: string, type: KeyType): boolean =>
   type === "secret" || ["encrypt", "verify", "wrapKey"].includes(usage) === (type === "public");
 
-export function makeKey(material: Uint8Array, type: KeyType, algorithm: Algorithm, extractable: boolean, usages: string[]): CryptoKey {
+export function makeKey(
+  material: Uint8Array,
+  type: KeyType,
+  algorithm: Algorithm,
+  extractable: boolean,
+  usages: string[],
+): CryptoKey {
   const allowed = usages.every((usage) => usagesOf[algorithm.name].includes(usage) && fits(usage, type));
   if (!allowed || (usages.length === 0 && type !== "public"))
     throw new DOMException(`Unsupported usages for a ${algorithm.name} key`, "SyntaxError");

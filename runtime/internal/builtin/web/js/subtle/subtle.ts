@@ -6,7 +6,12 @@ import { type Algorithm, type CryptoKey, failingAs, hashName, materialOf, named 
 const none = new Uint8Array();
 
 /** Checks that key is for this algorithm and usage, and runs an operation with it. */
-function using<T>(given: unknown, key: CryptoKey, usage: string, run: (algorithm: Algorithm, material: Uint8Array, hash: string) => T): T {
+function using<T>(
+  given: unknown,
+  key: CryptoKey,
+  usage: string,
+  run: (algorithm: Algorithm, material: Uint8Array, hash: string) => T,
+): T {
   const [algorithm, material] = [named(given), materialOf(key)];
   if (key.algorithm.name !== algorithm.name || !key.usages.includes(usage)) {
     throw new DOMException(`Unable to use this key to ${usage}`, "InvalidAccessError");
@@ -17,10 +22,23 @@ function using<T>(given: unknown, key: CryptoKey, usage: string, run: (algorithm
 
 function cipher(given: unknown, key: CryptoKey, data: unknown, usage: string): ArrayBuffer {
   const encrypt = usage === "encrypt" || usage === "wrapKey";
-  return using(given, key, usage, ({ name, iv, counter, label = none, additionalData = none, tagLength = 128 }, material, hash) => {
-    if (name === "RSA-OAEP") return native.oaep(hash, encrypt, material, viewOf(data), viewOf(label));
-    return native.aes(name, encrypt, material, viewOf(iv ?? counter, "iv"), viewOf(data), viewOf(additionalData), tagLength / 8);
-  });
+  return using(
+    given,
+    key,
+    usage,
+    ({ name, iv, counter, label = none, additionalData = none, tagLength = 128 }, material, hash) => {
+      if (name === "RSA-OAEP") return native.oaep(hash, encrypt, material, viewOf(data), viewOf(label));
+      return native.aes(
+        name,
+        encrypt,
+        material,
+        viewOf(iv ?? counter, "iv"),
+        viewOf(data),
+        viewOf(additionalData),
+        tagLength / 8,
+      );
+    },
+  );
 }
 
 function derive(given: unknown, key: CryptoKey, bits: number | null | undefined, usage: string): ArrayBuffer {
@@ -63,13 +81,16 @@ export class SubtleCrypto {
 
   async sign(given: unknown, key: CryptoKey, data: Bytes): Promise<ArrayBuffer> {
     return using(given, key, "sign", (algorithm, material, hash) =>
-      algorithm.name === "HMAC" ? native.hmac(hash, material, viewOf(data)) : native.sign(hash, saltOf(algorithm), material, viewOf(data)),
+      algorithm.name === "HMAC"
+        ? native.hmac(hash, material, viewOf(data))
+        : native.sign(hash, saltOf(algorithm), material, viewOf(data)),
     );
   }
 
   async verify(given: unknown, key: CryptoKey, signature: Bytes, data: Bytes): Promise<boolean> {
     return using(given, key, "verify", (algorithm, material, hash) => {
-      if (algorithm.name === "HMAC") return native.equal(viewOf(native.hmac(hash, material, viewOf(data))), viewOf(signature));
+      if (algorithm.name === "HMAC")
+        return native.equal(viewOf(native.hmac(hash, material, viewOf(data))), viewOf(signature));
       return native.verify(hash, saltOf(algorithm), material, viewOf(data), viewOf(signature));
     });
   }
@@ -86,13 +107,30 @@ export class SubtleCrypto {
     return derive(algorithm, key, bits, "deriveBits");
   }
 
-  async deriveKey(algorithm: unknown, key: CryptoKey, target: unknown, extractable: boolean, usages: string[]): Promise<CryptoKey> {
-    return importKey("raw", derive(algorithm, key, secretBits(named(target)), "deriveKey"), target, extractable, usages);
+  async deriveKey(
+    algorithm: unknown,
+    key: CryptoKey,
+    target: unknown,
+    extractable: boolean,
+    usages: string[],
+  ): Promise<CryptoKey> {
+    return importKey(
+      "raw",
+      derive(algorithm, key, secretBits(named(target)), "deriveKey"),
+      target,
+      extractable,
+      usages,
+    );
   }
 
   async wrapKey(format: string, key: CryptoKey, wrapper: CryptoKey, algorithm: unknown): Promise<ArrayBuffer> {
     const exported = exportKey(format, key);
-    return cipher(algorithm, wrapper, format === "jwk" ? new TextEncoder().encode(JSON.stringify(exported)) : exported, "wrapKey");
+    return cipher(
+      algorithm,
+      wrapper,
+      format === "jwk" ? new TextEncoder().encode(JSON.stringify(exported)) : exported,
+      "wrapKey",
+    );
   }
 
   async unwrapKey(

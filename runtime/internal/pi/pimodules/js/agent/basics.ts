@@ -32,7 +32,10 @@ export function getAgentDir(): string {
 
 type Source = { source: string; scope?: string; origin?: string; baseDir?: string };
 
-export function createSyntheticSourceInfo(path: string, { source, scope = "temporary", origin = "top-level", baseDir }: Source): object {
+export function createSyntheticSourceInfo(
+  path: string,
+  { source, scope = "temporary", origin = "top-level", baseDir }: Source,
+): object {
   return { path, source, scope, origin, baseDir };
 }
 

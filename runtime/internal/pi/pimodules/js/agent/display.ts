@@ -3,12 +3,15 @@ import { width, wrap } from "native:pi-text";
 
 type Style = (text: string) => string;
 
-const plain = (parts: string): Record<string, Style> => Object.fromEntries(parts.split(" ").map((part) => [part, (text) => text]));
+const plain = (parts: string): Record<string, Style> =>
+  Object.fromEntries(parts.split(" ").map((part) => [part, (text) => text]));
 
 export const highlightCode = (code: string): string[] => code.split("\n");
 
 export const getMarkdownTheme = (): object => ({
-  ...plain("heading link linkUrl code codeBlock codeBlockBorder quote quoteBorder hr listBullet bold italic underline strikethrough"),
+  ...plain(
+    "heading link linkUrl code codeBlock codeBlockBorder quote quoteBorder hr listBullet bold italic underline strikethrough",
+  ),
   highlightCode,
 });
 
@@ -43,7 +46,9 @@ export function truncateToVisualLines(text: string, limit: number, columns: numb
   const lines = text?.trim() ? wrap(text.replaceAll("\t", "   "), Math.max(columns - 2 * margin, 1)) : [];
   const kept = keep === "start" ? lines.slice(0, limit) : lines.slice(-limit);
   return {
-    visualLines: kept.map((line) => " ".repeat(margin) + line + " ".repeat(Math.max(columns - margin - width(line), margin))),
+    visualLines: kept.map(
+      (line) => " ".repeat(margin) + line + " ".repeat(Math.max(columns - margin - width(line), margin)),
+    ),
     skippedCount: Math.max(lines.length - limit, 0),
   };
 }

@@ -38,14 +38,22 @@ export const getLatestCompactionEntry = (entries: Entry[]): Entry | null =>
 
 export function getLastAssistantUsage(entries: Entry[]): Usage | undefined {
   const counts = ({ role, stopReason, usage }: Message) =>
-    role === "assistant" && stopReason !== "aborted" && stopReason !== "error" && usage && calculateContextTokens(usage) > 0;
+    role === "assistant" &&
+    stopReason !== "aborted" &&
+    stopReason !== "error" &&
+    usage &&
+    calculateContextTokens(usage) > 0;
   return entries.findLast(({ message }) => message && counts(message))?.message?.usage;
 }
 
 export const sessionEntryToContextMessages = (entry: Entry): Message[] => messages([entry]);
 
 /** The entries from the root to a leaf, by default the last. Null is the place before the root. */
-function branchTo(entries: Entry[], leafId?: string | null, byId = new Map(entries.map((entry) => [entry.id, entry]))): Entry[] {
+function branchTo(
+  entries: Entry[],
+  leafId?: string | null,
+  byId = new Map(entries.map((entry) => [entry.id, entry])),
+): Entry[] {
   const branch = new Set<Entry>();
   let entry = leafId === null ? undefined : (byId.get(leafId ?? "") ?? entries.at(-1));
   for (; entry && !branch.has(entry); entry = byId.get(entry.parentId ?? "")) branch.add(entry);
@@ -54,7 +62,8 @@ function branchTo(entries: Entry[], leafId?: string | null, byId = new Map(entri
 
 export const buildContextEntries = (...place: Parameters<typeof branchTo>): Entry[] => inContext(branchTo(...place));
 
-export const buildSessionProjection = (...place: Parameters<typeof branchTo>): Projection => projection(branchTo(...place));
+export const buildSessionProjection = (...place: Parameters<typeof branchTo>): Projection =>
+  projection(branchTo(...place));
 
 export function buildSessionContext(...place: Parameters<typeof branchTo>): Omit<Projection, "entries"> {
   const { entries: _, ...context } = buildSessionProjection(...place);

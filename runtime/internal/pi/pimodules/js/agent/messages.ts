@@ -6,13 +6,26 @@ const MAX_RESULT_LENGTH = 2000;
 const CHARACTERS_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1200;
 
-const blocksOf = (content: Content = []): Block[] => (typeof content === "string" ? [{ type: "text", text: content }] : content);
+const blocksOf = (content: Content = []): Block[] =>
+  typeof content === "string" ? [{ type: "text", text: content }] : content;
 
-function shellText({ command, output, exitCode, cancelled, truncated, fullOutputPath, fullOutputError }: Message): string {
+function shellText({
+  command,
+  output,
+  exitCode,
+  cancelled,
+  truncated,
+  fullOutputPath,
+  fullOutputError,
+}: Message): string {
   const parts = [`Ran \`${command}\`\n${output ? `\`\`\`\n${output}\n\`\`\`` : "(no output)"}`];
   if (cancelled) parts.push("(command cancelled)");
   else if (exitCode) parts.push(`Command exited with code ${exitCode}`);
-  const rest = fullOutputPath ? `. Full output: ${fullOutputPath}` : fullOutputError ? `. The rest was not saved: ${fullOutputError}` : "";
+  const rest = fullOutputPath
+    ? `. Full output: ${fullOutputPath}`
+    : fullOutputError
+      ? `. The rest was not saved: ${fullOutputError}`
+      : "";
   if (truncated) parts.push(`[Output truncated${rest}]`);
   return parts.join("\n\n");
 }
@@ -27,9 +40,13 @@ export function convertToLlm(messages: Message[]): Message[] {
       case "custom":
         return asUser(message.content);
       case "branchSummary":
-        return asUser(`Another branch of this conversation was tried and left. In short:\n\n<summary>\n${message.summary}</summary>`);
+        return asUser(
+          `Another branch of this conversation was tried and left. In short:\n\n<summary>\n${message.summary}</summary>`,
+        );
       case "compactionSummary":
-        return asUser(`The earlier messages are gone, and this stands for them:\n\n<summary>\n${message.summary}\n</summary>`);
+        return asUser(
+          `The earlier messages are gone, and this stands for them:\n\n<summary>\n${message.summary}\n</summary>`,
+        );
       default:
         return ["system", "user", "assistant", "toolResult"].includes(message.role) ? [message] : [];
     }
@@ -55,20 +72,35 @@ export function serializeConversation(messages: Message[]): string {
     if (role === "toolResult") return labelled("Tool result", shortened(contentText(content, "")));
     if (role !== "assistant") return [];
     const calls = blocksOf(content).filter((block) => block.type === "toolCall");
-    return [...labelled("Assistant", contentText(content)), ...labelled("Assistant tool calls", calls.map(callText).join("; "))];
+    return [
+      ...labelled("Assistant", contentText(content)),
+      ...labelled("Assistant tool calls", calls.map(callText).join("; ")),
+    ];
   });
   return paragraphs.join("\n\n");
 }
 
 function lengthOf(block: Block): number {
   if (block.type === "image") return TOKENS_PER_IMAGE * CHARACTERS_PER_TOKEN;
-  return (block.type === "toolCall" ? block.name + JSON.stringify(block.arguments) : (block.text ?? block.thinking ?? "")).length;
+  return (
+    block.type === "toolCall" ? block.name + JSON.stringify(block.arguments) : (block.text ?? block.thinking ?? "")
+  ).length;
 }
 
-export function estimateTokens({ content, summary, command, output, sections = {}, toolsAdded, excludeFromContext }: Message): number {
+export function estimateTokens({
+  content,
+  summary,
+  command,
+  output,
+  sections = {},
+  toolsAdded,
+  excludeFromContext,
+}: Message): number {
   if (excludeFromContext) return 0;
   const others = [summary, command, output, ...Object.values(sections), JSON.stringify(toolsAdded)].join("");
-  return Math.ceil(blocksOf(content).reduce((sum, block) => sum + lengthOf(block), others.length) / CHARACTERS_PER_TOKEN);
+  return Math.ceil(
+    blocksOf(content).reduce((sum, block) => sum + lengthOf(block), others.length) / CHARACTERS_PER_TOKEN,
+  );
 }
 
 export const calculateContextTokens = (usage: Usage): number =>

@@ -3,7 +3,9 @@ import { type Ending, exec, type Remote, shell } from "native:pi-tools";
 type Environment = Record<string, string | undefined>;
 type Launch = { command: string; cwd: string; env: Environment };
 type ExecOptions = { onData(data: Uint8Array): void; signal?: AbortSignal; timeout?: number; env?: Environment };
-type BashOperations = { exec(command: string, cwd: string, options: ExecOptions): Promise<{ exitCode: number | null }> };
+type BashOperations = {
+  exec(command: string, cwd: string, options: ExecOptions): Promise<{ exitCode: number | null }>;
+};
 
 export type BashOptions = {
   operations?: BashOperations;
@@ -20,7 +22,10 @@ export type ToolContext = {
   sessionManager?: { getSessionId(): string | undefined; getSessionFile(): string | undefined };
 };
 
-export const getShellConfig = (chosen?: string): { shell: string; args: string[] } => ({ shell: chosen || shell(), args: ["-c"] });
+export const getShellConfig = (chosen?: string): { shell: string; args: string[] } => ({
+  shell: chosen || shell(),
+  args: ["-c"],
+});
 
 /** An abort and a timeout are errors with the messages "aborted" and "timeout:SECONDS", which extensions look for. */
 export const createLocalBashOperations = (options?: { shellPath?: string }): BashOperations => ({
@@ -61,7 +66,12 @@ export function shellFor(
     async exec(sink): Promise<Ending> {
       const onData = (data: Uint8Array | string) => sink(typeof data === "string" ? Buffer.from(data) : data);
       try {
-        const { exitCode } = await operations.exec(launch.command, launch.cwd, { onData, signal, timeout: input.timeout, env: launch.env });
+        const { exitCode } = await operations.exec(launch.command, launch.cwd, {
+          onData,
+          signal,
+          timeout: input.timeout,
+          env: launch.env,
+        });
         return exitCode ?? "unknown";
       } catch (error) {
         const message = error instanceof Error ? error.message : "";

@@ -6,7 +6,14 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { CONFIG_DIR_NAME, createSyntheticSourceInfo, getAgentDir } from "./basics.ts";
 import { parseFrontmatter } from "./text.ts";
 
-type Skill = { name: string; description: string; filePath: string; baseDir: string; sourceInfo: object; disableModelInvocation: boolean };
+type Skill = {
+  name: string;
+  description: string;
+  filePath: string;
+  baseDir: string;
+  sourceInfo: object;
+  disableModelInvocation: boolean;
+};
 type Finding = { type: string; message: string; path: string; collision?: object };
 type Found = { skills: Skill[]; diagnostics: Finding[] };
 type Places = { cwd: string; agentDir?: string; skillPaths: string[]; includeDefaults?: boolean };
@@ -55,7 +62,11 @@ function addFile(found: Found, filePath: string, source: string): void {
   if (isMain || description.trim()) for (const fault of faultsOf(name, description)) warn(fault);
   if (!description.trim()) return;
   const scope = source === "user" || source === "project" ? source : undefined;
-  const sourceInfo = createSyntheticSourceInfo(filePath, { source: scope || source === "path" ? "local" : source, scope, baseDir });
+  const sourceInfo = createSyntheticSourceInfo(filePath, {
+    source: scope || source === "path" ? "local" : source,
+    scope,
+    baseDir,
+  });
   found.skills.push({
     name,
     description,
@@ -86,7 +97,8 @@ function addFolder(found: Found, dir: string, source: string, above: string[] = 
   const main = children.find(({ name, stats }) => name === MAIN_FILE && stats?.isFile());
   for (const child of main ? [main] : children) {
     if (child.stats?.isDirectory()) addFolder(found, child.path, source, folders);
-    else if (child.stats?.isFile() && (main || (above.length === 0 && child.name.endsWith(".md")))) addFile(found, child.path, source);
+    else if (child.stats?.isFile() && (main || (above.length === 0 && child.name.endsWith(".md"))))
+      addFile(found, child.path, source);
   }
 }
 
@@ -118,7 +130,10 @@ function withoutDoubles({ skills, diagnostics }: Found): Found {
 
 export function loadSkills({ cwd, agentDir = getAgentDir(), skillPaths, includeDefaults }: Places): Found {
   const absolute = (path: string, base = "") => resolve(base, path.replace(/^~(?=$|[/\\])/, homedir));
-  const usual = Object.entries({ user: join(absolute(agentDir), "skills"), project: join(absolute(cwd), CONFIG_DIR_NAME, "skills") });
+  const usual = Object.entries({
+    user: join(absolute(agentDir), "skills"),
+    project: join(absolute(cwd), CONFIG_DIR_NAME, "skills"),
+  });
   const found: Found = { skills: [], diagnostics: [] };
   if (includeDefaults) for (const [source, dir] of usual) addFolder(found, dir, source);
   for (const path of skillPaths.map((given) => absolute(given.trim(), absolute(cwd)))) {

@@ -50,7 +50,8 @@ export function formatReadLineRange(offset: unknown, limit: unknown): string {
   const [first, count] = [offset, limit].map((value) =>
     typeof value === "string" && value.trim() !== "" ? Number(value) : (value ?? undefined),
   );
-  if ([first, count].some((value) => value !== undefined && !Number.isFinite(value)) || (first ?? count) === undefined) return "";
+  if ([first, count].some((value) => value !== undefined && !Number.isFinite(value)) || (first ?? count) === undefined)
+    return "";
   const start = (first as number | undefined) ?? 1;
   return count === undefined ? `:${start}` : `:${start}-${start + (count as number) - 1}`;
 }

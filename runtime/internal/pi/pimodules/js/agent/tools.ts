@@ -37,7 +37,8 @@ function filesFor(operations: FileOperations, tool: string): Remote {
     },
     async list(_, path) {
       await mustExist(path);
-      const marked = async (name: string) => ((await operations.stat(paths().join(path, name))).isDirectory() ? `${name}/` : name);
+      const marked = async (name: string) =>
+        (await operations.stat(paths().join(path, name))).isDirectory() ? `${name}/` : name;
       const names: string[] = [];
       for (const name of await operations.readdir(path)) names.push(await marked(name).catch(() => name));
       return names;
@@ -55,7 +56,13 @@ const definitionOf =
     name,
     label: name,
     ...describe(name),
-    async execute(_id: string, input: object, signal?: AbortSignal, update?: (partial: object) => void, ctx?: ToolContext) {
+    async execute(
+      _id: string,
+      input: object,
+      signal?: AbortSignal,
+      update?: (partial: object) => void,
+      ctx?: ToolContext,
+    ) {
       const cwd = paths().resolve(ctx?.cwd || defaultDir);
       const remote =
         name === "bash"

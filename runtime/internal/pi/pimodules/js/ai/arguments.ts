@@ -6,7 +6,8 @@ import { PartialJson } from "./partial.ts";
 type Parsed = { arguments: object; argumentsError?: string };
 type ToolCall = Parsed & { name: string };
 
-const isRecord = (value: unknown): value is object => typeof value === "object" && value !== null && !Array.isArray(value);
+const isRecord = (value: unknown): value is object =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const withReceived = (problem: string, received?: string): string => `${problem}\n\nReceived arguments:\n${received}`;
 

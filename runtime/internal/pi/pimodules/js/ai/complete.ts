@@ -41,7 +41,11 @@ function replay(events: AssistantMessageEventStream, message: Message): void {
     events.push({ type: `${kind}_end`, ...(kind === "toolcall" ? { toolCall: block } : { content: delta }), ...at });
   }
   const reason = message.stopReason;
-  events.push(reason === "error" || reason === "aborted" ? { type: "error", reason, error: message } : { type: "done", reason, message });
+  events.push(
+    reason === "error" || reason === "aborted"
+      ? { type: "error", reason, error: message }
+      : { type: "done", reason, message },
+  );
 }
 
 const asking =
@@ -58,7 +62,8 @@ const asking =
 export const stream = asking("stream");
 export const streamSimple = asking("streamSimple");
 export const complete = async (...request: Parameters<Ask>): Promise<Message> => stream(...request).result();
-export const completeSimple = async (...request: Parameters<Ask>): Promise<Message> => streamSimple(...request).result();
+export const completeSimple = async (...request: Parameters<Ask>): Promise<Message> =>
+  streamSimple(...request).result();
 
 /** The catalogue is the host's, and a module's top-level code has no host to ask. */
 function catalogue(caller: string): { id: string; provider: string }[] {
@@ -68,6 +73,7 @@ function catalogue(caller: string): { id: string; provider: string }[] {
 }
 
 export const getProviders = (): string[] => [...new Set(catalogue("getProviders").map((model) => model.provider))];
-export const getModels = (provider: string): object[] => catalogue("getModels").filter((model) => model.provider === provider);
+export const getModels = (provider: string): object[] =>
+  catalogue("getModels").filter((model) => model.provider === provider);
 export const getModel = (provider: string, id: string): object | undefined =>
   catalogue("getModel").find((model) => model.provider === provider && model.id === id);

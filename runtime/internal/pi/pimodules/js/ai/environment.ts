@@ -4,8 +4,11 @@ import { ANTHROPIC_API_KEY_ENV, ANTHROPIC_AUTH_TOKEN_ENV, ANTHROPIC_OAUTH_TOKEN_
 type Environment = Record<string, string | undefined>;
 
 /** For these, the variable is the provider's name in capitals, and _API_KEY. */
-const regular = `ant-ling baseten cerebras deepseek fireworks groq meta minimax minimax-cn mistral nvidia openai opencode openrouter
-  radius together typesafe xai xiaomi xiaomi-token-plan-ams xiaomi-token-plan-cn xiaomi-token-plan-sgp zai zai-coding-cn`.split(/\s+/);
+const regular =
+  `ant-ling baseten cerebras deepseek fireworks groq meta minimax minimax-cn mistral nvidia openai opencode openrouter
+  radius together typesafe xai xiaomi xiaomi-token-plan-ams xiaomi-token-plan-cn xiaomi-token-plan-sgp zai zai-coding-cn`.split(
+    /\s+/,
+  );
 
 /** Each variable and the providers that read it. Of two that are set, the earlier counts. */
 const irregular: Record<string, string> = {
@@ -48,7 +51,12 @@ function hasIdentity(provider: string, overrides?: Environment): boolean {
     const hasPair = anySet("AWS_ACCESS_KEY_ID") && anySet("AWS_SECRET_ACCESS_KEY");
     return hasPair || anySet("AWS_PROFILE", "AWS_BEARER_TOKEN_BEDROCK", "AWS_WEB_IDENTITY_TOKEN_FILE", ...container);
   }
-  if (provider !== "google-vertex" || !anySet("GOOGLE_CLOUD_LOCATION") || !anySet("GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT")) return false;
+  if (
+    provider !== "google-vertex" ||
+    !anySet("GOOGLE_CLOUD_LOCATION") ||
+    !anySet("GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT")
+  )
+    return false;
   const usual = `${require("node:os").homedir()}/.config/gcloud/application_default_credentials.json`;
   return require("node:fs").existsSync(read("GOOGLE_APPLICATION_CREDENTIALS", overrides) || usual);
 }

@@ -47,7 +47,8 @@ const disconnected = anyOf(
   /ended (without|the response before it was complete)|stopped before completing the response|cut short after the reply had begun/,
 );
 
-const complaintOf = ({ stopReason, errorMessage }: Message): string => (stopReason === "error" && (errorMessage as string)) || "";
+const complaintOf = ({ stopReason, errorMessage }: Message): string =>
+  (stopReason === "error" && (errorMessage as string)) || "";
 
 export const getOverflowPatterns = (): RegExp[] => tooLong.map((phrases) => anyOf(phrases));
 
@@ -56,12 +57,15 @@ export function isContextOverflow(message: Message, contextWindow?: number): boo
   const complaint = complaintOf(message);
   if (complaint) {
     return (
-      !throttled.test(complaint) && (overflow.test(complaint) || (message.provider === "cerebras" && refusedWithoutBody.test(complaint)))
+      !throttled.test(complaint) &&
+      (overflow.test(complaint) || (message.provider === "cerebras" && refusedWithoutBody.test(complaint)))
     );
   }
   if (!contextWindow || (message.stopReason !== "stop" && message.stopReason !== "length")) return false;
   const { input, cacheRead, output } = message.usage as Usage;
-  return message.stopReason === "stop" ? input + cacheRead > contextWindow : output === 0 && input + cacheRead >= 0.99 * contextWindow;
+  return message.stopReason === "stop"
+    ? input + cacheRead > contextWindow
+    : output === 0 && input + cacheRead >= 0.99 * contextWindow;
 }
 
 export const isRecoverableLength = ({ stopReason, usage }: Message, wanted: number): boolean =>

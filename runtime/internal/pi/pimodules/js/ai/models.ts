@@ -15,7 +15,9 @@ export const modelsAreEqual = (a?: Model | null, b?: Model | null): boolean =>
 
 export function getSupportedThinkingLevels({ reasoning, thinkingLevelMap: named }: Model): string[] {
   if (!reasoning) return ["off"];
-  return LEVELS.filter((level) => (named?.[level] === undefined ? !RARE_LEVELS.includes(level) : named[level] !== null));
+  return LEVELS.filter((level) =>
+    named?.[level] === undefined ? !RARE_LEVELS.includes(level) : named[level] !== null,
+  );
 }
 
 /** The nearest level that the model has, looking upward first. */
@@ -36,5 +38,8 @@ export function calculateCost(model: Model, usage: Usage): Usage["cost"] {
     cacheRead: (rates.cacheRead / 1e6) * usage.cacheRead,
     cacheWrite: (rates.cacheWrite * (usage.cacheWrite - keptLong) + 2 * rates.input * keptLong) / 1e6,
   });
-  return Object.assign(cost, { total: cost.input + cost.output + cost.cacheRead + cost.cacheWrite, totalFromProvider: false });
+  return Object.assign(cost, {
+    total: cost.input + cost.output + cost.cacheRead + cost.cacheWrite,
+    totalFromProvider: false,
+  });
 }

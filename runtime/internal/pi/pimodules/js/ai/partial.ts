@@ -20,7 +20,8 @@ function wordValue(word: string): unknown {
 
 function put({ container, key }: Open, value: unknown): void {
   if (Array.isArray(container)) container.push(value);
-  else if (key !== undefined) Object.defineProperty(container, key, { value, enumerable: true, writable: true, configurable: true });
+  else if (key !== undefined)
+    Object.defineProperty(container, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** Each piece is read once, but for an unfinished word or escape at its end. */
@@ -54,7 +55,10 @@ export class PartialJson {
       return end + 1;
     }
     const last = text.lastIndexOf("\\");
-    const sure = last >= 0 && slashesBefore(last) % 2 === 0 && /^(u[0-9a-fA-F]{0,3})?$/.test(text.slice(last + 1)) ? last : text.length;
+    const sure =
+      last >= 0 && slashesBefore(last) % 2 === 0 && /^(u[0-9a-fA-F]{0,3})?$/.test(text.slice(last + 1))
+        ? last
+        : text.length;
     this.#string += decodeEscapes(text.slice(0, sure));
     return sure;
   }
@@ -74,7 +78,11 @@ export class PartialJson {
 
   append(piece: string): void {
     this.#unread += piece;
-    for (let read = 1; read > 0 && this.#unread !== "" && this.#roots.length === 0; this.#unread = this.#unread.slice(read)) {
+    for (
+      let read = 1;
+      read > 0 && this.#unread !== "" && this.#roots.length === 0;
+      this.#unread = this.#unread.slice(read)
+    ) {
       read = this.#string === undefined ? this.#readToken(this.#unread) : this.#readString(this.#unread);
     }
   }

@@ -17,12 +17,15 @@ export function createInitialSystemMessage(prompt?: string, tools?: Tool[]): Mes
   return { role: "system", content: prompt ?? "", ...(tools?.length && { toolsAdded: tools }), timestamp: 0 };
 }
 
-const ledBy = (first: Message | undefined, messages: Message[]): Context => ({ messages: first ? [first, ...messages] : messages });
+const ledBy = (first: Message | undefined, messages: Message[]): Context => ({
+  messages: first ? [first, ...messages] : messages,
+});
 
 export const normalizeContext = (context: Context): Context =>
   ledBy(createInitialSystemMessage(context.systemPrompt, context.tools), context.messages);
 
-export const getInitialSystemMessage = ([first]: Message[]): Message | undefined => (first && isSystem(first) ? first : undefined);
+export const getInitialSystemMessage = ([first]: Message[]): Message | undefined =>
+  first && isSystem(first) ? first : undefined;
 
 export const withoutInitialSystemMessage = (messages: Message[]): Message[] =>
   getInitialSystemMessage(messages) ? messages.slice(1) : messages;
@@ -80,7 +83,8 @@ export const declarationsEqual = (a: Tool, b: Tool): boolean =>
   JSON.stringify(toToolDeclaration(a)) === JSON.stringify(toToolDeclaration(b));
 
 export function getToolStateChanges(previous: Tool[], current: Tool[]): Pick<Message, "toolsAdded" | "toolsRemoved"> {
-  const notIn = (tools: Tool[]) => (tool: Tool) => !tools.some((other) => other.name === tool.name && declarationsEqual(other, tool));
+  const notIn = (tools: Tool[]) => (tool: Tool) =>
+    !tools.some((other) => other.name === tool.name && declarationsEqual(other, tool));
   return {
     toolsAdded: current.filter(notIn(previous)).map(toToolDeclaration),
     toolsRemoved: previous.filter(notIn(current)).map(({ name }) => ({ name })),

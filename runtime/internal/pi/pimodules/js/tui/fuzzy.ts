@@ -36,13 +36,21 @@ export function fuzzyMatch(query: string, text: string): Match {
   return swapped === undefined ? { matches: false, score: 0 } : { matches: true, score: swapped + WEIGHTS.swapped };
 }
 
-export function fuzzyFilter<T>(items: T[], query: string, textOf: (item: T) => string, penaltyOf?: (item: T) => number): T[] {
+export function fuzzyFilter<T>(
+  items: T[],
+  query: string,
+  textOf: (item: T) => string,
+  penaltyOf?: (item: T) => number,
+): T[] {
   const words = query.split(/[\s/]+/).filter(Boolean);
   if (words.length === 0) return items;
   return items
     .map((item) => ({ item, found: words.map((word) => fuzzyMatch(word, textOf(item))) }))
     .filter(({ found }) => found.every((match) => match.matches))
-    .map(({ item, found }) => ({ item, score: found.reduce((sum, match) => sum + match.score, 0) + (penaltyOf?.(item) ?? 0) }))
+    .map(({ item, found }) => ({
+      item,
+      score: found.reduce((sum, match) => sum + match.score, 0) + (penaltyOf?.(item) ?? 0),
+    }))
     .sort((a, b) => a.score - b.score)
     .map(({ item }) => item);
 }

@@ -10,12 +10,22 @@ const [REPEAT, RELEASE] = [2, 3];
 
 const byLetter: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", E: "clear", F: "end", H: "home" };
 const byFunctionLetter: Record<string, string> = { P: "f1", Q: "f2", R: "f3", S: "f4" };
-const byNumber: Record<string, string> = { 1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageUp", 6: "pageDown", 7: "home", 8: "end" };
+const byNumber: Record<string, string> = {
+  1: "home",
+  2: "insert",
+  3: "delete",
+  4: "end",
+  5: "pageUp",
+  6: "pageDown",
+  7: "home",
+  8: "end",
+};
 for (const [i, number] of [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].entries()) byNumber[number] = `f${i + 1}`;
 
 const byCode: Record<number, string> = { 9: "tab", 13: "enter", 27: "escape", 32: "space", 127: "backspace" };
 const FIRST_KEYPAD_CODE = 57399;
-const keypad = "0 1 2 3 4 5 6 7 8 9 . / * - + enter = , left right up down pageUp pageDown home end insert delete".split(" ");
+const keypad =
+  "0 1 2 3 4 5 6 7 8 9 . / * - + enter = , left right up down pageUp pageDown home end insert delete".split(" ");
 
 /** What Emacs means by these after an escape. */
 const wordMoves: Record<string, string> = { b: "alt+left", f: "alt+right", p: "alt+up", n: "alt+down" };
@@ -28,7 +38,8 @@ export function setKittyProtocolActive(active: boolean): void {
 
 export const isKittyProtocolActive = (): boolean => kitty;
 
-const idOf = (key: string, modifiers: number): string => [...MODIFIERS.filter((name) => modifiers & BITS[name]), key].join("+");
+const idOf = (key: string, modifiers: number): string =>
+  [...MODIFIERS.filter((name) => modifiers & BITS[name]), key].join("+");
 
 type Report = { code: number; shifted?: number; base?: number; modifiers: number };
 
@@ -38,14 +49,17 @@ function reportOf(data: string): Report | undefined {
   const modifiersOf = (field = "1") => (Number(field) - 1) & ~LOCKS;
   const optional = (field?: string) => (field ? Number(field) : undefined);
   const [, code, shifted, base, modifiers] = /^.\[(\d+)(?::(\d*))?(?::(\d+))?(?:;(\d+)(?::\d+)?)?u$/.exec(data) ?? [];
-  if (code) return { code: Number(code), shifted: optional(shifted), base: optional(base), modifiers: modifiersOf(modifiers) };
+  if (code)
+    return { code: Number(code), shifted: optional(shifted), base: optional(base), modifiers: modifiersOf(modifiers) };
   const xterm = /^.\[27;(\d+);(\d+)~$/.exec(data);
   return xterm ? { code: Number(xterm[2]), modifiers: modifiersOf(xterm[1]) } : undefined;
 }
 
 function keyOf(code = 0): string | undefined {
   return (
-    byCode[code] ?? keypad[code - FIRST_KEYPAD_CODE] ?? (code > 32 && code < 127 ? String.fromCharCode(code).toLowerCase() : undefined)
+    byCode[code] ??
+    keypad[code - FIRST_KEYPAD_CODE] ??
+    (code > 32 && code < 127 ? String.fromCharCode(code).toLowerCase() : undefined)
   );
 }
 
@@ -53,7 +67,9 @@ function fromReport({ code, shifted, base, modifiers }: Report): string[] {
   const key = keyOf(code) ?? keyOf(base); // a Cyrillic letter goes by its place on the keyboard
   if (!key || modifiers > (SHIFT | ALT | CTRL | SUPER)) return [];
   const symbol = modifiers & SHIFT ? keyOf(shifted) : undefined;
-  return symbol && !/^[a-z]/.test(symbol) ? [idOf(symbol, modifiers & ~SHIFT), idOf(key, modifiers)] : [idOf(key, modifiers)];
+  return symbol && !/^[a-z]/.test(symbol)
+    ? [idOf(symbol, modifiers & ~SHIFT), idOf(key, modifiers)]
+    : [idOf(key, modifiers)];
 }
 
 function fromCharacter(character: string): string[] {
@@ -124,7 +140,8 @@ export function matchesKey(data: string, id: string): boolean {
 }
 
 // Pasted text can hold anything, and is no key.
-const isEvent = (data: string, type: number): boolean => !data.includes(`${ESCAPE}[200~`) && new RegExp(`:${type}[u~A-HP-S]`).test(data);
+const isEvent = (data: string, type: number): boolean =>
+  !data.includes(`${ESCAPE}[200~`) && new RegExp(`:${type}[u~A-HP-S]`).test(data);
 
 export const isKeyRepeat = (data: string): boolean => isEvent(data, REPEAT);
 
@@ -139,4 +156,5 @@ export function decodePrintableKey(data: string): string | undefined {
   return code >= 32 && code <= 0x10ffff ? String.fromCodePoint(code) : undefined;
 }
 
-export const decodeKittyPrintable = (data: string): string | undefined => (data.endsWith("u") ? decodePrintableKey(data) : undefined);
+export const decodeKittyPrintable = (data: string): string | undefined =>
+  data.endsWith("u") ? decodePrintableKey(data) : undefined;

@@ -1,6 +1,11 @@
 import { truncate, width } from "native:pi-text";
 
-export { slice as sliceByColumn, strip as stripTerminalSequences, width as visibleWidth, wrap as wrapTextWithAnsi } from "native:pi-text";
+export {
+  slice as sliceByColumn,
+  strip as stripTerminalSequences,
+  width as visibleWidth,
+  wrap as wrapTextWithAnsi,
+} from "native:pi-text";
 
 export const CURSOR_MARKER = "\x1b_pi:c\x07";
 

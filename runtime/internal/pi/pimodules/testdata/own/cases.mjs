@@ -32,7 +32,12 @@ const cases = {
   async results() {
     const { session } = await createAgentSession();
     for await (const event of session.events()) throw event;
-    return [`${await session.prompt("x")}`, [...session.messages.filter(Boolean)], new session.Thing().length, isViewportTUI()];
+    return [
+      `${await session.prompt("x")}`,
+      [...session.messages.filter(Boolean)],
+      new session.Thing().length,
+      isViewportTUI(),
+    ];
   },
   statics: () => `${SessionManager.inMemory().getCwd()}`,
   catalogue: () => [ai.getProviders(), ai.getModel("p", "echo")?.id, ai.getModel("p", "other")],

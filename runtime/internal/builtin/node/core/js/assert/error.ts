@@ -19,9 +19,14 @@ function difference(actual: string, expected: string): string {
   const [before, after]: string[][] = [[], []];
   for (; ours.length > 0 && ours[0] === theirs[0]; theirs.shift()) before.push(`  ${ours.shift()}`);
   for (; ours.length > 0 && ours.at(-1) === theirs.at(-1); theirs.pop()) after.unshift(`  ${ours.pop()}`);
-  return ["+ actual - expected", "", ...before, ...ours.map((line) => `+ ${line}`), ...theirs.map((line) => `- ${line}`), ...after].join(
-    "\n",
-  );
+  return [
+    "+ actual - expected",
+    "",
+    ...before,
+    ...ours.map((line) => `+ ${line}`),
+    ...theirs.map((line) => `- ${line}`),
+    ...after,
+  ].join("\n");
 }
 
 function describe(actual: unknown, expected: unknown, operator = ""): string {
@@ -29,7 +34,9 @@ function describe(actual: unknown, expected: unknown, operator = ""): string {
   if (!claim) return `${ours} ${operator} ${theirs}`;
   if (operator.startsWith("not")) return `${claim}${ours.length > 5 ? "\n\n" : " "}${ours}`;
   if (ours === theirs) return `Values have same structure but are not reference-equal:\n\n${ours}\n`;
-  return ours.length + theirs.length <= 12 ? `${claim}\n\n${ours} !== ${theirs}\n` : `${claim}\n${difference(ours, theirs)}\n`;
+  return ours.length + theirs.length <= 12
+    ? `${claim}\n\n${ours} !== ${theirs}\n`
+    : `${claim}\n${difference(ours, theirs)}\n`;
 }
 
 export interface Failure {

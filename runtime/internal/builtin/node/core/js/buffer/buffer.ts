@@ -9,7 +9,8 @@ export const kMaxLength = 2 ** 31 - 1;
 
 const { fill, subarray } = Uint8Array.prototype;
 const part = (bytes: Uint8Array, start?: number, end?: number): Uint8Array => subarray.call(bytes, start, end);
-const outOfBounds = (name: string) => coded("ERR_BUFFER_OUT_OF_BOUNDS", `"${name}" is outside of buffer bounds`, RangeError);
+const outOfBounds = (name: string) =>
+  coded("ERR_BUFFER_OUT_OF_BOUNDS", `"${name}" is outside of buffer bounds`, RangeError);
 
 function checkBytes(value: unknown, name: string): void {
   if (!(value instanceof Uint8Array)) throw invalidType(name, "Buffer or Uint8Array", value);
@@ -31,22 +32,30 @@ function search(bytes: Uint8Array, value: Any, offset: Any, encoding: unknown, f
   if (typeof value === "number") wanted = Uint8Array.of(value);
   else if (typeof value === "string") wanted = from(value, encoding);
   else checkBytes(value, "value");
-  if (!forward) return start < 0 && wanted.length > 0 ? -1 : native.lastIndexOf(part(bytes, 0, Math.max(start, 0) + wanted.length), wanted);
+  if (!forward)
+    return start < 0 && wanted.length > 0
+      ? -1
+      : native.lastIndexOf(part(bytes, 0, Math.max(start, 0) + wanted.length), wanted);
   start = Math.min(Math.max(start, 0), bytes.length);
   const found = native.indexOf(part(bytes, start), wanted);
   return found < 0 ? -1 : start + found;
 }
 
 function swap(bytes: Bytes, width: number): Bytes {
-  if (bytes.length % width) throw coded("ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${width * 8}-bits`, RangeError);
+  if (bytes.length % width)
+    throw coded("ERR_INVALID_BUFFER_SIZE", `Buffer size must be a multiple of ${width * 8}-bits`, RangeError);
   native.swap(bytes, width);
   return bytes;
 }
 
-/** The real class. Buffer itself is a function with the same prototype, because its arguments differ from Uint8Array's. */
+/**
+ * The real class. Buffer itself is a function with the same prototype, because its arguments differ from
+ * Uint8Array's.
+ */
 class Bytes extends Uint8Array {
   override toString(encoding?: string, start?: number, end?: number): string {
-    const bytes = start === undefined && end === undefined ? this : part(this, Math.max(start ?? 0, 0), end && Math.max(end, 0));
+    const bytes =
+      start === undefined && end === undefined ? this : part(this, Math.max(start ?? 0, 0), end && Math.max(end, 0));
     return native.decode(bytes, encodingOf(encoding));
   }
 
@@ -78,7 +87,10 @@ class Bytes extends Uint8Array {
       fill.call(target, value & 255);
       return this;
     }
-    const pattern = typeof value === "string" ? from(value, encoding) : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+    const pattern =
+      typeof value === "string"
+        ? from(value, encoding)
+        : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
     if (pattern.length === 0) throw invalidValue("value", value);
     target.set(part(pattern, 0, target.length));
     for (let filled = pattern.length; filled < target.length; filled *= 2) target.copyWithin(filled, 0, filled);
@@ -102,9 +114,18 @@ class Bytes extends Uint8Array {
     return native.compare(this, other) === 0;
   }
 
-  compare(target: Uint8Array, targetStart?: number, targetEnd?: number, sourceStart?: number, sourceEnd?: number): number {
+  compare(
+    target: Uint8Array,
+    targetStart?: number,
+    targetEnd?: number,
+    sourceStart?: number,
+    sourceEnd?: number,
+  ): number {
     checkBytes(target, "target");
-    return native.compare(strictPart(this, "source", sourceStart, sourceEnd), strictPart(target, "target", targetStart, targetEnd));
+    return native.compare(
+      strictPart(this, "source", sourceStart, sourceEnd),
+      strictPart(target, "target", targetStart, targetEnd),
+    );
   }
 
   override indexOf(value: unknown, offset?: unknown, encoding?: string): number {
@@ -154,8 +175,10 @@ function from(value: Any, encodingOrOffset?: Any, length?: number): Bytes {
   }
   if (typeof value === "object" && value !== null) {
     const inner = value.valueOf?.();
-    if (inner && inner !== value && (typeof inner === "string" || typeof inner === "object")) return from(inner, encodingOrOffset, length);
-    if (value.length !== undefined || value.buffer instanceof ArrayBuffer) return new Bytes(value.length > 0 ? value : 0);
+    if (inner && inner !== value && (typeof inner === "string" || typeof inner === "object"))
+      return from(inner, encodingOrOffset, length);
+    if (value.length !== undefined || value.buffer instanceof ArrayBuffer)
+      return new Bytes(value.length > 0 ? value : 0);
     if (value.type === "Buffer" && Array.isArray(value.data)) return new Bytes(value.data);
     const text = value[Symbol.toPrimitive]?.("string");
     if (typeof text === "string") return from(text, encodingOrOffset);

@@ -52,7 +52,8 @@ export function defineNumberMethods(prototype: Any): void {
         checkInteger(size, "byteLength", 1, 6);
         checkFits(value, size, signed);
         viewAt(this, offset, size);
-        for (let i = 0; i < size; i++) this[offset + (little ? i : size - 1 - i)] = Math.floor(Math.trunc(value) / 256 ** i);
+        for (let i = 0; i < size; i++)
+          this[offset + (little ? i : size - 1 - i)] = Math.floor(Math.trunc(value) / 256 ** i);
         return offset + size;
       },
     );

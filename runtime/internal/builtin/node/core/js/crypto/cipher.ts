@@ -10,7 +10,8 @@ const blockSize = 16;
 const ivLengths = { cbc: 16, ctr: 16, ecb: 0, gcm: 12 };
 const ciphers = new Map([["chacha20-poly1305", { mode: "stream", keyLength: 32, ivLength: 12 }]]);
 for (const bits of [128, 192, 256]) {
-  for (const [mode, ivLength] of Object.entries(ivLengths)) ciphers.set(`aes-${bits}-${mode}`, { mode, keyLength: bits / 8, ivLength });
+  for (const [mode, ivLength] of Object.entries(ivLengths))
+    ciphers.set(`aes-${bits}-${mode}`, { mode, keyLength: bits / 8, ivLength });
   ciphers.set(`aes${bits}`, { mode: "cbc", keyLength: bits / 8, ivLength: blockSize });
 }
 
@@ -20,7 +21,8 @@ interface Options {
 }
 
 const badState = (operation: string) => coded("ERR_CRYPTO_INVALID_STATE", `Invalid state for operation ${operation}`);
-const badTag = (length: number) => coded("ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${length}`, TypeError);
+const badTag = (length: number) =>
+  coded("ERR_CRYPTO_INVALID_AUTH_TAG", `Invalid authentication tag length: ${length}`, TypeError);
 const isTagLength = (length: number) => length === 4 || length === 8 || (length >= 12 && length <= 16);
 
 class Cipher extends LazyStream {
@@ -73,7 +75,8 @@ class Cipher extends LazyStream {
 
   #lastBlock(): Buffer {
     const missing = blockSize - this.#held.length;
-    if (this.#pads && !this.#decrypts) return Buffer.from(this.#crypt(Buffer.concat([this.#held, Buffer.alloc(missing, missing)])));
+    if (this.#pads && !this.#decrypts)
+      return Buffer.from(this.#crypt(Buffer.concat([this.#held, Buffer.alloc(missing, missing)])));
     if (!this.#pads && this.#held.length === 0) return this.#held;
     if (missing > 0) throw coded("ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH", "wrong final block length");
     const block = Buffer.from(this.#crypt(this.#held));

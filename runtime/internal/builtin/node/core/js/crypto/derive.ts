@@ -9,7 +9,10 @@ import { secretOf } from "./hash.ts";
 const maxInt32 = 2 ** 31 - 1;
 
 /** Makes the function that takes a callback last and the one that blocks. Both throw for bad arguments. */
-export function bothWays<T>(start: (...args: Any[]) => native.Job<T>, results: (made: T, ...args: Any[]) => unknown[]): AnyFunction[] {
+export function bothWays<T>(
+  start: (...args: Any[]) => native.Job<T>,
+  results: (made: T, ...args: Any[]) => unknown[],
+): AnyFunction[] {
   const withCallback = (...args: Any[]) => {
     const callback = args.pop();
     checkType(callback, "callback", "function");

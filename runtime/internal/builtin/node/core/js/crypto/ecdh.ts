@@ -13,7 +13,8 @@ export class ECDH {
 
   constructor(curve: string) {
     checkType(curve, "curve", "string");
-    if (!Object.hasOwn(sizes, curve)) throw coded("ERR_CRYPTO_INVALID_CURVE", `Invalid EC curve name: ${curve}`, TypeError);
+    if (!Object.hasOwn(sizes, curve))
+      throw coded("ERR_CRYPTO_INVALID_CURVE", `Invalid EC curve name: ${curve}`, TypeError);
     this.#curve = curve;
   }
 
@@ -60,7 +61,10 @@ export class ECDH {
   computeSecret(theirs: unknown, inputEncoding?: string, outputEncoding?: string): Buffer | string {
     const point = bytesOf(theirs, "key", inputEncoding);
     const middle = 1 + sizes[this.#curve];
-    const other = this.#import({ x: point.subarray(1, middle), y: point.subarray(middle) }, "ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY");
+    const other = this.#import(
+      { x: point.subarray(1, middle), y: point.subarray(middle) },
+      "ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY",
+    );
     return output(native.agree(this.#own(), other), outputEncoding);
   }
 }

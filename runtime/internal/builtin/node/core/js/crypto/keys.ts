@@ -45,7 +45,8 @@ export class KeyObject {
 
   export(options: { format?: string; type?: string; cipher?: string; passphrase?: unknown } = {}): Any {
     const { format, type = "" } = options;
-    if (this.#secret) return format === "jwk" ? { kty: "oct", k: this.#secret.toString("base64url") } : Buffer.from(this.#secret);
+    if (this.#secret)
+      return format === "jwk" ? { kty: "oct", k: this.#secret.toString("base64url") } : Buffer.from(this.#secret);
     const handle = handles.get(this) as native.Key;
     if (options.cipher || options.passphrase)
       throw invalidValue("options.cipher", options.cipher, "is not supported: keys cannot be encrypted");
@@ -69,26 +70,38 @@ export function handleOf(given: Any, needsPrivate: boolean): native.Key {
   let handle = handles.get(key);
   if (format === "jwk" && !handle) {
     checkType(key, "key.key", "object");
-    handle = native.fromJwk(Object.fromEntries(Object.entries<Any>(key).filter(([, value]) => typeof value === "string")));
+    handle = native.fromJwk(
+      Object.fromEntries(Object.entries<Any>(key).filter(([, value]) => typeof value === "string")),
+    );
   } else if (!(key instanceof KeyObject)) handle = native.parseKey(bytesOf(key, "key", encoding), format);
   if (handle && (!needsPrivate || native.describeKey(handle).isPrivate)) return handle;
-  throw coded("ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE", `Invalid key object type, expected ${needsPrivate ? "private" : "public"}.`, TypeError);
+  throw coded(
+    "ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE",
+    `Invalid key object type, expected ${needsPrivate ? "private" : "public"}.`,
+    TypeError,
+  );
 }
 
-export const createSecretKey = (key: unknown, encoding?: string) => new KeyObject(Buffer.from(bytesOf(key, "key", encoding)));
+export const createSecretKey = (key: unknown, encoding?: string) =>
+  new KeyObject(Buffer.from(bytesOf(key, "key", encoding)));
 export const createPrivateKey = (key: unknown) => new KeyObject(handleOf(key, true));
 export const createPublicKey = (key: unknown) => new KeyObject(native.publicKey(handleOf(key, false)));
 
 function pairOf(made: native.Key, options: Any): { publicKey: unknown; privateKey: unknown } {
-  const encoded = (key: native.Key, encoding?: object) => (encoding ? new KeyObject(key).export(encoding) : new KeyObject(key));
-  return { publicKey: encoded(native.publicKey(made), options?.publicKeyEncoding), privateKey: encoded(made, options?.privateKeyEncoding) };
+  const encoded = (key: native.Key, encoding?: object) =>
+    encoding ? new KeyObject(key).export(encoding) : new KeyObject(key);
+  return {
+    publicKey: encoded(native.publicKey(made), options?.publicKeyEncoding),
+    privateKey: encoded(made, options?.privateKeyEncoding),
+  };
 }
 
 function startPair(kind: string, options: Any): native.Job<native.Key> {
   checkType(kind, "type", "string");
   if (kind === "rsa") checkInteger(options?.modulusLength, "options.modulusLength", 1024, 16384);
   if (kind === "ec") checkType(options?.namedCurve, "options.namedCurve", "string");
-  if ((options?.publicExponent ?? 65537) !== 65537) throw invalidValue("options.publicExponent", options.publicExponent, "must be 65537");
+  if ((options?.publicExponent ?? 65537) !== 65537)
+    throw invalidValue("options.publicExponent", options.publicExponent, "must be 65537");
   return native.generateKey(kind, options?.modulusLength ?? 0, options?.namedCurve ?? "");
 }
 
@@ -100,7 +113,8 @@ Object.defineProperty(generateKeyPair, Symbol.for("nodejs.util.promisify.custom"
 
 export function generateKeySync(kind: string, { length }: { length: number }): KeyObject {
   if (kind !== "aes" && kind !== "hmac") throw invalidValue("type", kind, "must be aes or hmac");
-  if (kind === "aes" && ![128, 192, 256].includes(length)) throw invalidValue("options.length", length, "must be 128, 192 or 256");
+  if (kind === "aes" && ![128, 192, 256].includes(length))
+    throw invalidValue("options.length", length, "must be 128, 192 or 256");
   checkInteger(length, "options.length", 8, 2 ** 31 - 1);
   return new KeyObject(randomBytes(length >> 3));
 }

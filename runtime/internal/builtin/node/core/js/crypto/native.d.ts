@@ -33,12 +33,36 @@ declare module "native:core/crypto" {
   export function hashNames(): string[];
   export function newHash(digest: string): Hasher;
   export function newHmac(digest: string, secret: Uint8Array): Hasher;
-  export function pbkdf2(digest: string, password: Uint8Array, salt: Uint8Array, iterations: number, length: number): Job<ArrayBuffer>;
-  export function hkdf(digest: string, secret: Uint8Array, salt: Uint8Array, info: Uint8Array, length: number): Job<ArrayBuffer>;
-  export function scrypt(password: Uint8Array, salt: Uint8Array, N: number, r: number, p: number, length: number): Job<ArrayBuffer>;
+  export function pbkdf2(
+    digest: string,
+    password: Uint8Array,
+    salt: Uint8Array,
+    iterations: number,
+    length: number,
+  ): Job<ArrayBuffer>;
+  export function hkdf(
+    digest: string,
+    secret: Uint8Array,
+    salt: Uint8Array,
+    info: Uint8Array,
+    length: number,
+  ): Job<ArrayBuffer>;
+  export function scrypt(
+    password: Uint8Array,
+    salt: Uint8Array,
+    N: number,
+    r: number,
+    p: number,
+    length: number,
+  ): Job<ArrayBuffer>;
 
   /** The caller checks the lengths of the key and the IV. */
-  export function newBlockCipher(mode: string, secret: Uint8Array, iv: Uint8Array, decrypts: boolean): (blocks: Uint8Array) => ArrayBuffer;
+  export function newBlockCipher(
+    mode: string,
+    secret: Uint8Array,
+    iv: Uint8Array,
+    decrypts: boolean,
+  ): (blocks: Uint8Array) => ArrayBuffer;
   export function newAead(mode: string, secret: Uint8Array, nonce: Uint8Array, decrypts: boolean): Aead;
 
   export interface Certificate {
@@ -59,7 +83,13 @@ declare module "native:core/crypto" {
   export function fromJwk(jwk: Record<string, string>): Key;
   export function toJwk(key: Key): Record<string, string>;
   export function exportKey(key: Key, encoding: string, asPem: boolean): ArrayBuffer;
-  export function describeKey(key: Key): { isPrivate: boolean; kind?: string; bits?: number; exponent?: number; curve?: string };
+  export function describeKey(key: Key): {
+    isPrivate: boolean;
+    kind?: string;
+    bits?: number;
+    exponent?: number;
+    curve?: string;
+  };
   export function publicKey(key: Key): Key;
   export function generateKey(kind: string, bits: number, curve: string): Job<Key>;
   export function sign(key: Key, scheme: Scheme, data: Uint8Array): ArrayBuffer;

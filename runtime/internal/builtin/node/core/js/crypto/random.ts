@@ -43,7 +43,8 @@ export function randomInt(...args: Any[]): number | undefined {
   // Draws from the uneven top of the span would favour low results.
   const limit = span - (span % (max - min));
   let drawn = limit;
-  while (drawn >= limit) drawn = randomFillSync(new Uint8Array(6)).reduce((sum: number, byte: number) => sum * 256 + byte, 0);
+  while (drawn >= limit)
+    drawn = randomFillSync(new Uint8Array(6)).reduce((sum: number, byte: number) => sum * 256 + byte, 0);
   return deliver(min + (drawn % (max - min)), callback);
 }
 

@@ -9,7 +9,11 @@ import { deliver } from "./random.ts";
 import { LazyStream } from "./streaming.ts";
 
 function schemeOf(algorithm: string | null | undefined, key: Any): native.Scheme {
-  const { padding = constants.RSA_PKCS1_PADDING, saltLength = constants.RSA_PSS_SALTLEN_AUTO, dsaEncoding = "der" } = key;
+  const {
+    padding = constants.RSA_PKCS1_PADDING,
+    saltLength = constants.RSA_PSS_SALTLEN_AUTO,
+    dsaEncoding = "der",
+  } = key;
   const PSS = padding === constants.RSA_PKCS1_PSS_PADDING;
   if (!PSS && padding !== constants.RSA_PKCS1_PADDING) throw invalidValue("options.padding", padding);
   if (saltLength === 0) throw invalidValue("options.saltLength", saltLength, "is not supported");
@@ -20,8 +24,22 @@ function schemeOf(algorithm: string | null | undefined, key: Any): native.Scheme
 export const sign = (algorithm: string | null, data: unknown, key: unknown, callback?: Callback) =>
   deliver(output(native.sign(handleOf(key, true), schemeOf(algorithm, key), bytesOf(data, "data"))), callback);
 
-export const verify = (algorithm: string | null, data: unknown, key: unknown, signature: unknown, callback?: Callback) =>
-  deliver(native.verify(handleOf(key, false), schemeOf(algorithm, key), bytesOf(data, "data"), bytesOf(signature, "signature")), callback);
+export const verify = (
+  algorithm: string | null,
+  data: unknown,
+  key: unknown,
+  signature: unknown,
+  callback?: Callback,
+) =>
+  deliver(
+    native.verify(
+      handleOf(key, false),
+      schemeOf(algorithm, key),
+      bytesOf(data, "data"),
+      bytesOf(signature, "signature"),
+    ),
+    callback,
+  );
 
 class Message extends LazyStream {
   protected readonly algorithm: string;
@@ -57,9 +75,15 @@ export const createVerify = (algorithm: string) => new Verify(algorithm);
 
 function oaep(handle: native.Key, options: Any, data: unknown): Buffer {
   const { padding = constants.RSA_PKCS1_OAEP_PADDING, oaepHash = "sha1", oaepLabel = "", encoding } = options;
-  if (padding !== constants.RSA_PKCS1_OAEP_PADDING) throw invalidValue("key.padding", padding, "is not supported; only OAEP is");
+  if (padding !== constants.RSA_PKCS1_OAEP_PADDING)
+    throw invalidValue("key.padding", padding, "is not supported; only OAEP is");
   return output(
-    native.rsaCrypt(handle, { Digest: oaepHash }, bytesOf(data, "buffer", encoding), bytesOf(oaepLabel, "key.oaepLabel", encoding)),
+    native.rsaCrypt(
+      handle,
+      { Digest: oaepHash },
+      bytesOf(data, "buffer", encoding),
+      bytesOf(oaepLabel, "key.oaepLabel", encoding),
+    ),
   );
 }
 

@@ -26,4 +26,7 @@ function streamMember(plain: object, name: PropertyKey, self: object): unknown {
   return Reflect.get(transform().prototype, name, self);
 }
 
-Object.setPrototypeOf(LazyStream.prototype, new Proxy({}, { get: streamMember, getPrototypeOf: () => transform().prototype }));
+Object.setPrototypeOf(
+  LazyStream.prototype,
+  new Proxy({}, { get: streamMember, getPrototypeOf: () => transform().prototype }),
+);

@@ -20,7 +20,13 @@ function listen(source: Any, name: string | symbol, listener: AnyFunction): () =
 }
 
 /** Listens for an event and for what ends the wait for it. Returns the functions that stop listening. */
-function watch(source: Any, name: string | symbol, options: Options, heard: AnyFunction, failed: AnyFunction): (() => void)[] {
+function watch(
+  source: Any,
+  name: string | symbol,
+  options: Options,
+  heard: AnyFunction,
+  failed: AnyFunction,
+): (() => void)[] {
   checkType(options, "options", "object");
   const { signal } = options;
   checkSignal(signal);
@@ -42,7 +48,12 @@ export function once(source: Any, name: string | symbol, options: Options = {}):
 }
 
 /** Iterates over what pick makes of each event's arguments. */
-export function iterate<T>(source: Any, name: string | symbol, options: Options, pick: (args: Any[]) => T): AsyncIterableIterator<T> {
+export function iterate<T>(
+  source: Any,
+  name: string | symbol,
+  options: Options,
+  pick: (args: Any[]) => T,
+): AsyncIterableIterator<T> {
   const unread: T[] = [];
   const readers: { resolve: AnyFunction; reject: AnyFunction }[] = [];
   const done = { value: undefined, done: true } as const;
@@ -96,4 +107,5 @@ export function iterate<T>(source: Any, name: string | symbol, options: Options,
   };
 }
 
-export const on = (source: Any, name: string | symbol, options: Options = {}) => iterate(source, name, options, (args) => args);
+export const on = (source: Any, name: string | symbol, options: Options = {}) =>
+  iterate(source, name, options, (args) => args);

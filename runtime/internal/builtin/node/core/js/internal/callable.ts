@@ -12,16 +12,19 @@ export function callable<Members extends new () => object, Args extends unknown[
   const { prototype } = members;
   const made: Any = function (this: Any, ...args: Args) {
     // A mixin passes an object that only has the methods.
-    if (!Object.prototype.isPrototypeOf.call(prototype, this) && !(typeof this?.emit === "function")) return new made(...args);
+    if (!Object.prototype.isPrototypeOf.call(prototype, this) && !(typeof this?.emit === "function"))
+      return new made(...args);
     initialize(this, ...args);
   };
   for (const key of Object.getOwnPropertyNames(prototype)) {
-    if ("value" in (Object.getOwnPropertyDescriptor(prototype, key) as object)) Object.defineProperty(prototype, key, { enumerable: true });
+    if ("value" in (Object.getOwnPropertyDescriptor(prototype, key) as object))
+      Object.defineProperty(prototype, key, { enumerable: true });
   }
   Object.defineProperty(prototype, "constructor", { value: made, enumerable: false });
   Object.defineProperty(made, "name", { value: name });
   for (const key of Object.getOwnPropertyNames(members)) {
-    if (!Object.hasOwn(made, key)) Object.defineProperty(made, key, { ...Object.getOwnPropertyDescriptor(members, key), enumerable: true });
+    if (!Object.hasOwn(made, key))
+      Object.defineProperty(made, key, { ...Object.getOwnPropertyDescriptor(members, key), enumerable: true });
   }
   made.prototype = prototype;
   return Object.setPrototypeOf(made, Object.getPrototypeOf(members));

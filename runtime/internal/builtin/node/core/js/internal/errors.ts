@@ -19,13 +19,21 @@ function quote(value: unknown): string {
 const role = (name: string) => (name.includes(".") ? "property" : "argument");
 
 export const invalidType = (name: string, expected: string, value: unknown) =>
-  coded("ERR_INVALID_ARG_TYPE", `The "${name}" ${role(name)} must be of type ${expected}. Received ${describe(value)}`, TypeError);
+  coded(
+    "ERR_INVALID_ARG_TYPE",
+    `The "${name}" ${role(name)} must be of type ${expected}. Received ${describe(value)}`,
+    TypeError,
+  );
 
 export const invalidValue = (name: string, value: unknown, reason = "is invalid") =>
   coded("ERR_INVALID_ARG_VALUE", `The ${role(name)} '${name}' ${reason}. Received ${quote(value)}`, TypeError);
 
 export const outOfRange = (name: string, range: string, value: unknown) =>
-  coded("ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${quote(value)}`, RangeError);
+  coded(
+    "ERR_OUT_OF_RANGE",
+    `The value of "${name}" is out of range. It must be ${range}. Received ${quote(value)}`,
+    RangeError,
+  );
 
 export const missingArguments = (names: string) => coded("ERR_MISSING_ARGS", `${names} must be specified`, TypeError);
 
@@ -38,11 +46,20 @@ export class AbortError extends Error {
   }
 }
 
-export function checkType(value: unknown, name: string, type: "string" | "function" | "number" | "boolean" | "object"): void {
+export function checkType(
+  value: unknown,
+  name: string,
+  type: "string" | "function" | "number" | "boolean" | "object",
+): void {
   if (typeof value !== type || value === null) throw invalidType(name, type, value);
 }
 
-export function checkInteger(value: unknown, name: string, min = 0, max = Number.MAX_SAFE_INTEGER): asserts value is number {
+export function checkInteger(
+  value: unknown,
+  name: string,
+  min = 0,
+  max = Number.MAX_SAFE_INTEGER,
+): asserts value is number {
   if (typeof value !== "number") throw invalidType(name, "number", value);
   if (!Number.isInteger(value)) throw outOfRange(name, "an integer", value);
   if (value < min || value > max) throw outOfRange(name, `>= ${min} && <= ${max}`, value);

@@ -1,6 +1,9 @@
 import type { Any } from "./types.ts";
 
-/** Gives target a property for each loader, which runs at the first read. It keeps rarely used files from being compiled. */
+/**
+ * Gives target a property for each loader, which runs at the first read. It keeps rarely used files from being
+ * compiled.
+ */
 export function withLazy<T extends object, Loaders extends Record<string, () => unknown>>(
   target: T,
   loaders: Loaders,

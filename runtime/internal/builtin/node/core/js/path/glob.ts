@@ -14,10 +14,13 @@ export function expandBraces(pattern: string): string[] {
       continue;
     }
     const [low, high] = [Number(found[2]), Number(found[3])].sort((a, b) => a - b);
-    if (steps > maxAlternatives || high - low > maxAlternatives) throw invalidValue("pattern", pattern, "has too many alternatives");
+    if (steps > maxAlternatives || high - low > maxAlternatives)
+      throw invalidValue("pattern", pattern, "has too many alternatives");
     const width = found[2]?.startsWith("0") ? found[2].length : 0;
-    const choices = found[1]?.split(",") ?? Array.from({ length: high - low + 1 }, (_, i) => String(low + i).padStart(width, "0"));
-    for (const choice of choices) pending.push(next.slice(0, found.index) + choice + next.slice(found.index + found[0].length));
+    const choices =
+      found[1]?.split(",") ?? Array.from({ length: high - low + 1 }, (_, i) => String(low + i).padStart(width, "0"));
+    for (const choice of choices)
+      pending.push(next.slice(0, found.index) + choice + next.slice(found.index + found[0].length));
   }
   return expanded;
 }
@@ -27,7 +30,9 @@ function toRegExpSource(glob: string): string {
   return glob.replace(token, (text, operator, choices, negation, members, at) => {
     if (operator) {
       const group = `(?:${choices.split("|").map(toRegExpSource).join("|")})`;
-      return operator === "!" ? `(?!${group}${toRegExpSource(glob.slice(at + text.length))}$).*` : group + operator.replace("@", "");
+      return operator === "!"
+        ? `(?!${group}${toRegExpSource(glob.slice(at + text.length))}$).*`
+        : group + operator.replace("@", "");
     }
     if (members) return `[${negation ? "^" : ""}${members.replace(/[[\]]/g, "\\$&")}]`;
     if (text[0] === "*") return ".*";
@@ -50,7 +55,8 @@ function matchesFrom(names: string[], globs: string[]): boolean {
 }
 
 /** Drops the empty and "." names between the first and the last. */
-const tidy = (names: string[]) => names.filter((name, i) => (name !== "" && name !== ".") || i === 0 || i === names.length - 1);
+const tidy = (names: string[]) =>
+  names.filter((name, i) => (name !== "" && name !== ".") || i === 0 || i === names.length - 1);
 
 export const matches = (names: string[], pattern: string): boolean =>
   expandBraces(pattern).some((each) => matchesFrom(tidy(names), tidy(each.split("/"))));

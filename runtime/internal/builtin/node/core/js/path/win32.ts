@@ -15,11 +15,14 @@ export default pathFunctions({
   unify: (path) => path.replaceAll("/", "\\"),
   fold: (name) => name.toLowerCase(),
   rootOf,
-  concatenate: (parts) => (/^\\\\[^\\]/.test(parts[0] ?? "") ? parts.join("\\") : parts.join("\\").replace(/^\\{2,}/, "\\")),
+  concatenate: (parts) =>
+    /^\\\\[^\\]/.test(parts[0] ?? "") ? parts.join("\\") : parts.join("\\").replace(/^\\{2,}/, "\\"),
   cwd(device) {
     // Windows keeps a current folder for each drive, in a variable such as "=C:".
     const folder = (device && process.env[`=${device}`]) || process.cwd();
-    return device && folder[2] === "\\" && folder.slice(0, 2).toLowerCase() !== device.toLowerCase() ? `${device}\\` : folder;
+    return device && folder[2] === "\\" && folder.slice(0, 2).toLowerCase() !== device.toLowerCase()
+      ? `${device}\\`
+      : folder;
   },
   namespaced(path) {
     if (path.length <= 2) return undefined;

@@ -7,7 +7,8 @@ const step = (distance: number, back: string, forward: string) =>
 
 export function cursorTo(x?: number, y?: number): string {
   if (typeof x === "number") return csi(typeof y === "number" ? `${y + 1};${x + 1}H` : `${x + 1}G`);
-  if (typeof y === "number") throw coded("ERR_INVALID_CURSOR_POS", "Cannot set cursor row without setting its column", TypeError);
+  if (typeof y === "number")
+    throw coded("ERR_INVALID_CURSOR_POS", "Cannot set cursor row without setting its column", TypeError);
   return "";
 }
 

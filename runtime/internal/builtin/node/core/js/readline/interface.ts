@@ -35,10 +35,12 @@ function receive(reader: Interface, chunk: string | Uint8Array): void {
   const own = reader[state];
   let text = own.decoder.write(chunk);
   if (text === "") return;
-  if (text[0] === "\n" && own.returnAt !== undefined && Date.now() - own.returnAt <= reader.crlfDelay) text = text.slice(1);
+  if (text[0] === "\n" && own.returnAt !== undefined && Date.now() - own.returnAt <= reader.crlfDelay)
+    text = text.slice(1);
   own.returnAt = text.endsWith("\r") ? Date.now() : undefined;
   // Splitting at a string is many times faster than at a pattern.
-  for (const ending of ["\r\n", "\r", "\u2028", "\u2029"]) if (text.includes(ending)) text = text.replaceAll(ending, "\n");
+  for (const ending of ["\r\n", "\r", "\u2028", "\u2029"])
+    if (text.includes(ending)) text = text.replaceAll(ending, "\n");
   const lines = text.split("\n");
   lines[0] = own.partial + lines[0];
   own.partial = lines.pop() as string;
@@ -139,7 +141,13 @@ function setPaused<T extends Interface>(reader: T, paused: boolean): T {
 
 export type Interface = LineReader;
 export const Interface = callable("Interface", LineReader, (self, first: Any, positionalOutput?: unknown) => {
-  const { input, output, prompt = "> ", crlfDelay, signal }: Any = first?.input ? first : { input: first, output: positionalOutput };
+  const {
+    input,
+    output,
+    prompt = "> ",
+    crlfDelay,
+    signal,
+  }: Any = first?.input ? first : { input: first, output: positionalOutput };
   if (typeof input?.on !== "function") throw invalidType("input", "Readable", input);
   checkSignal(signal);
   EventEmitter.call(self);

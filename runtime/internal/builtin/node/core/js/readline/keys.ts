@@ -1,8 +1,26 @@
 import type { Any } from "../internal/types.ts";
 import { StringDecoder } from "../string_decoder.ts";
 
-const byLetter: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", E: "clear", F: "end", H: "home", Z: "tab" };
-const byNumber: Record<string, string> = { 1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageup", 6: "pagedown", 7: "home", 8: "end" };
+const byLetter: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  E: "clear",
+  F: "end",
+  H: "home",
+  Z: "tab",
+};
+const byNumber: Record<string, string> = {
+  1: "home",
+  2: "insert",
+  3: "delete",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+};
 const byCharacter: Record<string, string> = {
   "\r": "return",
   "\n": "enter",
@@ -13,7 +31,8 @@ const byCharacter: Record<string, string> = {
   " ": "space",
 };
 for (const [index, letter] of [..."PQRS"].entries()) byLetter[letter] = `f${index + 1}`;
-for (const [index, code] of [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].entries()) byNumber[code] = `f${index + 1}`;
+for (const [index, code] of [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].entries())
+  byNumber[code] = `f${index + 1}`;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are made of them
 const keystroke = /\x1b[[O](\d*)(?:;(\d+))?([A-Z~])|(\x1b?)([\s\S])/gu;
@@ -23,10 +42,19 @@ function describe([sequence, number, modifiers, final, escaped, character]: stri
     const bits = Number(modifiers ?? 1) - 1;
     const name = (final === "~" ? byNumber[number] : byLetter[final]) ?? "undefined";
     const code = sequence[1] + (final === "~" ? number : "") + final;
-    return { sequence, name, ctrl: Boolean(bits & 4), meta: Boolean(bits & 10), shift: Boolean(bits & 1) || final === "Z", code };
+    return {
+      sequence,
+      name,
+      ctrl: Boolean(bits & 4),
+      meta: Boolean(bits & 10),
+      shift: Boolean(bits & 1) || final === "Z",
+      code,
+    };
   }
   const ctrl = !byCharacter[character] && character <= "\x1a";
-  const letter = ctrl ? String.fromCharCode(character.charCodeAt(0) + 96) : /[\da-zA-Z]/.exec(character)?.[0].toLowerCase();
+  const letter = ctrl
+    ? String.fromCharCode(character.charCodeAt(0) + 96)
+    : /[\da-zA-Z]/.exec(character)?.[0].toLowerCase();
   return {
     sequence,
     name: byCharacter[character] ?? letter,
@@ -48,7 +76,8 @@ export function emitKeypressEvents(stream: Any): void {
       stream.emit("keypress", found[0][0] === "\x1b" ? undefined : found[0], describe(found));
     }
   };
-  const start = (name: string) => name === "keypress" && stream.removeListener("newListener", start).on("data", emitKeys);
+  const start = (name: string) =>
+    name === "keypress" && stream.removeListener("newListener", start).on("data", emitKeys);
   stream.on("newListener", start);
   if (stream.listenerCount("keypress") > 0) start("keypress");
 }

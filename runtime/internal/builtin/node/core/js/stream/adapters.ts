@@ -32,7 +32,11 @@ export function readableToWeb(stream: Any, options?: Options): ReadableStream {
   return new ReadableStream(
     {
       start(controller) {
-        finished(stream, { writable: false }, (error) => cancelled || (error ? controller.error(asAbort(error)) : controller.close()));
+        finished(
+          stream,
+          { writable: false },
+          (error) => cancelled || (error ? controller.error(asAbort(error)) : controller.close()),
+        );
         stream.pause().on("data", (chunk: Any) => {
           if (cancelled) return;
           controller.enqueue(chunk instanceof Uint8Array && !readableObjectMode ? new Uint8Array(chunk) : chunk);
@@ -54,7 +58,8 @@ export function writableFromWeb(web: Any, options?: Options): Writable {
   const writer = web.getWriter();
   const stream = new Writable({
     ...options,
-    write: (chunk: unknown, _encoding: string, callback: Callback) => writer.write(chunk).then(() => callback(), callback),
+    write: (chunk: unknown, _encoding: string, callback: Callback) =>
+      writer.write(chunk).then(() => callback(), callback),
     final: (callback: Callback) => writer.close().then(() => callback(), callback),
     destroy(error: Error | null, callback: Callback) {
       const released = () => callback(error);
@@ -71,11 +76,15 @@ export function writableToWeb(stream: Any): WritableStream {
   return new WritableStream(
     {
       start(controller) {
-        over = new Promise((resolve, reject) => finished(stream, { readable: false }, (e) => (e ? reject(asAbort(e)) : resolve())));
+        over = new Promise((resolve, reject) =>
+          finished(stream, { readable: false }, (e) => (e ? reject(asAbort(e)) : resolve())),
+        );
         over.catch((error) => controller.error(error));
       },
       write: (chunk) =>
-        stream.write(chunk) ? undefined : Promise.race([over, new Promise<void>((drained) => stream.once("drain", drained))]),
+        stream.write(chunk)
+          ? undefined
+          : Promise.race([over, new Promise<void>((drained) => stream.once("drain", drained))]),
       close() {
         stream.end();
         return over;

@@ -12,7 +12,8 @@ export type Options = Record<string, Any>;
 
 const defaults = { objects: 16, bytes: (isWindows ? 16 : 64) * 1024 };
 
-export const getDefaultHighWaterMark = (objectMode?: boolean): number => (objectMode ? defaults.objects : defaults.bytes);
+export const getDefaultHighWaterMark = (objectMode?: boolean): number =>
+  objectMode ? defaults.objects : defaults.bytes;
 
 export function setDefaultHighWaterMark(objectMode: boolean, value: number): void {
   checkInteger(value, "value");
@@ -41,7 +42,8 @@ export class Side {
     this.objectMode = Boolean(options.objectMode || (isDuplex && options[`${direction}ObjectMode`]));
     const mark = options.highWaterMark ?? (isDuplex ? options[`${direction}HighWaterMark`] : undefined);
     this.highWaterMark = mark ?? getDefaultHighWaterMark(this.objectMode);
-    if (!Number.isInteger(this.highWaterMark) || this.highWaterMark < 0) throw invalidValue("options.highWaterMark", mark);
+    if (!Number.isInteger(this.highWaterMark) || this.highWaterMark < 0)
+      throw invalidValue("options.highWaterMark", mark);
     this.defaultEncoding = options.defaultEncoding ?? "utf8";
     this.emitClose = options.emitClose !== false;
     this.autoDestroy = options.autoDestroy !== false;
@@ -92,7 +94,8 @@ export function fail(stream: Any, error: Error, later = false): void {
 }
 
 export const calledTwice = () => coded("ERR_MULTIPLE_CALLBACK", "Callback called multiple times");
-export const notImplemented = (method: string) => coded("ERR_METHOD_NOT_IMPLEMENTED", `The ${method}() method is not implemented`);
+export const notImplemented = (method: string) =>
+  coded("ERR_METHOD_NOT_IMPLEMENTED", `The ${method}() method is not implemented`);
 
 /** Calls a hook that takes a callback, and passes on the first outcome only, whether it is given or thrown. */
 export function callHook(hook: (callback: Callback) => void, done: Callback, again?: () => void): void {
@@ -164,7 +167,12 @@ export function toBuffer(chunk: unknown): Buffer {
 }
 
 /** Defines getters that read one side of a stream. Those named in `settable` also write the field of their name. */
-export function exposeState<S>(prototype: object, key: string, getters: Record<string, (state: S) => unknown>, settable: string[]): void {
+export function exposeState<S>(
+  prototype: object,
+  key: string,
+  getters: Record<string, (state: S) => unknown>,
+  settable: string[],
+): void {
   for (const name of Object.keys(getters)) {
     const get: AnyFunction = function () {
       return this[key] ? getters[name](this[key]) : false;

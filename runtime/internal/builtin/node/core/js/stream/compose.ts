@@ -6,7 +6,10 @@ import { destroy, finished, hasReadableSide, hasWritableSide, isNodeStream } fro
 import { badReturn, connect, fromWeb, isIterable } from "./pipeline.ts";
 import { Readable } from "./readable.ts";
 
-/** Writes go to input and reads come from output; either may be absent. Writing has not finished before `settled` has. */
+/**
+ * Writes go to input and reads come from output; either may be absent. Writing has not finished before
+ * `settled` has.
+ */
 export function join(input: Any, output: Any, options?: object, settled?: Promise<unknown>): Duplex {
   const joined = new Duplex({
     writableObjectMode: Boolean(input?.writableObjectMode),
@@ -41,7 +44,9 @@ function fromFunction(body: (source: unknown, context: object) => Any): Duplex {
   const made = body(input, { signal: controller.signal });
   const isSink = typeof made?.then === "function";
   if (!isSink && !isIterable(made)) throw badReturn(made);
-  return (isSink ? join(input, undefined, {}, made) : join(input, Readable.from(made))).on("close", () => controller.abort());
+  return (isSink ? join(input, undefined, {}, made) : join(input, Readable.from(made))).on("close", () =>
+    controller.abort(),
+  );
 }
 
 export function duplexFrom(given: Any): Duplex {
@@ -66,10 +71,13 @@ export function compose(...given: unknown[]): Duplex {
   if (given.length === 1) return duplexFrom(given[0]);
   const stages = given.map((stage) => (isNodeStream(stage) ? stage : duplexFrom(stage)));
   stages.forEach((stage, index) => {
-    if (index < stages.length - 1 && !hasReadableSide(stage)) throw invalidValue(`streams[${index}]`, stage, "must be readable");
+    if (index < stages.length - 1 && !hasReadableSide(stage))
+      throw invalidValue(`streams[${index}]`, stage, "must be readable");
     if (index > 0 && !hasWritableSide(stage)) throw invalidValue(`streams[${index}]`, stage, "must be writable");
   });
   const [first, last] = [stages[0], stages.at(-1)];
-  const piped = new Promise((resolve, reject) => connect(stages, {}, (error) => (error ? reject(error) : resolve(undefined))));
+  const piped = new Promise((resolve, reject) =>
+    connect(stages, {}, (error) => (error ? reject(error) : resolve(undefined))),
+  );
   return join(hasWritableSide(first) ? first : undefined, hasReadableSide(last) ? last : undefined, {}, piped);
 }

@@ -26,7 +26,11 @@ class BothSides extends Readable {
 
 for (const name of Object.getOwnPropertyNames(Writable.prototype)) {
   if (name === "destroy" || !(name in Readable.prototype)) {
-    Object.defineProperty(BothSides.prototype, name, Object.getOwnPropertyDescriptor(Writable.prototype, name) as PropertyDescriptor);
+    Object.defineProperty(
+      BothSides.prototype,
+      name,
+      Object.getOwnPropertyDescriptor(Writable.prototype, name) as PropertyDescriptor,
+    );
   }
 }
 
@@ -36,8 +40,10 @@ export const Duplex = callable("Duplex", BothSides, (self: Any, given?: Options 
   addReadableSide(self, options, true);
   addWritableSide(self, options, true);
   self.allowHalfOpen = options.allowHalfOpen !== false;
-  if (options.readable === false) Object.assign(self._readableState, { readable: false, ended: true, endEmitted: true });
-  if (options.writable === false) Object.assign(self._writableState, { writable: false, ending: true, ended: true, finished: true });
+  if (options.readable === false)
+    Object.assign(self._readableState, { readable: false, ended: true, endEmitted: true });
+  if (options.writable === false)
+    Object.assign(self._writableState, { writable: false, ending: true, ended: true, finished: true });
   setUp(self, options, ["read", ...writableHooks], () => {
     startReading(self);
     startWriting(self);
@@ -69,7 +75,8 @@ class Transformer extends Duplex {
       if (error) return callback(error);
       if (value !== undefined && value !== null) this.push(value);
       if (output.ended) nextTick(() => callback());
-      else if (this._writableState.ended || output.length === before || output.length < output.highWaterMark) callback();
+      else if (this._writableState.ended || output.length === before || output.length < output.highWaterMark)
+        callback();
       else this[heldBack] = callback;
     });
   }
@@ -107,7 +114,11 @@ class Identity extends Transform {
   }
 }
 
-export const PassThrough = callable("PassThrough", Identity, (self, options?: Options | null) => void Transform.call(self, options));
+export const PassThrough = callable(
+  "PassThrough",
+  Identity,
+  (self, options?: Options | null) => void Transform.call(self, options),
+);
 
 export function duplexPair(options?: Options): Duplex[] {
   const pair: Any[] = [0, 1].map(

@@ -10,7 +10,8 @@ const has = (value: Any, method: string) => typeof value?.[method] === "function
 
 export const hasReadableSide = (s: Any): boolean =>
   has(s, "on") && has(s, "pipe") && (s._readableState ? s._readableState.readable !== false : !s._writableState);
-export const hasWritableSide = (s: Any): boolean => has(s, "on") && has(s, "write") && s._writableState?.writable !== false;
+export const hasWritableSide = (s: Any): boolean =>
+  has(s, "on") && has(s, "write") && s._writableState?.writable !== false;
 export const isNodeStream = (s: Any): boolean => has(s, "on") && (has(s, "pipe") || has(s, "write"));
 
 /** A web stream tells its state under the symbols that Node uses for that. */
@@ -19,7 +20,8 @@ const told = (s: Any, fact: string): boolean | undefined => s?.[Symbol.for(`node
 export const isDestroyed = (s: Any) => (isNodeStream(s) ? Boolean(s.destroyed) : null);
 export const isErrored = (s: Any) => Boolean(told(s, "errored") ?? s?.errored);
 export const isDisturbed = (s: Any) => Boolean(told(s, "disturbed") ?? (s?.readableDidRead || s?.readableAborted));
-export const isReadable = (s: Any) => told(s, "readable") ?? (typeof s?.readable === "boolean" ? s.readable && !s.destroyed : null);
+export const isReadable = (s: Any) =>
+  told(s, "readable") ?? (typeof s?.readable === "boolean" ? s.readable && !s.destroyed : null);
 export const isWritable = (s: Any) => (typeof s?.writable === "boolean" ? s.writable && !s.destroyed : null);
 
 function watchWebStream(closed: Promise<void>, signal: AbortSignal | undefined, callback: Callback): () => void {
@@ -35,7 +37,10 @@ function watchWebStream(closed: Promise<void>, signal: AbortSignal | undefined, 
   };
 }
 
-/** Calls back once, when the stream has ended, failed or closed early. Returns the function that removes its listeners. */
+/**
+ * Calls back once, when the stream has ended, failed or closed early. Returns the function that removes its
+ * listeners.
+ */
 export function finished(stream: Any, given: Options | Callback | undefined, givenCallback?: Callback): () => void {
   const options = (typeof given === "function" ? {} : given) ?? {};
   const callback = (typeof given === "function" ? given : givenCallback) as Callback;
@@ -52,7 +57,8 @@ export function finished(stream: Any, given: Options | Callback | undefined, giv
   let readDone = !reads || Boolean(stream.readableEnded);
   let writeDone = !writes || Boolean(stream.writableFinished);
   // A stream that closes itself is over only when it has, so that an error in closing is not lost.
-  const willClose = state?.autoDestroy && state.emitClose && reads === hasReadableSide(stream) && writes === hasWritableSide(stream);
+  const willClose =
+    state?.autoDestroy && state.emitClose && reads === hasReadableSide(stream) && writes === hasWritableSide(stream);
 
   let settled = false;
   const settle = (error?: Error) => {

@@ -53,7 +53,8 @@ export function from(source: Any, options?: Options): Readable {
         const step = isAsync ? await iterator.next() : iterator.next();
         exhausted = step.done;
         const value = typeof step.value?.then === "function" ? await step.value : step.value;
-        if (value === null && !exhausted) throw coded("ERR_STREAM_NULL_VALUES", "May not write null values to stream", TypeError);
+        if (value === null && !exhausted)
+          throw coded("ERR_STREAM_NULL_VALUES", "May not write null values to stream", TypeError);
         wanted = stream.push(exhausted ? null : value);
       }
     } catch (error) {

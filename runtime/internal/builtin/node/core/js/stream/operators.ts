@@ -16,7 +16,11 @@ function watched(stream: Readable, { signal }: Options = {}): Readable {
 }
 
 /** Each chunk with what apply makes of it, in order, while up to `concurrency` calls run. */
-function applied(stream: Readable, apply: AnyFunction, options: Options = {}): AsyncGenerator<[chunk: Any, result: Any]> {
+function applied(
+  stream: Readable,
+  apply: AnyFunction,
+  options: Options = {},
+): AsyncGenerator<[chunk: Any, result: Any]> {
   const { concurrency = 1, signal } = options;
   checkType(apply, "fn", "function");
   checkInteger(concurrency, "options.concurrency", 1);
@@ -62,8 +66,10 @@ function sliced(stream: Readable, start: number, end: number, options?: Options)
   );
 }
 
-export const drop = (stream: Readable, count: number, options?: Options) => sliced(stream, Number(count) || 0, Infinity, options);
-export const take = (stream: Readable, count: number, options?: Options) => sliced(stream, 0, Number(count) || 0, options);
+export const drop = (stream: Readable, count: number, options?: Options) =>
+  sliced(stream, Number(count) || 0, Infinity, options);
+export const take = (stream: Readable, count: number, options?: Options) =>
+  sliced(stream, 0, Number(count) || 0, options);
 
 export const compose = (stream: Readable, next: unknown, options?: Options) =>
   watched(require("./compose.ts").compose(stream, next), options);
@@ -86,7 +92,11 @@ export async function toArray(stream: Readable, options?: Options): Promise<unkn
   return chunks;
 }
 
-export async function reduce(stream: Readable, reducer: AnyFunction, ...rest: [initial?: unknown, options?: Options]): Promise<unknown> {
+export async function reduce(
+  stream: Readable,
+  reducer: AnyFunction,
+  ...rest: [initial?: unknown, options?: Options]
+): Promise<unknown> {
   checkType(reducer, "reducer", "function");
   let total = rest.slice(0, 1);
   for await (const chunk of watched(stream, rest[1])) {

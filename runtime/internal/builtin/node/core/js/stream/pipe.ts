@@ -40,7 +40,8 @@ export function pipe(source: Readable, target: Any, options?: { end?: boolean })
   };
   const onTarget = Object.entries({ unpipe: detach, drain: drained, error: failed, close: unpipe, finish: unpipe });
 
-  for (const [name, listener] of onTarget) target[name === "error" && target.prependListener ? "prependListener" : "on"](name, listener);
+  for (const [name, listener] of onTarget)
+    target[name === "error" && target.prependListener ? "prependListener" : "on"](name, listener);
   if (state.endEmitted) nextTick(ended);
   else source.once("end", ended);
   source.on("data", forward);

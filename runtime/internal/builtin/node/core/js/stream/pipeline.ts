@@ -1,5 +1,13 @@
 import { nextTick } from "native:loop";
-import { AbortError, checkSignal, checkType, coded, invalidType, missingArguments, onAbort } from "../internal/errors.ts";
+import {
+  AbortError,
+  checkSignal,
+  checkType,
+  coded,
+  invalidType,
+  missingArguments,
+  onAbort,
+} from "../internal/errors.ts";
 import type { Any, Callback } from "../internal/types.ts";
 import type { Options } from "./base.ts";
 import { Duplex, PassThrough } from "./duplex.ts";
@@ -18,9 +26,16 @@ export function fromWeb(stage: Any): Any {
 }
 
 export const badReturn = (value: unknown) =>
-  coded("ERR_INVALID_RETURN_VALUE", `A function of a pipeline must return an iterable or a promise, not ${typeof value}`, TypeError);
+  coded(
+    "ERR_INVALID_RETURN_VALUE",
+    `A function of a pipeline must return an iterable or a promise, not ${typeof value}`,
+    TypeError,
+  );
 
-/** Connects the stages, and calls back when all are over. The first error destroys them all. Returns the last stream. */
+/**
+ * Connects the stages, and calls back when all are over. The first error destroys them all. Returns the last
+ * stream.
+ */
 export function connect(given: Any[], options: Options, callback: Callback): Any {
   const stages = (given.length === 1 && Array.isArray(given[0]) ? given[0] : given).map(fromWeb);
   if (stages.length < 2) throw missingArguments('The "streams" argument');
@@ -73,7 +88,8 @@ export function connect(given: Any[], options: Options, callback: Callback): Any
       } else if (!isIterable(previous)) throw badReturn(previous);
       else if (isLast) previous = track(Readable.from(previous), true, false).resume();
     } else if (index === 0) {
-      if (!isNodeStream(stage) && !isIterable(stage)) throw invalidType("source", "Stream, Iterable or Function", stage);
+      if (!isNodeStream(stage) && !isIterable(stage))
+        throw invalidType("source", "Stream, Iterable or Function", stage);
       previous = isNodeStream(stage) ? track(stage, true, false, isReadByFunction) : stage;
     } else {
       if (!isNodeStream(stage)) throw invalidType(`streams[${index}]`, "Stream or Function", stage);

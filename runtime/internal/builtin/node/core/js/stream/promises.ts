@@ -4,7 +4,12 @@ import { isNodeStream, finished as whenFinished } from "./finished.ts";
 import { connect, isIterable } from "./pipeline.ts";
 
 const isOptions = (value: Any) =>
-  typeof value === "object" && value !== null && !isNodeStream(value) && !isIterable(value) && !value.getWriter && !value.writable;
+  typeof value === "object" &&
+  value !== null &&
+  !isNodeStream(value) &&
+  !isIterable(value) &&
+  !value.getWriter &&
+  !value.writable;
 
 export const pipeline = (...stages: Any[]) =>
   new Promise((resolve, reject) => {

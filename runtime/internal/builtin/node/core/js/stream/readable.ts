@@ -172,7 +172,20 @@ prototype[Symbol.for("nodejs.rejection")] = function (error: Error) {
   this.destroy(error);
 };
 
-for (const name of ["map", "filter", "flatMap", "drop", "take", "compose", "forEach", "toArray", "some", "every", "find", "reduce"]) {
+for (const name of [
+  "map",
+  "filter",
+  "flatMap",
+  "drop",
+  "take",
+  "compose",
+  "forEach",
+  "toArray",
+  "some",
+  "every",
+  "find",
+  "reduce",
+]) {
   prototype[name] = function (...args: unknown[]) {
     return require("./operators.ts")[name](this, ...args);
   };

@@ -69,7 +69,8 @@ export function readAhead(stream: Readable): void {
   state.readingMore = true;
   nextTick(() => {
     const hasRoom = () => state.length < state.highWaterMark || (state.flowing && state.length === 0);
-    for (let before = -1; before !== state.length && !state.ended && !state.reading && hasRoom(); stream.read(0)) before = state.length;
+    for (let before = -1; before !== state.length && !state.ended && !state.reading && hasRoom(); stream.read(0))
+      before = state.length;
     state.readingMore = false;
   });
 }
@@ -111,7 +112,8 @@ export function accept(stream: Readable, given: Any, encoding: Any, atFront: boo
   if (!state.objectMode && chunk !== undefined) {
     try {
       if (typeof chunk !== "string") chunk = toBuffer(chunk);
-      else if ((encoding || state.defaultEncoding) !== state.encoding) chunk = Buffer.from(chunk, encoding || state.defaultEncoding);
+      else if ((encoding || state.defaultEncoding) !== state.encoding)
+        chunk = Buffer.from(chunk, encoding || state.defaultEncoding);
     } catch (error) {
       fail(stream, error as Error);
       return false;
@@ -119,7 +121,9 @@ export function accept(stream: Readable, given: Any, encoding: Any, atFront: boo
   }
   const isEmpty = !state.objectMode && !chunk?.length;
   if (!isEmpty && (atFront ? state.endEmitted : state.ended)) {
-    const late = atFront ? ["UNSHIFT_AFTER_END_EVENT", "unshift() after end event"] : ["PUSH_AFTER_EOF", "push() after EOF"];
+    const late = atFront
+      ? ["UNSHIFT_AFTER_END_EVENT", "unshift() after end event"]
+      : ["PUSH_AFTER_EOF", "push() after EOF"];
     fail(stream, coded(`ERR_STREAM_${late[0]}`, `stream.${late[1]}`));
     return false;
   }
@@ -166,7 +170,8 @@ function emitEnd(stream: Readable & Any): void {
   stream.emit("end");
   const other = stream._writableState;
   if (stream.writable && stream.allowHalfOpen === false) nextTick(() => stream.writable && stream.end());
-  else if (state.autoDestroy && (!other || (other.autoDestroy && (other.finished || other.writable === false)))) stream.destroy();
+  else if (state.autoDestroy && (!other || (other.autoDestroy && (other.finished || other.writable === false))))
+    stream.destroy();
 }
 
 function askSource(stream: Readable): void {

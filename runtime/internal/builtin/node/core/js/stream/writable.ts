@@ -52,7 +52,8 @@ class Sink extends Stream {
     flush(this);
     if (refusal instanceof Error) {
       // The write has reported it.
-    } else if (state.finished) refusal = coded("ERR_STREAM_ALREADY_FINISHED", "Cannot call end after a stream was finished");
+    } else if (state.finished)
+      refusal = coded("ERR_STREAM_ALREADY_FINISHED", "Cannot call end after a stream was finished");
     else if (state.destroyed || state.errored) refusal = state.errored ?? destroyedError("end");
     else if (!state.ending) {
       state.ending = true;
@@ -137,7 +138,8 @@ export const Writable = callable("Writable", Sink, (self, options?: Options | nu
 Object.defineProperty(Writable, Symbol.hasInstance, {
   value(this: Any, value: Any): boolean {
     return (
-      Object.prototype.isPrototypeOf.call(this.prototype, value) || (this === Writable && value?._writableState instanceof WritableState)
+      Object.prototype.isPrototypeOf.call(this.prototype, value) ||
+      (this === Writable && value?._writableState instanceof WritableState)
     );
   },
 });

@@ -33,7 +33,8 @@ export class WritableState extends Side {
   onFinished: Callback[] = [];
 }
 
-export const destroyedError = (method: string) => coded("ERR_STREAM_DESTROYED", `Cannot call ${method} after a stream was destroyed`);
+export const destroyedError = (method: string) =>
+  coded("ERR_STREAM_DESTROYED", `Cannot call ${method} after a stream was destroyed`);
 
 const sizeOf = (state: WritableState, write: Write): number => (state.objectMode ? 1 : write.chunk.length);
 
@@ -62,7 +63,8 @@ function afterWrites(stream: Writable, writes: Write[], error: Error | null | un
 
 function send(stream: Writable, writes: Write[]): void {
   const state = stream._writableState;
-  const size = writes.length === 1 ? sizeOf(state, writes[0]) : writes.reduce((sum, write) => sum + sizeOf(state, write), 0);
+  const size =
+    writes.length === 1 ? sizeOf(state, writes[0]) : writes.reduce((sum, write) => sum + sizeOf(state, write), 0);
   let called = false;
   const written: Callback = (error) => {
     if (called) return fail(stream, calledTwice());
@@ -83,7 +85,11 @@ function send(stream: Writable, writes: Write[]): void {
 /** Hands buffered writes on, for as long as the sink takes them at once. */
 export function flush(stream: Writable): void {
   const state = stream._writableState;
-  while (state.buffered.length > 0 && state.constructed && !(state.writing || state.corked || state.errored || state.destroyed)) {
+  while (
+    state.buffered.length > 0 &&
+    state.constructed &&
+    !(state.writing || state.corked || state.errored || state.destroyed)
+  ) {
     send(stream, stream._writev ? state.buffered.splice(0) : [state.buffered.shift() as Write]);
   }
 }
@@ -116,7 +122,11 @@ export function write(stream: Writable, given: Any, givenEncoding: Any, callback
 }
 
 const isDone = (s: WritableState): boolean =>
-  s.ending && s.constructed && s.length === 0 && s.buffered.length === 0 && !(s.writing || s.finished || s.errored || s.destroyed);
+  s.ending &&
+  s.constructed &&
+  s.length === 0 &&
+  s.buffered.length === 0 &&
+  !(s.writing || s.finished || s.errored || s.destroyed);
 
 function finish(stream: Writable & Any): void {
   const state: WritableState = stream._writableState;
@@ -126,7 +136,8 @@ function finish(stream: Writable & Any): void {
   for (const callback of state.onFinished.splice(0)) callback(null);
   stream.emit("finish");
   const other = stream._readableState;
-  if (state.autoDestroy && (!other || (other.autoDestroy && (other.endEmitted || other.readable === false)))) stream.destroy();
+  if (state.autoDestroy && (!other || (other.autoDestroy && (other.endEmitted || other.readable === false))))
+    stream.destroy();
 }
 
 function runFinal(stream: Writable): void {

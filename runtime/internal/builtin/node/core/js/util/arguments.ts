@@ -19,7 +19,14 @@ interface Config {
 }
 
 type Token =
-  | { kind: "option"; name: string; rawName: string; index: number; value: string | undefined; inlineValue: boolean | undefined }
+  | {
+      kind: "option";
+      name: string;
+      rawName: string;
+      index: number;
+      value: string | undefined;
+      inlineValue: boolean | undefined;
+    }
   | { kind: "positional"; index: number; value: string }
   | { kind: "option-terminator"; index: number };
 
@@ -27,10 +34,12 @@ function checkOption(name: string, option: Option): void {
   checkType(option, `options.${name}`, "object");
   const { type, short, multiple, default: fallback } = option;
   if (type !== "string" && type !== "boolean") throw invalidType(`options.${name}.type`, "'string' or 'boolean'", type);
-  if (short !== undefined && short.length !== 1) throw invalidValue(`options.${name}.short`, short, "must be a single character");
+  if (short !== undefined && short.length !== 1)
+    throw invalidValue(`options.${name}.short`, short, "must be a single character");
   if (fallback === undefined) return;
   if (multiple && !Array.isArray(fallback)) throw invalidType(`options.${name}.default`, "Array", fallback);
-  for (const value of multiple ? (fallback as unknown[]) : [fallback]) checkType(value, `options.${name}.default`, type);
+  for (const value of multiple ? (fallback as unknown[]) : [fallback])
+    checkType(value, `options.${name}.default`, type);
 }
 
 function tokenize(args: string[], options: Map<string, Option>): Token[] {
@@ -41,7 +50,14 @@ function tokenize(args: string[], options: Map<string, Option>): Token[] {
     const arg = args[index];
     const addOption = (name: string, rawName: string, inline?: string) => {
       const value = inline ?? (options.get(name)?.type === "string" ? args[next++] : undefined);
-      tokens.push({ kind: "option", name, rawName, index, value, inlineValue: value === undefined ? undefined : inline !== undefined });
+      tokens.push({
+        kind: "option",
+        name,
+        rawName,
+        index,
+        value,
+        inlineValue: value === undefined ? undefined : inline !== undefined,
+      });
     };
     if (terminated || arg.length < 2 || arg[0] !== "-") tokens.push({ kind: "positional", index, value: arg });
     else if (arg === "--") {
@@ -69,7 +85,8 @@ function checkUse({ rawName, value, inlineValue }: Token & { kind: "option" }, o
   const invalid = (problem: string) => refusal("INVALID_OPTION_VALUE", `Option '${rawName}' ${problem}`);
   if (option.type === "string" && value === undefined) throw invalid("argument missing");
   if (option.type === "boolean" && value !== undefined) throw invalid("does not take an argument");
-  if (!inlineValue && value && value.length > 1 && value[0] === "-") throw invalid("argument is ambiguous, because it starts with a dash");
+  if (!inlineValue && value && value.length > 1 && value[0] === "-")
+    throw invalid("argument is ambiguous, because it starts with a dash");
 }
 
 export function parseArgs(config: Config = {}): object {
@@ -85,19 +102,22 @@ export function parseArgs(config: Config = {}): object {
       if (!allowPositionals) throw refusal("UNEXPECTED_POSITIONAL", `Unexpected argument '${token.value}'`);
       positionals.push(token.value);
     } else if (token.kind === "option") {
-      const isNegated = config.allowNegative && token.name.startsWith("no-") && token.value === undefined && !options.has(token.name);
+      const isNegated =
+        config.allowNegative && token.name.startsWith("no-") && token.value === undefined && !options.has(token.name);
       if (isNegated && options.get(token.name.slice(3))?.type !== "string") token.name = token.name.slice(3);
       const option = options.get(token.name);
       if (strict) checkUse(token, option);
       const value = token.value ?? !isNegated;
-      if (token.name !== "__proto__") values[token.name] = option?.multiple ? [...(values[token.name] ?? []), value] : value;
+      if (token.name !== "__proto__")
+        values[token.name] = option?.multiple ? [...(values[token.name] ?? []), value] : value;
     }
   }
   for (const [name, option] of options) if (option.default !== undefined) values[name] ??= option.default;
   return { values, positionals, ...(config.tokens && { tokens }) };
 }
 
-const assignment = /^[ \t]*(?:export[ \t]+)?([^\s=#][^=\n]*?)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\n]*))/gm;
+const assignment =
+  /^[ \t]*(?:export[ \t]+)?([^\s=#][^=\n]*?)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\n]*))/gm;
 
 export function parseEnv(content: string): Record<string, string> {
   checkType(content, "content", "string");

@@ -34,12 +34,15 @@ class Comparison {
 
   equal(actual: Any, expected: Any): boolean {
     const { loose, partial, skipPrototype } = this.#rules;
-    if (!isObject(actual) && !isObject(expected)) return loose ? looselySame(actual, expected) : Object.is(actual, expected);
+    if (!isObject(actual) && !isObject(expected))
+      return loose ? looselySame(actual, expected) : Object.is(actual, expected);
     if (actual === expected) return true;
     if (!isObject(actual) || !isObject(expected) || kindOf(actual) !== kindOf(expected)) return false;
-    if (!(loose || partial || skipPrototype) && Object.getPrototypeOf(actual) !== Object.getPrototypeOf(expected)) return false;
+    if (!(loose || partial || skipPrototype) && Object.getPrototypeOf(actual) !== Object.getPrototypeOf(expected))
+      return false;
     if (this.#open.some(([a, b]) => a === actual && b === expected)) return true;
-    if (this.#open.length > maxDepth) throw new RangeError(`Cannot compare values that are nested more than ${maxDepth} deep`);
+    if (this.#open.length > maxDepth)
+      throw new RangeError(`Cannot compare values that are nested more than ${maxDepth} deep`);
     this.#open.push([actual, expected]);
     const same = this.#contents(actual, expected) && (ArrayBuffer.isView(actual) || this.#properties(actual, expected));
     this.#open.pop();
@@ -47,8 +50,12 @@ class Comparison {
   }
 
   #keys(value: object): PropertyKey[] {
-    const names = Object.keys(value).filter((key) => !(this.#rules.partial && Array.isArray(value) && /^\d+$/.test(key)));
-    return this.#rules.loose ? names : [...names, ...Object.getOwnPropertySymbols(value).filter((key) => isEnumerable(value, key))];
+    const names = Object.keys(value).filter(
+      (key) => !(this.#rules.partial && Array.isArray(value) && /^\d+$/.test(key)),
+    );
+    return this.#rules.loose
+      ? names
+      : [...names, ...Object.getOwnPropertySymbols(value).filter((key) => isEnumerable(value, key))];
   }
 
   #properties(actual: Any, expected: Any): boolean {
@@ -92,7 +99,9 @@ class Comparison {
     if (types.isRegExp(actual)) return String(actual) === String(expected) && actual.lastIndex === expected.lastIndex;
     if (actual instanceof Error) {
       const matters = (key: string) => !partial || (expected[key] !== undefined && expected[key] !== "");
-      return ["name", "message", "cause", "errors"].filter(matters).every((key) => this.equal((actual as Any)[key], expected[key]));
+      return ["name", "message", "cause", "errors"]
+        .filter(matters)
+        .every((key) => this.equal((actual as Any)[key], expected[key]));
     }
     if (types.isKeyObject(actual)) return actual.equals(expected);
     if (kindOf(actual) === "[object URL]") return actual.href === expected.href;
@@ -100,6 +109,8 @@ class Comparison {
   }
 }
 
-export const deepEqual = (actual: unknown, expected: unknown, rules: Rules): boolean => new Comparison(rules).equal(actual, expected);
+export const deepEqual = (actual: unknown, expected: unknown, rules: Rules): boolean =>
+  new Comparison(rules).equal(actual, expected);
 
-export const isDeepStrictEqual = (a: unknown, b: unknown, skipPrototype?: boolean): boolean => deepEqual(a, b, { skipPrototype });
+export const isDeepStrictEqual = (a: unknown, b: unknown, skipPrototype?: boolean): boolean =>
+  deepEqual(a, b, { skipPrototype });

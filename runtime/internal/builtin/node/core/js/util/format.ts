@@ -6,7 +6,9 @@ const inspect = (value: unknown, options: Options): string => require("./inspect
 
 /** Whether a program, not the language, decides how the object turns into a string. */
 const describesItself = (value: Any): boolean =>
-  [value.toString, value[Symbol.toPrimitive]].some((method) => typeof method === "function" && !String(method).includes("[native code]"));
+  [value.toString, value[Symbol.toPrimitive]].some(
+    (method) => typeof method === "function" && !String(method).includes("[native code]"),
+  );
 
 function toJSON(value: unknown): string {
   try {
@@ -19,10 +21,13 @@ function toJSON(value: unknown): string {
 
 function placeholder(letter: string, value: Any, options: Options): string {
   const number = (convert: (value: Any) => number) =>
-    inspect(typeof value === "symbol" ? Number.NaN : typeof value === "bigint" && letter !== "f" ? value : convert(value), {
-      ...options,
-      colors: false,
-    });
+    inspect(
+      typeof value === "symbol" ? Number.NaN : typeof value === "bigint" && letter !== "f" ? value : convert(value),
+      {
+        ...options,
+        colors: false,
+      },
+    );
   switch (letter) {
     case "s":
       if (typeof value === "number" || typeof value === "bigint") return number(Number);

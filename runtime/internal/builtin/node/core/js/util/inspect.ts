@@ -38,7 +38,15 @@ const styles: Record<string, string> = {
   module: "underline",
 };
 
-const escapes: Record<string, string> = { "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r", "\\": "\\\\", "'": "\\'" };
+const escapes: Record<string, string> = {
+  "\b": "\\b",
+  "\t": "\\t",
+  "\n": "\\n",
+  "\f": "\\f",
+  "\r": "\\r",
+  "\\": "\\\\",
+  "'": "\\'",
+};
 
 function quoted(text: string): string {
   const quote = ["'", '"', "`"].find((mark) => !text.includes(mark) && (mark !== "`" || !text.includes("${"))) ?? "'";
@@ -99,8 +107,13 @@ export class Printer {
     const text = value.slice(0, Math.max(maxStringLength, 0));
     const hidden = value.length - text.length;
     const isLong = compact !== true && text.length > 16 && text.length > breakLength - this.indent - 4;
-    const lines = (isLong ? (text.match(/[^\n]*\n|[^\n]+/g) as string[]) : [text]).map((line) => this.stylize(quoted(line), "string"));
-    return lines.join(` +\n${" ".repeat(this.indent + 2)}`) + (hidden > 0 ? `... ${hidden} more character${hidden > 1 ? "s" : ""}` : "");
+    const lines = (isLong ? (text.match(/[^\n]*\n|[^\n]+/g) as string[]) : [text]).map((line) =>
+      this.stylize(quoted(line), "string"),
+    );
+    return (
+      lines.join(` +\n${" ".repeat(this.indent + 2)}`) +
+      (hidden > 0 ? `... ${hidden} more character${hidden > 1 ? "s" : ""}` : "")
+    );
   }
 
   show(value: Any): string {
@@ -181,7 +194,8 @@ export class Printer {
       const isNumeric = entries.every((_, i) => typeof value[i] === "number" || typeof value[i] === "bigint");
       rows = inColumns(entries, layout, entries.length > this.maxArrayLength, isNumeric);
     }
-    const reference = this.#circular.includes(value) && this.stylize(`<ref *${this.#circular.indexOf(value) + 1}>`, "special");
+    const reference =
+      this.#circular.includes(value) && this.stylize(`<ref *${this.#circular.indexOf(value) + 1}>`, "special");
     const base = [reference, shape.base].filter(Boolean).join(" ");
     return enclose(rows, base, brackets, layout, rows === entries && this.#lastDepth - depth < Number(compact));
   }
@@ -190,10 +204,15 @@ export class Printer {
 export function inspect(value: unknown, options?: Options | boolean, depth?: number, colors?: boolean): string {
   const positional = { showHidden: options, depth, colors };
   const given =
-    typeof options === "object" ? options : Object.fromEntries(Object.entries(positional).filter((entry) => entry[1] !== undefined));
+    typeof options === "object"
+      ? options
+      : Object.fromEntries(Object.entries(positional).filter((entry) => entry[1] !== undefined));
   return new Printer(given ?? {}).show(value);
 }
 inspect.custom = custom;
 inspect.colors = colors;
 inspect.styles = styles;
-Object.defineProperty(inspect, "defaultOptions", { get: () => defaults, set: (options) => Object.assign(defaults, options) });
+Object.defineProperty(inspect, "defaultOptions", {
+  get: () => defaults,
+  set: (options) => Object.assign(defaults, options),
+});

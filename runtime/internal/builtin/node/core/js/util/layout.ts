@@ -22,7 +22,12 @@ export function inColumns(entries: string[], layout: Layout, hasRemark: boolean,
   // Aims at a square, given that a character is 2.5 times as high as it is wide.
   const weighted = Math.max(cell - 3 - Math.sqrt(cell - total / entries.length), 1);
   const square = Math.round(Math.sqrt(2.5 * weighted * items.length) / weighted);
-  const count = Math.min(square, Math.floor((layout.breakLength - layout.indent) / cell), Number(layout.compact) * 4, 15);
+  const count = Math.min(
+    square,
+    Math.floor((layout.breakLength - layout.indent) / cell),
+    Number(layout.compact) * 4,
+    15,
+  );
   if (count <= 1) return entries;
 
   const columnWidths = new Array(count).fill(0);
@@ -44,7 +49,13 @@ function fits(entries: string[], layout: Layout, taken: number): boolean {
 }
 
 /** `base` is what stands before the opening bracket and may have lines of its own, such as a stack. */
-export function enclose(entries: string[], base: string, [open, close]: string[], layout: Layout, mayJoin: boolean): string {
+export function enclose(
+  entries: string[],
+  base: string,
+  [open, close]: string[],
+  layout: Layout,
+  mayJoin: boolean,
+): string {
   const indentation = `\n${" ".repeat(layout.indent)}`;
   const oneLine = entries.join(", ");
   if (layout.compact === true) {

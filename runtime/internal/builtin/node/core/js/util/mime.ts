@@ -46,7 +46,9 @@ export class MIMEParams {
   }
 
   toString(): string {
-    return [...this].map(([name, value]) => `${name}=${token.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`}`).join(";");
+    return [...this]
+      .map(([name, value]) => `${name}=${token.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`}`)
+      .join(";");
   }
 
   toJSON(): string {
@@ -68,8 +70,12 @@ export class MIMEType {
     this.type = type;
     this.subtype = subtype.join("/");
     for (const [, given, quoted, bare] of text.matchAll(parameter)) {
-      const [name, value] = [given.toLowerCase(), quoted?.replace(/\\([\s\S])/g, "$1") ?? (bare?.trimEnd() || undefined)];
-      if (value !== undefined && token.test(name) && quotable.test(value) && !this.#params.has(name)) this.#params.set(name, value);
+      const [name, value] = [
+        given.toLowerCase(),
+        quoted?.replace(/\\([\s\S])/g, "$1") ?? (bare?.trimEnd() || undefined),
+      ];
+      if (value !== undefined && token.test(name) && quotable.test(value) && !this.#params.has(name))
+        this.#params.set(name, value);
     }
   }
 

@@ -65,7 +65,8 @@ function describeFunction(value: Any): string {
     const parent = Object.getPrototypeOf(value)?.name;
     return `[class ${(Object.hasOwn(value, "name") && value.name) || "(anonymous)"}${parent ? ` extends ${parent}` : ""}]`;
   }
-  const kind = types.isAsyncFunction(value) || types.isGeneratorFunction(value) ? value[Symbol.toStringTag] : "Function";
+  const kind =
+    types.isAsyncFunction(value) || types.isGeneratorFunction(value) ? value[Symbol.toStringTag] : "Function";
   return `[${kind}${value.name ? `: ${value.name}` : " (anonymous)"}]`;
 }
 
@@ -76,7 +77,8 @@ function errorShape(printer: Printer, error: Any, keys: PropertyKey[]): Shape {
   if (name.endsWith("Error") && !stack.split(":", 1)[0].includes(name) && stack.startsWith(error.name)) {
     stack = stack.replace(error.name, () => (name.includes(error.name) ? name : `${name} [${error.name}]`));
   }
-  const repeatsStack = (key: Any) => ["name", "message", "stack"].includes(key) && stack.includes(String(error[key]).trimEnd());
+  const repeatsStack = (key: Any) =>
+    ["name", "message", "stack"].includes(key) && stack.includes(String(error[key]).trimEnd());
   const hidden = ["cause", "errors"].filter((key) => Object.hasOwn(error, key) && !keys.includes(key));
   const base = (stack.includes("\n    at ") ? stack : `[${stack}]`).replaceAll("\n", `\n${" ".repeat(printer.indent)}`);
   return { base, brackets: ["{", "}"], keys: [...keys.filter((key) => !repeatsStack(key)), ...hidden] };
@@ -117,23 +119,31 @@ export function shapeOf(printer: Printer, value: Any): Shape {
       limited(printer, value, value.length, (n) => printer.show(n)),
     );
   }
-  if (types.isSet(value)) return braces("Set", () => limited(printer, value, value.size, (item) => printer.child(item)), `(${value.size})`);
+  if (types.isSet(value))
+    return braces("Set", () => limited(printer, value, value.size, (item) => printer.child(item)), `(${value.size})`);
   if (types.isMap(value)) {
     const entry = ([key, item]: unknown[]) => `${printer.child(key)} => ${printer.child(item)}`;
     return braces("Map", () => limited(printer, value, value.size, entry), `(${value.size})`);
   }
   if (types.isRegExp(value)) return atom(String(value), "regexp");
   if (types.isDate(value)) return atom(Number.isNaN(value.getTime()) ? "Invalid Date" : value.toISOString(), "date");
-  if (types.isWeakMap(value) || types.isWeakSet(value)) return braces("WeakMap", () => [printer.stylize("<items unknown>", "special")]);
+  if (types.isWeakMap(value) || types.isWeakSet(value))
+    return braces("WeakMap", () => [printer.stylize("<items unknown>", "special")]);
   if (types.isPromise(value)) {
     const { state, result } = promiseState(value) as Any;
     const label = printer.stylize(`<${state}>`, "special");
-    return braces("Promise", () => [state === "pending" ? label : (state === "rejected" ? `${label} ` : "") + printer.child(result)]);
+    return braces("Promise", () => [
+      state === "pending" ? label : (state === "rejected" ? `${label} ` : "") + printer.child(result),
+    ]);
   }
   if (types.isArrayBuffer(value)) {
     const hex = (byte: number) => byte.toString(16).padStart(2, "0");
-    const bytes = limited(printer, new Uint8Array(value), value.byteLength, hex).join(" ").replace("more item", "more byte");
-    return braces("ArrayBuffer", () => [`${printer.stylize("[Uint8Contents]", "special")}: <${bytes}>`], "", ["byteLength"]);
+    const bytes = limited(printer, new Uint8Array(value), value.byteLength, hex)
+      .join(" ")
+      .replace("more item", "more byte");
+    return braces("ArrayBuffer", () => [`${printer.stylize("[Uint8Contents]", "special")}: <${bytes}>`], "", [
+      "byteLength",
+    ]);
   }
   if (types.isDataView(value)) return braces("DataView", undefined, "", ["byteLength", "byteOffset", "buffer"]);
   if (types.isBoxedPrimitive(value)) {

@@ -19,7 +19,10 @@ export const colors: Record<string, [on: number, off: number]> = Object.assign(O
 });
 ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"].forEach((name, index) => {
   const background = (color: string) => `bg${color[0].toUpperCase()}${color.slice(1)}`;
-  for (const [color, code] of [[name, 30 + index] as const, [index === 0 ? "gray" : `${name}Bright`, 90 + index] as const]) {
+  for (const [color, code] of [
+    [name, 30 + index] as const,
+    [index === 0 ? "gray" : `${name}Bright`, 90 + index] as const,
+  ]) {
     colors[color] = [code, 39];
     colors[background(color)] = [code + 10, 49];
   }
@@ -34,7 +37,8 @@ const aliases = {
   doubleunderline: ["doubleUnderline"],
 };
 for (const [name, others] of Object.entries(aliases)) {
-  for (const other of others) Object.defineProperty(colors, other, { value: colors[name], writable: true, configurable: true });
+  for (const other of others)
+    Object.defineProperty(colors, other, { value: colors[name], writable: true, configurable: true });
 }
 
 export const sgr = (code: number | string) => `\x1b[${code}m`;
@@ -53,7 +57,11 @@ function codesOf(format: string): [on: number | string, off: number] {
   return [`38;2;${channels.map((channel) => Number.parseInt(channel, 16)).join(";")}`, 39];
 }
 
-export function styleText(format: string | string[], text: string, options: { validateStream?: boolean; stream?: unknown } = {}): string {
+export function styleText(
+  format: string | string[],
+  text: string,
+  options: { validateStream?: boolean; stream?: unknown } = {},
+): string {
   checkType(text, "text", "string");
   const styles = [format]
     .flat()
@@ -70,7 +78,8 @@ export function styleText(format: string | string[], text: string, options: { va
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are made of them
-const escapeSequence = /\x1b\][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()#]?[\dA-PR-TZcf-nq-uy=><~]/g;
+const escapeSequence =
+  /\x1b\][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()#]?[\dA-PR-TZcf-nq-uy=><~]/g;
 
 export function stripVTControlCharacters(text: string): string {
   checkType(text, "str", "string");

@@ -22,22 +22,30 @@ export interface Codec extends native.Decoder {
 
 export type Opener = (options: Options) => Codec;
 
-const dictionaryOf = ({ dictionary }: Options) => (dictionary === undefined ? undefined : bytesOf(dictionary, "options.dictionary"));
+const dictionaryOf = ({ dictionary }: Options) =>
+  dictionary === undefined ? undefined : bytesOf(dictionary, "options.dictionary");
 
 const finishKinds: Record<string, number> = { brotli: constants.BROTLI_OPERATION_FINISH, zstd: constants.ZSTD_e_end };
 const finishKindOf = (format: native.Format) => finishKinds[format] ?? constants.Z_FINISH;
 
 /** Whether the caller has said that the data need not reach its proper end. */
-const endsEarly = (format: native.Format, { finishFlush }: Options) => finishFlush !== undefined && finishFlush !== finishKindOf(format);
+const endsEarly = (format: native.Format, { finishFlush }: Options) =>
+  finishFlush !== undefined && finishFlush !== finishKindOf(format);
 
 function levelOf(format: native.Format, { level, params }: Options): number {
   const within = (value: number, min: number, max: number) => {
     checkInteger(value, "options.level", min, max);
     return value;
   };
-  if (format === "zstd") return within(params?.[constants.ZSTD_c_compressionLevel] || constants.ZSTD_CLEVEL_DEFAULT, -(2 ** 17), 22);
-  if (format !== "brotli") return within(level ?? constants.Z_DEFAULT_LEVEL, constants.Z_MIN_LEVEL, constants.Z_MAX_LEVEL);
-  return within(params?.[constants.BROTLI_PARAM_QUALITY] ?? constants.BROTLI_DEFAULT_QUALITY, 0, constants.BROTLI_MAX_QUALITY);
+  if (format === "zstd")
+    return within(params?.[constants.ZSTD_c_compressionLevel] || constants.ZSTD_CLEVEL_DEFAULT, -(2 ** 17), 22);
+  if (format !== "brotli")
+    return within(level ?? constants.Z_DEFAULT_LEVEL, constants.Z_MIN_LEVEL, constants.Z_MAX_LEVEL);
+  return within(
+    params?.[constants.BROTLI_PARAM_QUALITY] ?? constants.BROTLI_DEFAULT_QUALITY,
+    0,
+    constants.BROTLI_MAX_QUALITY,
+  );
 }
 
 export function encoder(format: native.Format, options: Options): Codec {
@@ -79,7 +87,8 @@ export function readAll(codec: Codec, limit = kMaxLength): Buffer[] {
   const parts: Buffer[] = [];
   for (let length = 0, part = codec.read(); part; part = codec.read()) {
     length += part.byteLength;
-    if (length > limit) throw coded("ERR_BUFFER_TOO_LARGE", "The output is larger than maxOutputLength or a Buffer allows", RangeError);
+    if (length > limit)
+      throw coded("ERR_BUFFER_TOO_LARGE", "The output is larger than maxOutputLength or a Buffer allows", RangeError);
     parts.push(Buffer.from(part));
   }
   return parts;

@@ -1,10 +1,17 @@
 const numbered = (prefix: string, names: string, first = 0): Record<string, number> =>
   Object.fromEntries(names.split(" ").map((name, index) => [prefix + name, first + index]));
 
-const statuses = numbered("Z_", "VERSION_ERROR BUF_ERROR MEM_ERROR DATA_ERROR STREAM_ERROR ERRNO OK STREAM_END NEED_DICT", -6);
+const statuses = numbered(
+  "Z_",
+  "VERSION_ERROR BUF_ERROR MEM_ERROR DATA_ERROR STREAM_ERROR ERRNO OK STREAM_END NEED_DICT",
+  -6,
+);
 
 /** Names by number and numbers by name. */
-export const codes = Object.freeze({ ...statuses, ...Object.fromEntries(Object.entries(statuses).map(([name, value]) => [value, name])) });
+export const codes = Object.freeze({
+  ...statuses,
+  ...Object.fromEntries(Object.entries(statuses).map(([name, value]) => [value, name])),
+});
 
 export const constants: Record<string, number> = Object.freeze({
   ...statuses,
@@ -26,7 +33,10 @@ export const constants: Record<string, number> = Object.freeze({
   Z_DEFAULT_CHUNK: 16384,
   ...numbered("BROTLI_OPERATION_", "PROCESS FLUSH FINISH"),
   ...numbered("BROTLI_MODE_", "GENERIC TEXT FONT"),
-  ...numbered("BROTLI_PARAM_", "MODE QUALITY LGWIN LGBLOCK DISABLE_LITERAL_CONTEXT_MODELING SIZE_HINT LARGE_WINDOW NPOSTFIX NDIRECT"),
+  ...numbered(
+    "BROTLI_PARAM_",
+    "MODE QUALITY LGWIN LGBLOCK DISABLE_LITERAL_CONTEXT_MODELING SIZE_HINT LARGE_WINDOW NPOSTFIX NDIRECT",
+  ),
   BROTLI_DEFAULT_MODE: 0,
   BROTLI_MIN_QUALITY: 0,
   BROTLI_MAX_QUALITY: 11,

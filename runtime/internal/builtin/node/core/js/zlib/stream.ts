@@ -10,10 +10,21 @@ const flushRequest = Buffer.alloc(0);
 
 const CHUNK_SIZE = 16 * 1024;
 
-/** Node's lowest entry, which is not documented, and which the pngjs package calls. It gives the room and the input that are left. */
+/**
+ * Node's lowest entry, which is not documented, and which the pngjs package calls. It gives the room and the
+ * input that are left.
+ */
 function blockingWriter(stream: ZlibBase) {
   let pending: Buffer | undefined;
-  return (kind: number, input: Buffer, from: number, size: number, output: Buffer, at: number, room: number): number[] => {
+  return (
+    kind: number,
+    input: Buffer,
+    from: number,
+    size: number,
+    output: Buffer,
+    at: number,
+    room: number,
+  ): number[] => {
     if (size > 0 || !pending) {
       const converted = ZlibBase.prototype._processChunk.call(stream, input.subarray(from, from + size), kind);
       pending = pending?.length ? Buffer.concat([pending, converted]) : converted;

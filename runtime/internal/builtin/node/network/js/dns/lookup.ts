@@ -24,10 +24,15 @@ export function lookup(hostname: unknown, ...rest: unknown[]): void {
   const host = checkString(hostname, "hostname");
   const callback = checkFunction(rest.pop() as Callback, "callback");
   const options: LookupOptions = typeof rest[0] === "object" ? (rest[0] ?? {}) : { family: rest[0] as number };
-  if (options.family && !toFamily(options.family)) throw invalidValue("family", options.family, "must be one of: 0, 4, 6");
-  const direction = [0, 1, -1][ORDERS.indexOf(options.order ?? (options.verbatim === false ? "ipv4first" : defaultOrder))];
+  if (options.family && !toFamily(options.family))
+    throw invalidValue("family", options.family, "must be one of: 0, 4, 6");
+  const direction = [0, 1, -1][
+    ORDERS.indexOf(options.order ?? (options.verbatim === false ? "ipv4first" : defaultOrder))
+  ];
   const answer = (error: Error | null, addresses: string[] = []): void => {
-    const found = addresses.map((address) => ({ address, family: isIP(address) })).sort((a, b) => (a.family - b.family) * direction);
+    const found = addresses
+      .map((address) => ({ address, family: isIP(address) }))
+      .sort((a, b) => (a.family - b.family) * direction);
     if (error) callback(error);
     else if (options.all) callback(null, found);
     else callback(null, found[0].address, found[0].family);

@@ -1,5 +1,12 @@
 import { query } from "native:dns";
-import { type Callback, checkFunction, checkString, coded, invalidType, invalidValue } from "../../../osio/js/checks.ts";
+import {
+  type Callback,
+  checkFunction,
+  checkString,
+  coded,
+  invalidType,
+  invalidValue,
+} from "../../../osio/js/checks.ts";
 import { isIP } from "../net/address.ts";
 
 const KINDS: Record<string, string> = {
@@ -17,7 +24,10 @@ const KINDS: Record<string, string> = {
 export const METHODS = ["resolve", ...Object.keys(KINDS)];
 
 export const codes = Object.fromEntries(
-  ["NODATA", "SERVFAIL", "NOTFOUND", "REFUSED", "BADNAME", "CONNREFUSED", "TIMEOUT", "CANCELLED"].map((name) => [name, `E${name}`]),
+  ["NODATA", "SERVFAIL", "NOTFOUND", "REFUSED", "BADNAME", "CONNREFUSED", "TIMEOUT", "CANCELLED"].map((name) => [
+    name,
+    `E${name}`,
+  ]),
 );
 
 function withPort(server: string): string {
@@ -75,4 +85,6 @@ for (const [method, kind] of Object.entries(KINDS)) {
 export const defaultResolver = new Resolver();
 
 export const bindAll = (resolver: Resolver, methods: object = resolver): Record<string, unknown> =>
-  Object.fromEntries([...METHODS, "getServers", "setServers"].map((name) => [name, Reflect.get(methods, name).bind(resolver)]));
+  Object.fromEntries(
+    [...METHODS, "getServers", "setServers"].map((name) => [name, Reflect.get(methods, name).bind(resolver)]),
+  );

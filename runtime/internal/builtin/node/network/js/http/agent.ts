@@ -97,7 +97,9 @@ class Pool extends EventEmitter {
       this.reuseSocket(idle, request);
       request.onSocket(idle);
     } else {
-      this.createSocket(request, waiting.get(request) as RequestOptions, (error, socket) => request.onSocket(socket, error));
+      this.createSocket(request, waiting.get(request) as RequestOptions, (error, socket) =>
+        request.onSocket(socket, error),
+      );
     }
     return true;
   }
@@ -146,7 +148,10 @@ class Pool extends EventEmitter {
   }
 
   keepSocketAlive(socket: Socket & { _idleLimit?: number }): boolean {
-    const limit = Math.min(this.options.timeout || Number.POSITIVE_INFINITY, socket._idleLimit ?? Number.POSITIVE_INFINITY);
+    const limit = Math.min(
+      this.options.timeout || Number.POSITIVE_INFINITY,
+      socket._idleLimit ?? Number.POSITIVE_INFINITY,
+    );
     socket.setKeepAlive?.(true, this.keepAliveMsecs);
     socket.setTimeout?.(limit > 0 && Number.isFinite(limit) ? limit : 0);
     return limit > 0;

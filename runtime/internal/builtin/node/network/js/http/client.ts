@@ -40,7 +40,8 @@ export function requestArguments(args: unknown[]): [RequestOptions, (() => void)
 
 function chooseAgent({ agent, createConnection }: RequestOptions, usual: Agent): Agent | undefined {
   if (agent === false) return Reflect.construct(usual.constructor, []);
-  if (agent && typeof agent.addRequest !== "function") throw invalidType("options.agent", "Agent-like Object, undefined, or false", agent);
+  if (agent && typeof agent.addRequest !== "function")
+    throw invalidType("options.agent", "Agent-like Object, undefined, or false", agent);
   return agent ?? (createConnection ? undefined : usual);
 }
 
@@ -66,10 +67,15 @@ export class ClientRequest extends OutgoingMessage {
     this.agent = chooseAgent(options, usual);
     this.protocol = options.protocol || usual.protocol;
     if (this.protocol !== usual.protocol && this.protocol !== this.agent?.protocol) {
-      throw coded("ERR_INVALID_PROTOCOL", `Protocol "${this.protocol}" not supported. Expected "${usual.protocol}"`, TypeError);
+      throw coded(
+        "ERR_INVALID_PROTOCOL",
+        `Protocol "${this.protocol}" not supported. Expected "${usual.protocol}"`,
+        TypeError,
+      );
     }
     this.path = options.path || "/";
-    if (/[^!-\xff]/.test(this.path)) throw coded("ERR_UNESCAPED_CHARACTERS", "Request path contains unescaped characters", TypeError);
+    if (/[^!-\xff]/.test(this.path))
+      throw coded("ERR_UNESCAPED_CHARACTERS", "Request path contains unescaped characters", TypeError);
     this.method = checkString(options.method || "GET", "options.method").toUpperCase();
     validateHeaderName(this.method, "Method");
     this.host = checkString(options.hostname || options.host || "localhost", "options.host");
@@ -77,7 +83,8 @@ export class ClientRequest extends OutgoingMessage {
     this.useChunkedEncodingByDefault = !USUALLY_BODILESS.includes(this.method);
     this.shouldKeepAlive = Boolean(this.agent && (this.agent.keepAlive || Number.isFinite(this.agent.maxSockets)));
 
-    const defaultPort = options.defaultPort || (this.protocol === this.agent?.protocol && this.agent.defaultPort) || usual.defaultPort;
+    const defaultPort =
+      options.defaultPort || (this.protocol === this.agent?.protocol && this.agent.defaultPort) || usual.defaultPort;
     const port = options.port || defaultPort;
     this._options = { ...options, protocol: this.protocol, host: this.host, port, signal: undefined };
     this.#setHeaders(options, Number(port) === defaultPort ? "" : `:${port}`);
@@ -93,12 +100,15 @@ export class ClientRequest extends OutgoingMessage {
   }
 
   #setHeaders({ headers = {}, auth, setHost, setDefaultHeaders = true }: RequestOptions, portSuffix: string): void {
-    for (const [name, value] of toPairs(headers ?? {})) this[Array.isArray(headers) ? "appendHeader" : "setHeader"](name, value);
-    if (!setDefaultHeaders) for (const name of ["connection", "content-length", "transfer-encoding"]) this._removed.add(name);
+    for (const [name, value] of toPairs(headers ?? {}))
+      this[Array.isArray(headers) ? "appendHeader" : "setHeader"](name, value);
+    if (!setDefaultHeaders)
+      for (const name of ["connection", "content-length", "transfer-encoding"]) this._removed.add(name);
     if ((setHost ?? setDefaultHeaders) && !this.hasHeader("host")) {
       this.setHeader("Host", (/^[^[].*:.*:|^::/.test(this.host) ? `[${this.host}]` : this.host) + portSuffix);
     }
-    if (auth && !this.hasHeader("authorization")) this.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
+    if (auth && !this.hasHeader("authorization"))
+      this.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
   }
 
   #connectAlone(): void {

@@ -92,7 +92,10 @@ export class Connection {
   #begin(head: Head): void {
     const server = this.#server;
     const options = server._http;
-    const request = new (options.IncomingMessage ?? IncomingMessage)(this.socket)._begin(head, options.joinDuplicateHeaders);
+    const request = new (options.IncomingMessage ?? IncomingMessage)(this.socket)._begin(
+      head,
+      options.joinDuplicateHeaders,
+    );
     const switchEvent = head.method === "CONNECT" ? "connect" : "upgrade";
     request.upgrade &&= switchEvent === "connect" || server.listenerCount("upgrade") > 0;
     if (request.upgrade) {
@@ -167,7 +170,9 @@ export class Connection {
     if (this.#server.emit("clientError", error, this.socket)) return;
     if (this.socket.writable && !this.#response?._headerSent) {
       const status = { HPE_HEADER_OVERFLOW: 431, ERR_HTTP_REQUEST_TIMEOUT: 408 }[error.code as string] ?? 400;
-      this.socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () => this.socket.destroy());
+      this.socket.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n`, () =>
+        this.socket.destroy(),
+      );
     } else {
       this.socket.destroy();
     }

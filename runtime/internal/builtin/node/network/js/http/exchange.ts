@@ -122,7 +122,8 @@ export class Exchange {
   }
 
   #free(): void {
-    if (!this.#stopListening || !this.#keepAlive || !this.#request.writableFinished || this.#parser.buffered() > 0) return;
+    if (!this.#stopListening || !this.#keepAlive || !this.#request.writableFinished || this.#parser.buffered() > 0)
+      return;
     this.#release();
     if (!this.#socket.emit("free")) this.#socket.destroy();
   }

@@ -103,6 +103,14 @@ class Incoming extends Readable {
 export type IncomingMessage = Incoming;
 export const IncomingMessage = callable("IncomingMessage", Incoming, (message, socket: Socket) => {
   Reflect.apply(Readable, message, []);
-  Object.assign(message, { socket, headers: {}, trailers: {}, rawHeaders: [], rawTrailers: [], complete: false, aborted: false });
+  Object.assign(message, {
+    socket,
+    headers: {},
+    trailers: {},
+    rawHeaders: [],
+    rawTrailers: [],
+    complete: false,
+    aborted: false,
+  });
   Object.assign(message, { method: null, url: "", statusCode: null, statusMessage: null });
 });

@@ -63,7 +63,8 @@ class Outgoing extends Writable {
   }
 
   _checkUnsent(action: string): void {
-    if (this._header) throw coded("ERR_HTTP_HEADERS_SENT", `Cannot ${action} headers after they are sent to the client`);
+    if (this._header)
+      throw coded("ERR_HTTP_HEADERS_SENT", `Cannot ${action} headers after they are sent to the client`);
   }
 
   setHeader(name: string, value: HeaderValue): this {
@@ -78,11 +79,14 @@ class Outgoing extends Writable {
     this._checkUnsent("append");
     validateHeaderValue(name, value);
     const existing = this._fields.get(String(name).toLowerCase());
-    return existing ? this.setHeader(existing[0], [existing[1], value].flat() as string[]) : this.setHeader(name, value);
+    return existing
+      ? this.setHeader(existing[0], [existing[1], value].flat() as string[])
+      : this.setHeader(name, value);
   }
 
   setHeaders(headers: Headers | Map<string, HeaderValue>): this {
-    if (typeof headers?.keys !== "function" || typeof headers.get !== "function") throw invalidType("headers", "Headers or Map", headers);
+    if (typeof headers?.keys !== "function" || typeof headers.get !== "function")
+      throw invalidType("headers", "Headers or Map", headers);
     for (const [name, value] of headers)
       this.setHeader(name, name === "set-cookie" && "getSetCookie" in headers ? headers.getSetCookie() : value);
     return this;
@@ -105,7 +109,10 @@ class Outgoing extends Writable {
   }
 
   getHeaders(): Record<string, HeaderValue> {
-    return Object.assign(Object.create(null), Object.fromEntries([...this._fields].map(([key, [, value]]) => [key, value])));
+    return Object.assign(
+      Object.create(null),
+      Object.fromEntries([...this._fields].map(([key, [, value]]) => [key, value])),
+    );
   }
 
   removeHeader(name: string): void {
@@ -151,7 +158,8 @@ class Outgoing extends Writable {
     }
     // A request with no framing has no body, but such a response ends only with its connection.
     const mayStay = isDelimited || !startLine.startsWith("HTTP/");
-    this.shouldKeepAlive = mayStay && (this.hasHeader("connection") ? !hasToken("connection", /\bclose\b/i) : this.shouldKeepAlive);
+    this.shouldKeepAlive =
+      mayStay && (this.hasHeader("connection") ? !hasToken("connection", /\bclose\b/i) : this.shouldKeepAlive);
 
     let head = `${startLine}\r\n${fieldLines(this._fields.values())}`;
     if (this.sendDate && lacks("date")) head += `Date: ${new Date().toUTCString()}\r\n`;
@@ -184,7 +192,11 @@ class Outgoing extends Writable {
 
   override _write(chunk: Buffer, _: unknown, done: Done): void {
     if (!this._hasBody || chunk.length === 0) this._send([], done);
-    else this._send(this.chunkedEncoding ? [latin1(`${chunk.length.toString(16)}\r\n`), chunk, latin1("\r\n")] : [chunk], done);
+    else
+      this._send(
+        this.chunkedEncoding ? [latin1(`${chunk.length.toString(16)}\r\n`), chunk, latin1("\r\n")] : [chunk],
+        done,
+      );
   }
 
   override _final(done: Done): void {

@@ -4,7 +4,8 @@ import { coded, type Failure } from "../../../osio/js/checks.ts";
 
 export const maxHeaderSize = 16384;
 
-export const METHODS = `ACL BIND CHECKOUT CONNECT COPY DELETE GET HEAD LINK LOCK M-SEARCH MERGE MKACTIVITY MKCALENDAR MKCOL MOVE NOTIFY
+export const METHODS =
+  `ACL BIND CHECKOUT CONNECT COPY DELETE GET HEAD LINK LOCK M-SEARCH MERGE MKACTIVITY MKCALENDAR MKCOL MOVE NOTIFY
   OPTIONS PATCH POST PROPFIND PROPPATCH PURGE PUT QUERY REBIND REPORT SEARCH SOURCE SUBSCRIBE TRACE UNBIND UNLINK UNLOCK
   UNSUBSCRIBE`.split(/\s+/);
 
@@ -28,7 +29,8 @@ export function validateHeaderName(name: unknown, label = "Header name"): void {
 }
 
 export function validateHeaderValue(name: string, value: unknown): void {
-  if (value === undefined) throw coded("ERR_HTTP_INVALID_HEADER_VALUE", `Invalid value "undefined" for header "${name}"`, TypeError);
+  if (value === undefined)
+    throw coded("ERR_HTTP_INVALID_HEADER_VALUE", `Invalid value "undefined" for header "${name}"`, TypeError);
   if (/[^\t\x20-\x7e\x80-\xff]/.test(String(value)))
     throw coded("ERR_INVALID_CHAR", `Invalid character in header content ["${name}"]`, TypeError);
 }
@@ -36,7 +38,10 @@ export function validateHeaderValue(name: string, value: unknown): void {
 export const connectionReset = (message: string): Failure => coded("ECONNRESET", message);
 
 /** Adds listeners, and returns the function that removes them. */
-export function listen(emitter: NodeJS.EventEmitter, listeners: Record<string, (...args: never[]) => void>): () => void {
+export function listen(
+  emitter: NodeJS.EventEmitter,
+  listeners: Record<string, (...args: never[]) => void>,
+): () => void {
   const entries = Object.entries(listeners) as [string, () => void][];
   for (const [name, listener] of entries) emitter.on(name, listener);
   return () => {

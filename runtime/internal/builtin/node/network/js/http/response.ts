@@ -26,7 +26,8 @@ class Response extends OutgoingMessage {
   writeHead(status: number, reason?: string | GivenHeaders, given?: GivenHeaders): this {
     this._checkUnsent("write");
     const code = status | 0;
-    if (code < 100 || code > 999) throw coded("ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${status}`, RangeError);
+    if (code < 100 || code > 999)
+      throw coded("ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${status}`, RangeError);
     this.statusCode = code;
     this.statusMessage = typeof reason === "string" ? reason : this.statusMessage || STATUS_CODES[code] || "unknown";
     validateHeaderValue("statusMessage", this.statusMessage);
@@ -49,7 +50,11 @@ class Response extends OutgoingMessage {
   }
 
   _inform(status: number, headers: GivenHeaders, callback?: () => void): void {
-    this.socket?.write(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${fieldLines(toPairs(headers))}\r\n`, "latin1", callback);
+    this.socket?.write(
+      `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${fieldLines(toPairs(headers))}\r\n`,
+      "latin1",
+      callback,
+    );
   }
 
   writeContinue(callback?: () => void): void {

@@ -23,14 +23,36 @@ class SecurePool extends PlainAgent {
 
   /** A socket may be shared only by requests that would have trusted the same peers. */
   override getName(options: RequestOptions = {}): string {
-    const { ca, cert, key, servername, rejectUnauthorized, minVersion, maxVersion, secureContext, checkServerIdentity } = options;
+    const {
+      ca,
+      cert,
+      key,
+      servername,
+      rejectUnauthorized,
+      minVersion,
+      maxVersion,
+      secureContext,
+      checkServerIdentity,
+    } = options;
     const rejects = rejectUnauthorized ?? process.env.NODE_TLS_REJECT_UNAUTHORIZED !== "0";
-    const trust = [ca, cert, key, servername, rejects, minVersion, maxVersion, identify(secureContext), identify(checkServerIdentity)];
+    const trust = [
+      ca,
+      cert,
+      key,
+      servername,
+      rejects,
+      minVersion,
+      maxVersion,
+      identify(secureContext),
+      identify(checkServerIdentity),
+    ];
     return `${PlainAgent.prototype.getName.call(this, options)}:${trust.join(":")}`;
   }
 }
 
-export const Agent = callable("Agent", SecurePool, (agent, options?: AgentOptions): void => startAgent(agent, options, "https:", 443));
+export const Agent = callable("Agent", SecurePool, (agent, options?: AgentOptions): void =>
+  startAgent(agent, options, "https:", 443),
+);
 
 class SecureServing extends TLSServer {}
 
@@ -38,8 +60,12 @@ for (const name of ["setTimeout", "close", "closeIdleConnections", "closeAllConn
   Object.assign(SecureServing.prototype, { [name]: PlainServer.prototype[name] });
 }
 
-export const Server = callable("Server", SecureServing, (server, ...args: [((HTTPOptions & TLSOptions) | Listener)?, Listener?]) => {
-  const [options, listener] = serverArguments<HTTPOptions & TLSOptions>(...args);
-  startSecureServer(server, { ALPNProtocols: ["http/1.1"], ...options, allowHalfOpen: true });
-  serveHTTP(server as unknown as PlainServer, "secureConnection", options, listener);
-});
+export const Server = callable(
+  "Server",
+  SecureServing,
+  (server, ...args: [((HTTPOptions & TLSOptions) | Listener)?, Listener?]) => {
+    const [options, listener] = serverArguments<HTTPOptions & TLSOptions>(...args);
+    startSecureServer(server, { ALPNProtocols: ["http/1.1"], ...options, allowHalfOpen: true });
+    serveHTTP(server as unknown as PlainServer, "secureConnection", options, listener);
+  },
+);

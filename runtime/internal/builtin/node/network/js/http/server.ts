@@ -46,8 +46,19 @@ class Serving extends NetServer {
 
 /** Speaks HTTP on each socket that the server announces with event. */
 export function serveHTTP(server: Serving, event: string, options: HTTPOptions, listener?: Listener): void {
-  const { keepAliveTimeout = 5000, requestTimeout = 300_000, headersTimeout = Math.min(60_000, requestTimeout) } = options;
-  Object.assign(server, { timeout: 0, keepAliveTimeout, requestTimeout, headersTimeout, _http: options, _open: new Set() });
+  const {
+    keepAliveTimeout = 5000,
+    requestTimeout = 300_000,
+    headersTimeout = Math.min(60_000, requestTimeout),
+  } = options;
+  Object.assign(server, {
+    timeout: 0,
+    keepAliveTimeout,
+    requestTimeout,
+    headersTimeout,
+    _http: options,
+    _open: new Set(),
+  });
   server.on(event, (socket: Socket) => new Connection(server, socket));
   if (listener) server.on("request", listener as () => void);
 }

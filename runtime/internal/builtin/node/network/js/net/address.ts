@@ -17,7 +17,13 @@ export function endpointArguments<T>(args: unknown[]): [T, (() => void) | undefi
   const listener = args.findLast((each) => typeof each === "function") as (() => void) | undefined;
   if (typeof first === "object" && first !== null) return [first as T, listener];
   if (typeof first === "string" && !(Number(first) >= 0)) return [{ path: first } as T, listener];
-  return [{ port: typeof first === "function" ? undefined : first, host: typeof second === "string" ? second : undefined } as T, listener];
+  return [
+    {
+      port: typeof first === "function" ? undefined : first,
+      host: typeof second === "string" ? second : undefined,
+    } as T,
+    listener,
+  ];
 }
 
 function familyName(type: unknown): string {
@@ -25,7 +31,8 @@ function familyName(type: unknown): string {
   return `IPv${(type as string)[3]}`;
 }
 
-const isOf = (address: unknown, type: unknown): boolean => isIP(checkString(address, "address")) === toFamily(familyName(type));
+const isOf = (address: unknown, type: unknown): boolean =>
+  isIP(checkString(address, "address")) === toFamily(familyName(type));
 
 /** An IPv4 address counts as its mapped IPv6 form, so either spelling meets the same rules. */
 function toNumber(address: string, type: string): bigint {

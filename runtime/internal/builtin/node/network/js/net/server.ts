@@ -30,8 +30,10 @@ class Listening extends EventEmitter {
 
   listen(...args: unknown[]): this {
     const [options, callback] = endpointArguments<ListenOptions>(args);
-    if (this._listener) throw coded("ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
-    if (!("port" in options || options.path)) throw invalidValue("options", options, 'must have the property "port" or "path"');
+    if (this._listener)
+      throw coded("ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
+    if (!("port" in options || options.path))
+      throw invalidValue("options", options, 'must have the property "port" or "path"');
     const at = toEndpoint(options);
     if (options.signal)
       this.once(
@@ -40,7 +42,9 @@ class Listening extends EventEmitter {
       );
     if (callback) this.once("listening", callback);
     try {
-      const listener = native.listen(at, (handle) => (this._listener === listener ? this._accept(handle) : handle.close()));
+      const listener = native.listen(at, (handle) =>
+        this._listener === listener ? this._accept(handle) : handle.close(),
+      );
       Object.assign(this, { _listener: listener, _path: at.Path, _closing: false });
       process.nextTick(() => this._listener === listener && this.emit("listening"));
     } catch (error) {
@@ -54,10 +58,14 @@ class Listening extends EventEmitter {
     const isBlocked = remote && this._options.blockList?.check(remote.address, remote.family);
     if (isBlocked || this._connections >= (this.maxConnections ?? Number.POSITIVE_INFINITY)) {
       handle.close();
-      if (!isBlocked) this.emit("drop", { remoteAddress: remote?.address, remotePort: remote?.port, remoteFamily: remote?.family });
+      if (!isBlocked)
+        this.emit("drop", { remoteAddress: remote?.address, remotePort: remote?.port, remoteFamily: remote?.family });
       return;
     }
-    const socket = new Socket({ allowHalfOpen: this._options.allowHalfOpen, highWaterMark: this._options.highWaterMark });
+    const socket = new Socket({
+      allowHalfOpen: this._options.allowHalfOpen,
+      highWaterMark: this._options.highWaterMark,
+    });
     if (this._options.pauseOnConnect) socket.pause();
     socket.server = this;
     socket._attach(handle);

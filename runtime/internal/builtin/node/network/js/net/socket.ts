@@ -87,19 +87,25 @@ export class Socket extends HandleStream<native.SocketHandle> {
   /** The caller's lookup and block list decide which addresses may be tried. */
   #resolve(target: native.Endpoint, options: SocketOptions): void {
     const lookup: Lookup = options.lookup ?? require("node:dns").lookup;
-    lookup(target.Host as string, { family: options.family, hints: 0, all: options.autoSelectFamily !== false }, (error, found) => {
-      if (!this.connecting) return;
-      const addresses = Array.isArray(found) ? found.map((each) => each.address) : [found];
-      this.emit("lookup", error, addresses[0], isIP(addresses[0]) || undefined, target.Host);
-      if (error || addresses.length === 0 || !addresses.every(isIP)) {
-        process.nextTick(() => this.destroy(error ?? coded("ERR_INVALID_IP_ADDRESS", `Invalid IP address: ${addresses[0]}`, TypeError)));
-      } else if (this.connecting) {
-        this.#dial(
-          addresses.map((Host) => ({ ...target, Host, Family: 0 })),
-          options,
-        );
-      }
-    });
+    lookup(
+      target.Host as string,
+      { family: options.family, hints: 0, all: options.autoSelectFamily !== false },
+      (error, found) => {
+        if (!this.connecting) return;
+        const addresses = Array.isArray(found) ? found.map((each) => each.address) : [found];
+        this.emit("lookup", error, addresses[0], isIP(addresses[0]) || undefined, target.Host);
+        if (error || addresses.length === 0 || !addresses.every(isIP)) {
+          process.nextTick(() =>
+            this.destroy(error ?? coded("ERR_INVALID_IP_ADDRESS", `Invalid IP address: ${addresses[0]}`, TypeError)),
+          );
+        } else if (this.connecting) {
+          this.#dial(
+            addresses.map((Host) => ({ ...target, Host, Family: 0 })),
+            options,
+          );
+        }
+      },
+    );
   }
 
   #dial([target, ...others]: native.Endpoint[], options: SocketOptions): void {
@@ -162,11 +168,13 @@ export class Socket extends HandleStream<native.SocketHandle> {
 
   setTimeout(milliseconds: number, listener?: () => void): this {
     if (typeof milliseconds !== "number") throw invalidType("msecs", "number", milliseconds);
-    if (!(milliseconds >= 0 && Number.isFinite(milliseconds))) throw outOfRange("msecs", "a non-negative finite number", milliseconds);
+    if (!(milliseconds >= 0 && Number.isFinite(milliseconds)))
+      throw outOfRange("msecs", "a non-negative finite number", milliseconds);
     if (this.destroyed) return this;
     this.timeout = milliseconds;
     clearTimeout(this.#timer);
-    this.#timer = milliseconds > 0 ? setTimeout(() => this.emit("timeout"), Math.min(milliseconds, 2 ** 31 - 1)) : undefined;
+    this.#timer =
+      milliseconds > 0 ? setTimeout(() => this.emit("timeout"), Math.min(milliseconds, 2 ** 31 - 1)) : undefined;
     if (listener) this[milliseconds > 0 ? "once" : "off"]("timeout", listener);
     return this;
   }

@@ -18,7 +18,12 @@ export function startSecureServer(server: Securing, options: TLSOptions): void {
   startServer(server, options);
   server.setSecureContext(options);
   server.on("connection", (raw: Socket) => {
-    const socket = new TLSSocket(raw, { ...options, signal: undefined, isServer: true, secureContext: server._secureContext });
+    const socket = new TLSSocket(raw, {
+      ...options,
+      signal: undefined,
+      isServer: true,
+      secureContext: server._secureContext,
+    });
     const failed = (error: Error): unknown => server.emit("tlsClientError", error, socket);
     const timer = setTimeout(
       () => socket.destroy(coded("ERR_TLS_HANDSHAKE_TIMEOUT", "TLS handshake timeout")),
@@ -39,4 +44,5 @@ export const Server = callable("Server", Securing, (server, ...args: [(TLSOption
   if (listener) server.on("secureConnection", listener as () => void);
 });
 
-export const createServer = (options?: TLSOptions | Listener, listener?: Listener): Securing => new Server(options, listener);
+export const createServer = (options?: TLSOptions | Listener, listener?: Listener): Securing =>
+  new Server(options, listener);

@@ -9,7 +9,12 @@ import { Socket, type SocketOptions } from "../net/socket.ts";
 const FLUSH_LIMIT = 5000;
 const VERSIONS = ["TLSv1", "TLSv1.1", "TLSv1.2", "TLSv1.3"];
 
-type Certificate = { raw?: Buffer; subjectaltname?: string; subject?: { CN?: string }; issuerCertificate?: Certificate };
+type Certificate = {
+  raw?: Buffer;
+  subjectaltname?: string;
+  subject?: { CN?: string };
+  issuerCertificate?: Certificate;
+};
 
 export interface TLSOptions extends SocketOptions {
   ca?: unknown;
@@ -37,7 +42,9 @@ const toPEM = (given: unknown): string =>
 
 function extraAuthorities(): string {
   try {
-    return process.env.NODE_EXTRA_CA_CERTS ? require("node:fs").readFileSync(process.env.NODE_EXTRA_CA_CERTS, "utf8") : "";
+    return process.env.NODE_EXTRA_CA_CERTS
+      ? require("node:fs").readFileSync(process.env.NODE_EXTRA_CA_CERTS, "utf8")
+      : "";
   } catch (error) {
     process.emitWarning(`Ignoring NODE_EXTRA_CA_CERTS: ${(error as Error).message}`);
     return "";
@@ -55,7 +62,8 @@ export class SecureContext {
   versions: { MinVersion: number; MaxVersion: number };
 
   constructor({ ca, cert, key, pfx, minVersion, maxVersion }: TLSOptions = {}) {
-    if (pfx) throw coded("ERR_CRYPTO_UNSUPPORTED_OPERATION", "The pfx option is not supported. Give key and cert as PEM.");
+    if (pfx)
+      throw coded("ERR_CRYPTO_UNSUPPORTED_OPERATION", "The pfx option is not supported. Give key and cert as PEM.");
     this.context = native.credentials(toPEM(cert), toPEM(key), ca ? `${toPEM(ca)}\n` : extraAuthorities(), !ca);
     this.versions = { MinVersion: versionNumber(minVersion), MaxVersion: versionNumber(maxVersion) };
   }
@@ -66,11 +74,14 @@ export const createSecureContext = (options?: TLSOptions): SecureContext => new 
 export function checkServerIdentity(host: string, cert: Certificate): Failure | undefined {
   if (cert.raw && native.covers(cert.raw, host)) return;
   const reason = `Host: ${host}. is not in the cert's altnames: ${cert.subjectaltname ?? cert.subject?.CN}`;
-  return Object.assign(coded("ERR_TLS_CERT_ALTNAME_INVALID", `Hostname/IP does not match certificate's altnames: ${reason}`), {
-    reason,
-    host,
-    cert,
-  });
+  return Object.assign(
+    coded("ERR_TLS_CERT_ALTNAME_INVALID", `Hostname/IP does not match certificate's altnames: ${reason}`),
+    {
+      reason,
+      host,
+      cert,
+    },
+  );
 }
 
 /** Its handle is the clear side of a session in Go, whose records it carries over another stream. */
@@ -187,7 +198,8 @@ export class TLSSocket extends Socket {
   }
 
   getPeerCertificate(detailed = false): Certificate {
-    const chain: Certificate[] = this.#session?.certificates.map((each) => ({ ...each, raw: Buffer.from(each.raw) })) ?? [];
+    const chain: Certificate[] =
+      this.#session?.certificates.map((each) => ({ ...each, raw: Buffer.from(each.raw) })) ?? [];
     if (detailed) for (const [i, link] of chain.entries()) link.issuerCertificate = chain[i + 1] ?? link;
     return chain[0] ?? {};
   }
@@ -197,7 +209,13 @@ export class TLSSocket extends Socket {
   }
 
   getCipher(): object | undefined {
-    return this.#session && { name: this.#session.cipher, standardName: this.#session.cipher, version: this.#session.version };
+    return (
+      this.#session && {
+        name: this.#session.cipher,
+        standardName: this.#session.cipher,
+        version: this.#session.version,
+      }
+    );
   }
 
   isSessionReused(): boolean {
@@ -207,7 +225,11 @@ export class TLSSocket extends Socket {
 
 export function connect(...args: unknown[]): TLSSocket {
   const [endpoint, listener] = endpointArguments<TLSOptions>(args);
-  const options: TLSOptions = { ...endpoint, ...(args.slice(1).find((each) => typeof each === "object") as object), isServer: false };
+  const options: TLSOptions = {
+    ...endpoint,
+    ...(args.slice(1).find((each) => typeof each === "object") as object),
+    isServer: false,
+  };
   const socket = new TLSSocket(options.socket, options);
   if (listener) socket.once("secureConnect", listener);
   if (options.timeout) socket.setTimeout(options.timeout);

@@ -36,13 +36,15 @@ export class ChildProcess extends EventEmitter {
 
   _start(launch: native.Launch, options: Options): void {
     const entries = stdioList(options.stdio);
-    if (entries.includes("ipc")) launch.Env.push(`NODE_CHANNEL_FD=${entries.indexOf("ipc")}`, "NODE_CHANNEL_SERIALIZATION_MODE=json");
+    if (entries.includes("ipc"))
+      launch.Env.push(`NODE_CHANNEL_FD=${entries.indexOf("ipc")}`, "NODE_CHANNEL_SERIALIZATION_MODE=json");
     const started = native.spawn(launch, (code, signal) => this.#ended(signal ? null : code, signalName(signal)));
     this.spawnfile = launch.File;
     this.spawnargs = launch.Args;
     if (started.error) {
       const { error } = started;
-      if (!REPORTED_LATER.includes(error.code as string)) throw Object.assign(error, { message: `spawn ${error.code}`, syscall: "spawn" });
+      if (!REPORTED_LATER.includes(error.code as string))
+        throw Object.assign(error, { message: `spawn ${error.code}`, syscall: "spawn" });
       process.nextTick(() => this.#ended(error.errno as number, null, error));
     } else {
       this.#running = started;

@@ -57,7 +57,11 @@ export function execFile(file: unknown, ...rest: unknown[]): ChildProcess {
     finished = true;
     clearTimeout(timer);
     if (!failure && code !== 0) {
-      failure = Object.assign(new Error(`Command failed: ${command}\n${stderr()}`), { code, killed: killed || child.killed, signal });
+      failure = Object.assign(new Error(`Command failed: ${command}\n${stderr()}`), {
+        code,
+        killed: killed || child.killed,
+        signal,
+      });
     }
     callback?.(failure ? Object.assign(failure, { cmd: command }) : null, stdout(), stderr());
   };

@@ -21,9 +21,11 @@ export function openChannel(child: ChildProcess, channel: HandleStream): void {
 
   function send(message: unknown, ...rest: unknown[]): boolean {
     if (message === undefined) throw coded("ERR_MISSING_ARGS", 'The "message" argument must be specified', TypeError);
-    if (rest[0] && typeof rest[0] !== "function") throw coded("ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent", TypeError);
+    if (rest[0] && typeof rest[0] !== "function")
+      throw coded("ERR_INVALID_HANDLE_TYPE", "This handle type cannot be sent", TypeError);
     const callback = rest.find((each) => typeof each === "function") as Callback | undefined;
-    const report = (error?: Error | null): unknown => (callback ? callback(error ?? null) : error && child.emit("error", error));
+    const report = (error?: Error | null): unknown =>
+      callback ? callback(error ?? null) : error && child.emit("error", error);
     if (child.connected) return channel.write(`${JSON.stringify(message)}\n`, report);
     process.nextTick(report, coded("ERR_IPC_CHANNEL_CLOSED", "Channel closed"));
     return false;
@@ -43,7 +45,8 @@ export function fork(module: unknown, ...rest: unknown[]): ChildProcess {
   const [args, options] = argsAndOptions(rest[0], rest[1]);
   const stdio = stdioList(options.stdio ?? (options.silent ? "pipe" : "inherit"));
   if (!Array.isArray(options.stdio)) stdio.push("ipc");
-  if (!stdio.includes("ipc")) throw coded("ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel in options.stdio");
+  if (!stdio.includes("ipc"))
+    throw coded("ERR_CHILD_PROCESS_IPC_REQUIRED", "Forked processes must have an IPC channel in options.stdio");
   const all = [...(options.execArgv ?? []), checkPath(module, "modulePath"), ...args];
   return spawn(options.execPath || process.execPath, all, { ...options, stdio, shell: false });
 }

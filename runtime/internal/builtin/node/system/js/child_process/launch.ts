@@ -1,6 +1,13 @@
 import type { Launch, Stdio } from "native:child";
 import { env, platform } from "native:process";
-import { checkInteger, checkPath, checkString, invalidType, invalidValue, outOfRange } from "../../../osio/js/checks.ts";
+import {
+  checkInteger,
+  checkPath,
+  checkString,
+  invalidType,
+  invalidValue,
+  outOfRange,
+} from "../../../osio/js/checks.ts";
 import { signalNumber } from "../process/control.ts";
 
 /** The options of all the functions. Each reads those that Node documents for it. */
@@ -52,11 +59,13 @@ export function checkLimits({ timeout, maxBuffer, killSignal }: Options): void {
 
 export function stdioList(stdio: unknown): unknown[] {
   if (Array.isArray(stdio)) return Array.from({ length: Math.max(stdio.length, 3) }, (_, fd) => stdio[fd]);
-  if (![undefined, null, "pipe", "overlapped", "ignore", "inherit"].includes(stdio as string)) throw invalidValue("stdio", stdio);
+  if (![undefined, null, "pipe", "overlapped", "ignore", "inherit"].includes(stdio as string))
+    throw invalidValue("stdio", stdio);
   return [stdio, stdio, stdio];
 }
 
-export const isStream = (entry: unknown): entry is NodeJS.ReadWriteStream => typeof (entry as NodeJS.ReadWriteStream)?.pipe === "function";
+export const isStream = (entry: unknown): entry is NodeJS.ReadWriteStream =>
+  typeof (entry as NodeJS.ReadWriteStream)?.pipe === "function";
 
 /** The host's own streams may carry the wire, so a child that would inherit them gets the engine's. */
 function toStdio(entry: unknown, fd: number): Stdio {
@@ -89,7 +98,8 @@ export function toLaunch(file: unknown, args: string[], options: Options): Launc
   const variables = options.env || process.env;
   const entries: string[] = [];
   for (const name in variables) {
-    if (variables[name] !== undefined) entries.push(withoutNulls(`${name}=${variables[name]}`, `options.env['${name}']`));
+    if (variables[name] !== undefined)
+      entries.push(withoutNulls(`${name}=${variables[name]}`, `options.env['${name}']`));
   }
   return {
     File: program,

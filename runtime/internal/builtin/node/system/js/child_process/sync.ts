@@ -20,10 +20,13 @@ export function spawnSync(file: unknown, ...rest: unknown[]): Result {
   const [args, options] = argsAndOptions(rest[0], rest[1]);
   const launch = toLaunch(file, args, options);
   checkLimits(options);
-  if (stdioList(options.stdio).includes("ipc")) throw coded("ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
+  if (stdioList(options.stdio).includes("ipc"))
+    throw coded("ERR_IPC_SYNC_FORK", "IPC cannot be used with synchronous forks");
   const encoding = options.encoding && options.encoding !== "buffer" ? (options.encoding as BufferEncoding) : undefined;
-  const input = typeof options.input === "string" && encoding ? Buffer.from(options.input, encoding) : options.input || "";
-  if (typeof input !== "string" && !ArrayBuffer.isView(input)) throw invalidType("options.input", "string or a Buffer", input);
+  const input =
+    typeof options.input === "string" && encoding ? Buffer.from(options.input, encoding) : options.input || "";
+  if (typeof input !== "string" && !ArrayBuffer.isView(input))
+    throw invalidType("options.input", "string or a Buffer", input);
   if (options.input) launch.Stdio[0] = "pipe";
 
   const limits = {
@@ -32,15 +35,28 @@ export function spawnSync(file: unknown, ...rest: unknown[]): Result {
     KillSignal: signalNumber(options.killSignal ?? "SIGTERM"),
   };
   const { error, pid = 0, code, signal, output: raw } = native.spawnSync(launch, limits, input);
-  const output = raw?.map((bytes) => (!bytes ? null : encoding ? Buffer.from(bytes).toString(encoding) : Buffer.from(bytes))) ?? null;
+  const output =
+    raw?.map((bytes) => (!bytes ? null : encoding ? Buffer.from(bytes).toString(encoding) : Buffer.from(bytes))) ??
+    null;
   const status = signal || !pid ? null : code;
-  return { ...(error && { error }), status, signal: signalName(signal), output, pid, stdout: output?.[1], stderr: output?.[2] };
+  return {
+    ...(error && { error }),
+    status,
+    signal: signalName(signal),
+    output,
+    pid,
+    stdout: output?.[1],
+    stderr: output?.[2],
+  };
 }
 
 function checked(command: string, options: Options, result: Result): Output | undefined {
   if (!options.stdio && result.stderr?.length) print(result.stderr);
   if (!result.error && result.status === 0) return result.stdout;
-  throw Object.assign(result.error ?? new Error(`Command failed: ${command}${result.stderr?.length ? `\n${result.stderr}` : ""}`), result);
+  throw Object.assign(
+    result.error ?? new Error(`Command failed: ${command}${result.stderr?.length ? `\n${result.stderr}` : ""}`),
+    result,
+  );
 }
 
 export function execFileSync(file: unknown, ...rest: unknown[]): Output | undefined {

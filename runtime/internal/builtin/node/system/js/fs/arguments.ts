@@ -46,11 +46,14 @@ export function toFlags(flags: unknown): number {
   if (typeof flags !== "string" || !/^(rs?|sr|wx?|xw|a[xs]?|[xs]a)\+?$/.test(flags)) throw invalidValue("flags", flags);
   const bits = (letter: string, value: number): number => (flags.includes(letter) ? value : 0);
   const direction = flags.includes("+") ? O_RDWR : flags.includes("r") ? O_RDONLY : O_WRONLY;
-  return direction | bits("w", O_CREAT | O_TRUNC) | bits("a", O_CREAT | O_APPEND) | bits("x", O_EXCL) | bits("s", O_SYNC);
+  return (
+    direction | bits("w", O_CREAT | O_TRUNC) | bits("a", O_CREAT | O_APPEND) | bits("x", O_EXCL) | bits("s", O_SYNC)
+  );
 }
 
 export function toData(data: unknown, encoding: unknown, name = "data"): string | Uint8Array {
-  if (typeof data === "string") return !encoding || isUTF8(encoding) ? data : Buffer.from(data, encoding as BufferEncoding);
+  if (typeof data === "string")
+    return !encoding || isUTF8(encoding) ? data : Buffer.from(data, encoding as BufferEncoding);
   if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
   throw invalidType(name, "string or an instance of Buffer, TypedArray, or DataView", data);
 }
@@ -58,7 +61,8 @@ export function toData(data: unknown, encoding: unknown, name = "data"): string 
 export function toSeconds(time: unknown): number {
   if (time instanceof Date) return time.getTime() / 1000;
   const seconds = typeof time === "string" ? Number(time) : time;
-  if (typeof seconds !== "number" || !Number.isFinite(seconds)) throw invalidType("time", "Date or a time in seconds", time);
+  if (typeof seconds !== "number" || !Number.isFinite(seconds))
+    throw invalidType("time", "Date or a time in seconds", time);
   return seconds < 0 ? Date.now() / 1000 : seconds;
 }
 

@@ -44,8 +44,10 @@ function* copy(from: string, to: string, options: CopyOptions, isRoot = false): 
       : refuse("CP_NON_DIR_TO_DIR", "ENOTDIR", `Cannot overwrite a directory with the non-directory ${from}`);
   }
   if (source.isDirectory()) {
-    if (!options.recursive) throw refusal("ERR_FS_EISDIR", "Recursive option is required to copy a directory", "EISDIR", "cp", from);
-    if (isRoot && (yield* holds(source, to))) throw refuse("CP_EINVAL", "EINVAL", `Cannot copy ${from} to a subdirectory of itself`);
+    if (!options.recursive)
+      throw refusal("ERR_FS_EISDIR", "Recursive option is required to copy a directory", "EISDIR", "cp", from);
+    if (isRoot && (yield* holds(source, to)))
+      throw refuse("CP_EINVAL", "EINVAL", `Cannot copy ${from} to a subdirectory of itself`);
   }
   if (source.isSocket()) throw refuse("CP_SOCKET", "EINVAL", "Cannot copy a socket file");
   if (source.isFIFO()) throw refuse("CP_FIFO_PIPE", "EINVAL", "Cannot copy a FIFO pipe");

@@ -54,7 +54,9 @@ export const transfers = {
   },
 
   *write(fd: unknown, given: unknown, ...rest: unknown[]): Steps<[number, unknown]> {
-    const [data, position] = ArrayBuffer.isView(given) ? select(given, rest) : [toData(given, rest[1], "buffer"), rest[0]];
+    const [data, position] = ArrayBuffer.isView(given)
+      ? select(given, rest)
+      : [toData(given, rest[1], "buffer"), rest[0]];
     return [yield* writeFrom(toDescriptor(fd), data, position), given];
   },
 

@@ -40,7 +40,9 @@ export function* glob(patterns: unknown, options: GlobOptions = {}): Steps<(stri
   const below = (path: string): string[] => relative(cwd, resolve(cwd, path)).split(sep);
   const bannedPaths = banned.map(({ root, parts }) => below(root + parts.join("/")).join("/"));
   const isExcluded = (path: string, kind: number): unknown =>
-    typeof exclude === "function" ? exclude(present(path, kind)) : bannedPaths.some((pattern) => matches(below(path), pattern));
+    typeof exclude === "function"
+      ? exclude(present(path, kind))
+      : bannedPaths.some((pattern) => matches(below(path), pattern));
 
   function* walk(path: string, kind: number, parts: string[]): Steps {
     const visit = [path, ...parts].join("\0");
@@ -65,7 +67,8 @@ export function* glob(patterns: unknown, options: GlobOptions = {}): Steps<(stri
         const next = join(path, name);
         const isDirectory = types[i] === kinds.S_IFDIR;
         const mayMatch = isDirectory || rest.length === 0 || (part !== "**" && types[i] === kinds.S_IFLNK);
-        if (mayMatch && !isExcluded(next, types[i])) yield* walk(next, types[i], part === "**" && isDirectory ? parts : rest);
+        if (mayMatch && !isExcluded(next, types[i]))
+          yield* walk(next, types[i], part === "**" && isDirectory ? parts : rest);
       }
     }
   }

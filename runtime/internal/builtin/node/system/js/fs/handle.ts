@@ -8,7 +8,12 @@ import { promised, type Steps } from "./steps.ts";
 const streams = (): typeof import("./streams.ts") => require("./streams.ts");
 
 /** Writes each chunk of an iterable or a stream. */
-export async function writeSeries(file: unknown, chunks: AsyncIterable<unknown>, given: unknown, defaultFlag: string): Promise<void> {
+export async function writeSeries(
+  file: unknown,
+  chunks: AsyncIterable<unknown>,
+  given: unknown,
+  defaultFlag: string,
+): Promise<void> {
   const { flag, mode, encoding, signal, flush } = toOptions(given);
   const target = toFile(file);
   const fd = typeof target === "number" ? target : await promised(byPath.open(target, flag || defaultFlag, mode));
@@ -128,7 +133,10 @@ export class FileHandle extends EventEmitter {
   }
 
   readLines(options?: unknown): unknown {
-    return require("node:readline").createInterface({ input: this.createReadStream(options), crlfDelay: Number.POSITIVE_INFINITY });
+    return require("node:readline").createInterface({
+      input: this.createReadStream(options),
+      crlfDelay: Number.POSITIVE_INFINITY,
+    });
   }
 
   readableWebStream({ autoClose = false } = {}): unknown {

@@ -34,7 +34,14 @@ const writer = (defaultFlag: string) =>
     const options = toOptions(given);
     const bytes = toData(data, options.encoding);
     yield* stopIfAborted(options);
-    yield* sys("writeFile", toFile(file), toFlags(options.flag || defaultFlag), checkMode(options.mode ?? 0o666), bytes, !!options.flush);
+    yield* sys(
+      "writeFile",
+      toFile(file),
+      toFlags(options.flag || defaultFlag),
+      checkMode(options.mode ?? 0o666),
+      bytes,
+      !!options.flush,
+    );
   };
 
 const describer = (name: "stat" | "lstat") =>
@@ -60,11 +67,15 @@ function* readdir(path: unknown, given?: unknown): Steps<(string | Buffer | Dire
     const [names, types] = yield* sys("scandir", directory);
     for (const [i, name] of names.entries()) {
       const relative = below ? join(below, name) : name;
-      found.push(withFileTypes ? new Dirent(encodeName(name, encoding), types[i], directory) : encodeName(relative, encoding));
+      found.push(
+        withFileTypes ? new Dirent(encodeName(name, encoding), types[i], directory) : encodeName(relative, encoding),
+      );
       if (!recursive) continue;
       // Node follows links to directories only when it lists names.
       const follows = types[i] === kinds.S_IFLNK && !withFileTypes;
-      const linked = follows ? yield* unless(["ENOENT", "ENOTDIR", "ELOOP", "EACCES"], stat(join(root, relative))) : undefined;
+      const linked = follows
+        ? yield* unless(["ENOENT", "ENOTDIR", "ELOOP", "EACCES"], stat(join(root, relative)))
+        : undefined;
       if (types[i] === kinds.S_IFDIR || linked?.isDirectory()) queue.push(relative);
     }
   }
@@ -102,7 +113,9 @@ function* truncate(path: unknown, length: unknown = 0): Steps {
 
 function* statfs(path: unknown, options?: Options): Steps<object> {
   const facts = yield* sys("statfs", checkPath(path));
-  return options?.bigint ? Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, BigInt(value)])) : facts;
+  return options?.bigint
+    ? Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, BigInt(value)]))
+    : facts;
 }
 
 const namer = (name: "readlink" | "realpath" | "mkdtemp", argument = "path") =>
@@ -159,7 +172,12 @@ export const pathOperations = {
     yield* sys("unlink", checkPath(path));
   },
   *copyFile(from: unknown, to: unknown, mode?: unknown): Steps {
-    yield* sys("copyfile", checkPath(from, "src"), checkPath(to, "dest"), (checkInteger(mode ?? 0, "mode", 0, 7) & 1) === 1);
+    yield* sys(
+      "copyfile",
+      checkPath(from, "src"),
+      checkPath(to, "dest"),
+      (checkInteger(mode ?? 0, "mode", 0, 7) & 1) === 1,
+    );
   },
   *open(path: unknown, flags?: unknown, mode?: unknown): Steps<number> {
     return yield* sys("open", checkPath(path), toFlags(flags ?? "r"), checkMode(mode ?? 0o666));

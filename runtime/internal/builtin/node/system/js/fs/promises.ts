@@ -22,7 +22,8 @@ export default withLazy(
       new (handles().FileHandle)(await promised(pathOperations.open(path, flags, mode))),
     glob: (pattern: unknown, options?: unknown): unknown => require("./glob.ts").globLater(pattern, options),
     watch: (path: unknown, options?: unknown): unknown => require("./watch.ts").changes(path, options),
-    mkdtempDisposable: (prefix: unknown, options?: unknown): unknown => require("./dir.ts").mkdtempDisposable(prefix, options),
+    mkdtempDisposable: (prefix: unknown, options?: unknown): unknown =>
+      require("./dir.ts").mkdtempDisposable(prefix, options),
   },
   { constants: () => require("./constants.ts").constants },
 );

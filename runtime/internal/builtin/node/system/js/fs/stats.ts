@@ -74,7 +74,11 @@ export class Stats extends Kind {
     if (!bigint) return;
     for (const [name, value] of Object.entries(this)) Reflect.set(this, name, BigInt(Math.floor(value)));
     for (const [i, name] of TIMES.entries()) {
-      Reflect.set(this, `${name}Ns`, BigInt(raw[FIRST_TIME + 2 * i]) * BigInt(1e9) + BigInt(raw[FIRST_TIME + 2 * i + 1]));
+      Reflect.set(
+        this,
+        `${name}Ns`,
+        BigInt(raw[FIRST_TIME + 2 * i]) * BigInt(1e9) + BigInt(raw[FIRST_TIME + 2 * i + 1]),
+      );
     }
   }
 

@@ -8,7 +8,10 @@ type Step = { name: keyof Calls; args: unknown[] } | { promise: PromiseLike<unkn
 export type Steps<T = void> = Generator<Step, T, unknown>;
 export type Operation = (...args: never[]) => Steps<unknown>;
 
-export function* sys<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>): Steps<ReturnType<Calls[Name]>> {
+export function* sys<Name extends keyof Calls>(
+  name: Name,
+  ...args: Parameters<Calls[Name]>
+): Steps<ReturnType<Calls[Name]>> {
   return (yield { name, args }) as ReturnType<Calls[Name]>;
 }
 
@@ -66,7 +69,9 @@ export function runLater<T>(steps: Steps<T>, done: (error: Failure | null, resul
 }
 
 export const promised = <T>(steps: Steps<T>): Promise<T> =>
-  new Promise((resolve, reject) => runLater(steps, (error, result) => (error === null ? resolve(result as T) : reject(error))));
+  new Promise((resolve, reject) =>
+    runLater(steps, (error, result) => (error === null ? resolve(result as T) : reject(error))),
+  );
 
 /** Fails later, where throwing would look like a wrong argument. */
 export function* fail(error: Failure): Steps<never> {
@@ -89,5 +94,7 @@ export const callbackForm =
   (...args: unknown[]): void => {
     while (args.length > 0 && args.at(-1) === undefined) args.pop();
     const callback = checkFunction(args.pop() as Callback, "cb");
-    runLater(operation(...(args as never[])), (error, result) => (result === undefined ? callback(error) : callback(null, result)));
+    runLater(operation(...(args as never[])), (error, result) =>
+      result === undefined ? callback(error) : callback(null, result),
+    );
   };

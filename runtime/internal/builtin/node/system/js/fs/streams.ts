@@ -67,7 +67,8 @@ class Source {
       stream.emit("open", fd);
       stream.emit("ready");
     };
-    if (stream.fd === null && !this.#options.signal?.aborted) runLater(pathOperations.open(stream.path, stream.flags, stream.mode), opened);
+    if (stream.fd === null && !this.#options.signal?.aborted)
+      runLater(pathOperations.open(stream.path, stream.flags, stream.mode), opened);
     else done();
   }
 

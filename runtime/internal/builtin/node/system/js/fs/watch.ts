@@ -50,7 +50,10 @@ export function watch(path: unknown, options?: unknown, listener?: Listener): FS
   return onChange ? watcher.on("change", onChange) : watcher;
 }
 
-export async function* changes(path: unknown, options?: unknown): AsyncGenerator<{ eventType: string; filename: string }> {
+export async function* changes(
+  path: unknown,
+  options?: unknown,
+): AsyncGenerator<{ eventType: string; filename: string }> {
   const { signal, ...rest } = toOptions(options);
   const watcher = new FSWatcher(path, rest);
   try {

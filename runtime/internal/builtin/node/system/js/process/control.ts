@@ -5,7 +5,8 @@ import { coded, invalidType } from "../../../osio/js/checks.ts";
 
 export const signals = native.signals();
 
-export const signalName = (number: number): string | null => Object.keys(signals).find((name) => signals[name] === number) ?? null;
+export const signalName = (number: number): string | null =>
+  Object.keys(signals).find((name) => signals[name] === number) ?? null;
 
 export function signalNumber(signal: unknown): number {
   if (typeof signal === "number" && (signal === 0 || signalName(signal))) return signal;
@@ -50,7 +51,8 @@ type WarningOptions = { type?: string; code?: string; detail?: string };
 
 export function emitWarning(given: unknown, kind?: string | WarningOptions, code?: string): void {
   const options: WarningOptions = typeof kind === "object" && kind !== null ? kind : { type: kind, code };
-  if (typeof given !== "string" && !(given instanceof Error)) throw invalidType("warning", "string or an instance of Error", given);
+  if (typeof given !== "string" && !(given instanceof Error))
+    throw invalidType("warning", "string or an instance of Error", given);
   const warning: Error & WarningOptions = typeof given === "string" ? new Error(given) : given;
   if (typeof given === "string") {
     warning.name = (typeof options.type === "string" && options.type) || "Warning";

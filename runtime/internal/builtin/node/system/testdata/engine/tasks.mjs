@@ -43,7 +43,8 @@ const tasks = {
     execSync("printf 'sync '", { stdio: "inherit" });
     execSync("printf 'passed on ' >&2");
     await once(spawn("sh", ["-c", "cat; printf child"], { stdio: [0, process.stdout, 2] }), "close");
-    const input = fs.readFileSync(0, "utf8") + fs.readFileSync("/dev/stdin", "utf8") + (await process.stdin.toArray()).join("");
+    const input =
+      fs.readFileSync(0, "utf8") + fs.readFileSync("/dev/stdin", "utf8") + (await process.stdin.toArray()).join("");
     return [input, tty.isatty(1), Boolean(process.stdout.isTTY)];
   },
 

@@ -5,7 +5,10 @@ import type { Problem } from "../../values/check.ts";
 import { type Data, Pointer } from "../../values/data.ts";
 
 function Compile(schema: Schema, references: Schema[] = []): object {
-  const validator = typebox.Compile(Object.fromEntries(references.map((reference) => [reference.$id, reference])), schema);
+  const validator = typebox.Compile(
+    Object.fromEntries(references.map((reference) => [reference.$id, reference])),
+    schema,
+  );
   return {
     Schema: () => schema,
     References: () => references,
@@ -14,7 +17,9 @@ function Compile(schema: Schema, references: Schema[] = []): object {
     Encode: (value: Data) => validator.Encode(value),
     Errors(value: Data) {
       const problems = validator.Errors(value) as Problem[];
-      const errors = problems.map(({ instancePath: path, message }) => ({ path, message, value: Pointer.Get(value, path) })).values();
+      const errors = problems
+        .map(({ instancePath: path, message }) => ({ path, message, value: Pointer.Get(value, path) }))
+        .values();
       return Object.assign(errors, { First: () => errors.next().value });
     },
   };
