@@ -208,3 +208,14 @@ func (o *Object) String() string {
 	}
 	return string(data)
 }
+
+// MarshalIndented is [MarshalJSON] for a person to read: indented, and with a final newline.
+func MarshalIndented(v any) ([]byte, error) {
+	compact, err := MarshalJSON(v)
+	if err != nil {
+		return nil, err
+	}
+	var indented bytes.Buffer
+	err = json.Indent(&indented, append(compact, '\n'), "", "  ")
+	return indented.Bytes(), err
+}

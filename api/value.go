@@ -5,7 +5,9 @@ package api
 
 import (
 	"iter"
+	"net/url"
 	"slices"
+	"strings"
 )
 
 // Value is a JavaScript value on the Go side. Data is one of nil (undefined),
@@ -194,3 +196,33 @@ func Plain(v Value) any {
 	}
 	return nil
 }
+
+// MapText returns a copy of v in which text has replaced each string, and key each key of an object.
+func MapText(v Value, key func(string) string, text func(string) Value) Value {
+	switch v := v.(type) {
+	case string:
+		return text(v)
+	case []Value:
+		mapped := make([]Value, len(v))
+		for i, item := range v {
+			mapped[i] = MapText(item, key, text)
+		}
+		return mapped
+	case *Object:
+		if v == nil {
+			return v
+		}
+		mapped := NewObject(v.Len())
+		for name, value := range v.All() {
+			mapped.Set(key(name), MapText(value, key, text))
+		}
+		return mapped
+	}
+	return v
+}
+
+// Go's escaping of a query differs from JavaScript's in these marks.
+var uriMarks = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
+
+// EncodeURIComponent is JavaScript's function of that name.
+func EncodeURIComponent(text string) string { return uriMarks.Replace(url.QueryEscape(text)) }

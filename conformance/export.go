@@ -1,8 +1,6 @@
 package conformance
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,15 +37,11 @@ func (s *Suite) Export(dir string) error {
 }
 
 func writeJSON(file string, v any) error {
-	compact, err := api.MarshalJSON(v)
+	text, err := api.MarshalIndented(v)
 	if err != nil {
-		return err
-	}
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, append(compact, '\n'), "", "  "); err != nil {
 		return err
 	} else if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 		return err
 	}
-	return files.Write(file, indented.Bytes(), 0o644)
+	return files.Write(file, text, 0o644)
 }

@@ -2,7 +2,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -50,15 +49,10 @@ func writeJSON(w io.Writer, reports []*conformance.Report) error {
 	if len(reports) != 1 {
 		return fmt.Errorf("a JSON report holds one runtime under one profile, and these are %d", len(reports))
 	}
-	compact, err := api.MarshalJSON(reports[0])
-	if err != nil {
-		return err
+	text, err := api.MarshalIndented(reports[0])
+	if err == nil {
+		_, err = w.Write(text)
 	}
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, append(compact, '\n'), "", "  "); err != nil {
-		return err
-	}
-	_, err = indented.WriteTo(w)
 	return err
 }
 

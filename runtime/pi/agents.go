@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -85,7 +84,7 @@ func (m piMembers) addAgent(definition stubs.AgentDefinition, named bool) error 
 		a.complete = definition.Complete
 	}
 	if !named {
-		a.ProviderID = agentPrefix + encodeURIComponent(m.id+":"+id)
+		a.ProviderID = agentPrefix + api.EncodeURIComponent(m.id+":"+id)
 	}
 	switch {
 	case id == "" && named:
@@ -168,11 +167,6 @@ func (a *agent) model(id string) *api.Object {
 	}
 	return nil
 }
-
-// uriMarks undoes where Go's query escaping differs from JavaScript's encodeURIComponent.
-var uriMarks = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
-
-func encodeURIComponent(text string) string { return uriMarks.Replace(url.QueryEscape(text)) }
 
 func (m piMembers) UnregisterAgent(id string) error {
 	id = strings.TrimSpace(id)

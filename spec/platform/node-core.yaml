@@ -84,12 +84,18 @@ modules:
   node:crypto:
     doc: Hashes, random values, key derivation, ciphers and signatures.
     aliases: [crypto]
-    exports: [Hash, Hmac, createHash, createHmac, getHashes, hash, randomBytes, randomFill, randomFillSync, randomInt, randomUUID,
-      randomUUIDv7, getRandomValues, timingSafeEqual, hkdf, hkdfSync, pbkdf2, pbkdf2Sync, scrypt, scryptSync, Cipheriv, Decipheriv,
-      createCipheriv, createDecipheriv, getCiphers, KeyObject, createPrivateKey, createPublicKey, createSecretKey, generateKey,
-      generateKeySync, generateKeyPair, generateKeyPairSync, Sign, Verify, createSign, createVerify, sign, verify, publicEncrypt,
-      privateDecrypt, diffieHellman, ECDH, createECDH, getCurves, X509Certificate,
-      constants, getFips, webcrypto, subtle]
+    exports: [getRandomValues, getFips, webcrypto, subtle]
+    sources:
+      js/crypto/constants.ts: [constants]
+      js/crypto/hash.ts: [Hash, Hmac, createHash, createHmac, getHashes, hash]
+      js/crypto/random.ts: [randomBytes, randomFill, randomFillSync, randomInt, randomUUID, randomUUIDv7, timingSafeEqual]
+      js/crypto/derive.ts: [hkdf, hkdfSync, pbkdf2, pbkdf2Sync, scrypt, scryptSync]
+      js/crypto/cipher.ts: [Cipheriv, Decipheriv, createCipheriv, createDecipheriv, getCiphers]
+      js/crypto/certificate.ts: [X509Certificate]
+      js/crypto/ecdh.ts: [ECDH, createECDH, getCurves]
+      js/crypto/keys.ts: [KeyObject, createPrivateKey, createPublicKey, createSecretKey, generateKey, generateKeySync,
+        generateKeyPair, generateKeyPairSync]
+      js/crypto/sign.ts: [Sign, Verify, createSign, createVerify, sign, verify, publicEncrypt, privateDecrypt, diffieHellman]
     gaps: >-
       The hashes are MD5, SHA-1, SHA-2 and SHA-3. The ciphers are AES (CBC, CTR, ECB, GCM) and ChaCha20-Poly1305. Keys are RSA of 1024 bits
       or more, P-256, P-384, P-521, Ed25519 and X25519, with no passphrase, and do not convert to or from a CryptoKey.

@@ -2,11 +2,11 @@ package driver
 
 import (
 	"errors"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec"
 )
 
@@ -40,7 +40,7 @@ func writeFiles(c *spec.Case, helpers map[string][]byte) (string, error) {
 // places returns what puts real folders in the place of $dir and $here, and what takes them out again.
 func places(dir, here string) (expand, shorten *strings.Replacer) {
 	words := [][2]string{
-		{"$dir/", dir + string(filepath.Separator)}, {"$dir", dir}, {"$encodedDir", encodeURIComponent(dir)},
+		{"$dir/", dir + string(filepath.Separator)}, {"$dir", dir}, {"$encodedDir", api.EncodeURIComponent(dir)},
 	}
 	if here != "" {
 		words = append(words, [2]string{"$here/", here + string(filepath.Separator)}, [2]string{"$here", here})
@@ -50,9 +50,4 @@ func places(dir, here string) (expand, shorten *strings.Replacer) {
 		forth, back = append(forth, word[0], word[1]), append(back, word[1], word[0])
 	}
 	return strings.NewReplacer(forth...), strings.NewReplacer(back...)
-}
-
-func encodeURIComponent(text string) string {
-	return strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*").
-		Replace(url.QueryEscape(text))
 }

@@ -62,21 +62,5 @@ func replaceText(v api.Value, r *strings.Replacer) api.Value {
 
 // mapText returns a copy of v with every string changed.
 func mapText(v api.Value, change func(string) api.Value) api.Value {
-	switch v := v.(type) {
-	case string:
-		return change(v)
-	case []api.Value:
-		changed := make([]api.Value, len(v))
-		for i, item := range v {
-			changed[i] = mapText(item, change)
-		}
-		return changed
-	case *api.Object:
-		changed := api.NewObject(v.Len())
-		for key, value := range v.All() {
-			changed.Set(key, mapText(value, change))
-		}
-		return changed
-	}
-	return v
+	return api.MapText(v, func(key string) string { return key }, change)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/npm"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/source"
@@ -70,7 +71,7 @@ func (s *Store) propose(chosen string, options NPM) (pkg *source.Package, propos
 	real, err := source.Locate(chosen)
 	if err != nil {
 		return nil, proposal, err
-	} else if within(real, realPath(s.path("plugins", "imported"))) {
+	} else if within(real, files.RealPath(s.path("plugins", "imported"))) {
 		return nil, proposal, api.Errorf(api.InvalidArgument,
 			"the copy would go inside %s itself; choose a data directory outside it", real)
 	} else if pkg, err = source.Examine(real); err != nil {

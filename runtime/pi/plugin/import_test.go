@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	disk "github.com/pikit-dev/pikit/runtime/files"
+
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/pikit-dev/pikit/api"
@@ -40,7 +42,7 @@ func (files tree) write(t *testing.T, name string) string {
 			t.Skip(err)
 		}
 	}
-	return realPath(root)
+	return disk.RealPath(root)
 }
 
 func filesIn(dir string) (files []string) {

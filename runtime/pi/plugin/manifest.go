@@ -12,6 +12,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/source"
@@ -154,7 +155,7 @@ func (m Manifest) missingFiles(dir string) (problems []string) {
 		real := resolve(dir, declared)
 		if info, err := os.Stat(real); err != nil || !info.Mode().IsRegular() {
 			problems = append(problems, fmt.Sprintf("the file %q does not exist", declared))
-		} else if !within(realPath(dir), real) {
+		} else if !within(files.RealPath(dir), real) {
 			problems = append(problems, fmt.Sprintf("%q leads out of the plugin's folder", declared))
 		}
 	}
@@ -164,17 +165,7 @@ func (m Manifest) missingFiles(dir string) (problems []string) {
 // resolve returns the real path of a validated contribution, which for a module is also its extension id.
 func resolve(dir, declared string) string {
 	clean, _ := source.Relative(declared)
-	return realPath(filepath.Join(dir, clean))
-}
-
-// realPath follows the links in as much of an absolute path as exists.
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
+	return files.RealPath(filepath.Join(dir, clean))
 }
 
 func within(dir, path string) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/files"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
@@ -170,7 +171,7 @@ func (s *Store) Activate(cwd string) (Activation, error) {
 	} else if cwd, err = filepath.Abs(cwd); err != nil {
 		return active, err
 	}
-	contains := func(project string) bool { return within(project, realPath(cwd)) }
+	contains := func(project string) bool { return within(project, files.RealPath(cwd)) }
 	for _, p := range plugins {
 		switch {
 		case !p.Enabled || len(p.Projects) > 0 && !slices.ContainsFunc(p.Projects, contains):

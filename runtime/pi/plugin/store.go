@@ -16,6 +16,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 )
 
@@ -40,7 +41,7 @@ type Store struct{ dir string }
 // Open returns the store in dataDir. Nothing is created before the first change.
 func Open(dataDir string) (*Store, error) {
 	dir, err := filepath.Abs(dataDir)
-	return &Store{dir: realPath(dir)}, err
+	return &Store{dir: files.RealPath(dir)}, err
 }
 
 // Record is what the person decided about a plugin.
@@ -183,7 +184,7 @@ func realFolders(paths []string) (folders []string, err error) {
 		} else if path, err = filepath.Abs(path); err != nil {
 			return nil, err
 		}
-		folders = append(folders, realPath(path))
+		folders = append(folders, files.RealPath(path))
 	}
 	return folders, nil
 }

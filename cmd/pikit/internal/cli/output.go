@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -31,15 +29,10 @@ func wantsJSON(command *cobra.Command) bool {
 
 // printJSON prints v as the command's one JSON value. Nil slices come out as [].
 func printJSON(command *cobra.Command, v any) error {
-	compact, err := api.MarshalJSON(v)
-	if err != nil {
-		return err
+	text, err := api.MarshalIndented(v)
+	if err == nil {
+		_, err = command.OutOrStdout().Write(text)
 	}
-	var indented bytes.Buffer
-	if err := json.Indent(&indented, compact, "", "  "); err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(command.OutOrStdout(), indented.String())
 	return err
 }
 

@@ -40,39 +40,41 @@ func (f *trustFlags) addNPM(command *cobra.Command) {
 		"the URL of the npm registry or its mirror (default $"+registryVariable+", $npm_config_registry, or npm's own)")
 }
 
-func importCommand() *cobra.Command {
+// addingCommand makes a command that adds a plugin or its dependencies, and says what it has done.
+func addingCommand(use, short, done string, add addFunc, flagSets ...func(*trustFlags, *cobra.Command)) *cobra.Command {
 	var f trustFlags
-	command := storeCommand("import PATH", "Copy a pi extension or package into a new plugin",
-		func(c *cobra.Command, store *plugin.Store, path string) error {
-			person := openTerminal(c)
-			p, err := store.Import(c.Context(), path, f.consent(c, person), f.npmOptions(c, person))
-			return finishAdding(c, "Imported", p, err)
-		})
-	f.addConsent(command)
-	f.addNPM(command)
+	command := storeCommand(use, short, func(c *cobra.Command, store *plugin.Store, argument string) error {
+		p, err := add(&f, c, store, argument)
+		return finishAdding(c, done, p, err)
+	})
+	for _, addFlags := range flagSets {
+		addFlags(&f, command)
+	}
 	return command
+}
+
+type addFunc func(f *trustFlags, c *cobra.Command, store *plugin.Store, argument string) (plugin.Plugin, error)
+
+func importCommand() *cobra.Command {
+	return addingCommand("import PATH", "Copy a pi extension or package into a new plugin", "Imported",
+		func(f *trustFlags, c *cobra.Command, store *plugin.Store, path string) (plugin.Plugin, error) {
+			person := openTerminal(c)
+			return store.Import(c.Context(), path, f.consent(c, person), f.npmOptions(c, person))
+		}, (*trustFlags).addConsent, (*trustFlags).addNPM)
 }
 
 func installCommand() *cobra.Command {
-	var f trustFlags
-	command := storeCommand("install DIR", "Register the plugin in a local folder that has a manifest.json",
-		func(c *cobra.Command, store *plugin.Store, dir string) error {
-			p, err := store.Install(c.Context(), dir, f.consent(c, openTerminal(c)))
-			return finishAdding(c, "Installed", p, err)
-		})
-	f.addConsent(command)
-	return command
+	return addingCommand("install DIR", "Register the plugin in a local folder that has a manifest.json", "Installed",
+		func(f *trustFlags, c *cobra.Command, store *plugin.Store, dir string) (plugin.Plugin, error) {
+			return store.Install(c.Context(), dir, f.consent(c, openTerminal(c)))
+		}, (*trustFlags).addConsent)
 }
 
 func depsCommand() *cobra.Command {
-	var f trustFlags
-	command := storeCommand("deps ID", "Run an imported plugin's npm install again",
-		func(c *cobra.Command, store *plugin.Store, id string) error {
-			p, err := store.InstallDependencies(c.Context(), id, f.npmOptions(c, openTerminal(c)))
-			return finishAdding(c, "Ran the npm install of", p, err)
-		})
-	f.addNPM(command)
-	return command
+	return addingCommand("deps ID", "Run an imported plugin's npm install again", "Ran the npm install of",
+		func(f *trustFlags, c *cobra.Command, store *plugin.Store, id string) (plugin.Plugin, error) {
+			return store.InstallDependencies(c.Context(), id, f.npmOptions(c, openTerminal(c)))
+		}, (*trustFlags).addNPM)
 }
 
 func grantCommand() *cobra.Command {

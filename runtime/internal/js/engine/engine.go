@@ -27,7 +27,7 @@ const closeLimit = 10 * time.Second
 // ErrClosed is the cause of everything that ends because the engine did.
 var ErrClosed = api.Errorf(api.Closed, "the engine is closed")
 
-// Options configure an [VM].
+// Options configure a [VM].
 type Options struct {
 	Libraries []*Library
 	// Output receives what extensions print. Nil discards it.
@@ -40,7 +40,7 @@ type Options struct {
 	StallLimit time.Duration
 }
 
-// VM is a VM and its loop.
+// VM is one goja runtime and the event loop that owns it.
 type VM struct {
 	options  Options
 	ctx      context.Context

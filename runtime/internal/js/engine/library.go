@@ -45,7 +45,7 @@ type Library struct {
 func ModulesIn(files fs.FS, declared map[string]surface.Module) map[string]string {
 	modules := map[string]string{}
 	for name, module := range declared {
-		file := "js/" + strings.TrimPrefix(name, "node:") + ".ts"
+		file := fileOf(name)
 		if _, err := fs.Stat(files, file); err == nil {
 			for _, specifier := range append([]string{name}, module.Aliases...) {
 				modules[specifier] = file
@@ -53,6 +53,17 @@ func ModulesIn(files fs.FS, declared map[string]surface.Module) map[string]strin
 		}
 	}
 	return modules
+}
+
+func fileOf(module string) string { return "js/" + strings.TrimPrefix(module, "node:") + ".ts" }
+
+// SourcesIn makes [Library.Sources] from the declared modules.
+func SourcesIn(declared map[string]surface.Module) map[string]map[string][]string {
+	sources := map[string]map[string][]string{}
+	for name, module := range declared {
+		sources[fileOf(name)] = module.Sources
+	}
+	return sources
 }
 
 // GlobalsIn makes [Library.Globals] from the globals that each file

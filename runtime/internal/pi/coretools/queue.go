@@ -2,8 +2,9 @@ package coretools
 
 import (
 	"context"
-	"path/filepath"
 	"sync"
+
+	"github.com/pikit-dev/pikit/runtime/files"
 )
 
 // queues holds the last turn that was taken on each file, for the whole process.
@@ -22,7 +23,7 @@ type Turn struct {
 
 // Enqueue takes the next turn on the file at an absolute path, by whichever of its links.
 func Enqueue(path string) *Turn {
-	turn := &Turn{file: canonical(path), finished: make(chan struct{})}
+	turn := &Turn{file: files.RealPath(path), finished: make(chan struct{})}
 	queues.Lock()
 	defer queues.Unlock()
 	if queues.last == nil {
@@ -32,17 +33,6 @@ func Enqueue(path string) *Turn {
 	}
 	queues.last[turn.file] = turn
 	return turn
-}
-
-// canonical resolves the links in as much of path as exists, so that a file has
-// the same name before and after it is made.
-func canonical(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(canonical(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // Wait returns when all earlier turns are done, or when ctx ends.

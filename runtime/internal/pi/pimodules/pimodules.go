@@ -25,9 +25,7 @@ func Library() *engine.Library {
 	declared := stubs.Dialect().Modules
 	modules := engine.ModulesIn(files, declared)
 	modules[inertModule] = "js/inert.ts"
-	sources := map[string]map[string][]string{}
 	for name, module := range declared {
-		sources["js/"+name+".ts"] = module.Sources
 		if modules[name] == "" { // its sources, if any, are all that it has
 			for _, specifier := range append([]string{name}, module.Aliases...) {
 				modules[specifier] = "js/" + name + ".ts"
@@ -35,7 +33,8 @@ func Library() *engine.Library {
 		}
 	}
 	return &engine.Library{
-		Name: "pi", Files: emptyByDefault{files}, Modules: modules, Sources: sources, Complete: addInert,
+		Name: "pi", Files: emptyByDefault{files}, Modules: modules, Sources: engine.SourcesIn(declared),
+		Complete: addInert,
 		Natives: map[string]func(engine.Host) any{
 			"pi-exports": exportsNative, "pi-text": textNative, "pi-tools": toolsNative, "pi-ai": aiNative,
 			"pi-entries": entriesNative,

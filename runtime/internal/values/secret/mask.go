@@ -39,7 +39,7 @@ func (m *Mask) Hide(secrets ...string) {
 		quoted, escaped := strconv.Quote(secret), url.QueryEscape(secret)
 		for _, spelling := range []string{
 			secret, strings.TrimSpace(secret), string(asJSON[1 : len(asJSON)-1]), quoted[1 : len(quoted)-1],
-			escaped, uriComponent.Replace(escaped), base64.RawStdEncoding.EncodeToString([]byte(secret)),
+			escaped, api.EncodeURIComponent(secret), base64.RawStdEncoding.EncodeToString([]byte(secret)),
 		} {
 			if !slices.Contains(m.spellings, spelling) {
 				m.spellings = append(m.spellings, spelling)
@@ -47,9 +47,6 @@ func (m *Mask) Hide(secrets ...string) {
 		}
 	}
 }
-
-// uriComponent turns Go's escaping of a query into encodeURIComponent's.
-var uriComponent = strings.NewReplacer("+", "%20", "%21", "!", "%27", "'", "%28", "(", "%29", ")", "%2A", "*")
 
 // known returns the spellings to mask. They are only ever appended to, so the slice stays valid.
 func (m *Mask) known() []string {
@@ -98,34 +95,12 @@ func (m *Mask) Value(v api.Value) api.Value {
 	if len(spellings) == 0 {
 		return v
 	}
-	return maskValue(v, spellings)
+	masked := func(text string) string { return mask(text, spellings) }
+	return api.MapText(v, masked, func(text string) api.Value { return masked(text) })
 }
 
 // Object is [Mask.Value] for an object, which may be nil.
 func (m *Mask) Object(object *api.Object) *api.Object { return m.Value(object).(*api.Object) }
-
-func maskValue(v api.Value, spellings []string) api.Value {
-	switch v := v.(type) {
-	case string:
-		return mask(v, spellings)
-	case []api.Value:
-		masked := make([]api.Value, len(v))
-		for i, item := range v {
-			masked[i] = maskValue(item, spellings)
-		}
-		return masked
-	case *api.Object:
-		if v == nil {
-			return v
-		}
-		masked := api.NewObject(v.Len())
-		for key, value := range v.All() {
-			masked.Set(mask(key, spellings), maskValue(value, spellings))
-		}
-		return masked
-	}
-	return v
-}
 
 // Error returns err, or an error with the same code if err holds a secret.
 func (m *Mask) Error(err error) error {

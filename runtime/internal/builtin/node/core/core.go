@@ -19,6 +19,7 @@ var files embed.FS
 func Library() *engine.Library {
 	return &engine.Library{
 		Name: "node", Files: files, Modules: engine.ModulesIn(files, platform.Modules()),
+		Sources: engine.SourcesIn(platform.Modules()),
 		Natives: map[string]func(engine.Host) any{
 			"core/bytes":  bytesModule,
 			"core/host":   hostModule,

@@ -93,13 +93,9 @@ func ReadVersioned(path string, version int, target any) error {
 
 // Write replaces a file with value, which is anything that [api.Encode] takes.
 func Write(path string, value any) error {
-	compact, err := api.MarshalJSON(value)
+	text, err := api.MarshalIndented(value)
 	if err != nil {
 		return err
 	}
-	var text bytes.Buffer
-	if err := json.Indent(&text, append(compact, '\n'), "", "  "); err != nil {
-		return err
-	}
-	return files.Write(path, text.Bytes(), 0o600)
+	return files.Write(path, text, 0o600)
 }
