@@ -1,8 +1,11 @@
 package main
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -33,6 +36,36 @@ var importRules = []struct{ packages, forbidden, why string }{
 	},
 	{`^/runtime/(pi|pikobot)/internal\b`, `^/runtime/(pi|pikobot)$`, "a part does not know the whole"},
 	{`^/cmd/pikit/internal\b`, `/jennifer\b|/esbuild\b`, "the command line has flags and printing only"},
+}
+
+// The tree in docs/architecture.md names every folder, down to the depth at which it stops.
+func TestTheTreeIsThatOfTheArchitecturePage(t *testing.T) {
+	_, tree, _ := strings.Cut(pages(t)["docs/architecture.md"], "## The tree")
+	tree = strings.Split(tree, "```")[1]
+	var above []string
+	documented := map[string][]string{}
+	for _, row := range regexp.MustCompile(`(?m)^( *)(\S+)/(?: |$)`).FindAllStringSubmatch(tree, -1) {
+		above = above[:len(row[1])/2]
+		parent := filepath.Join(above...)
+		documented[parent] = append(documented[parent], row[2])
+		above = append(above, row[2])
+	}
+	if len(documented) == 0 {
+		t.Fatal("the page has no tree")
+	}
+	for parent, want := range documented {
+		entries, err := os.ReadDir(filepath.Join("../..", parent))
+		var got []string
+		for _, entry := range entries {
+			if name := entry.Name(); entry.IsDir() && name[0] != '.' && name != "testdata" {
+				got = append(got, name)
+			}
+		}
+		slices.Sort(want)
+		if !slices.Equal(got, want) {
+			t.Errorf("%s/ holds %v, and the page says %v (%v)", parent, got, want, err)
+		}
+	}
 }
 
 func TestImportsRunOneWay(t *testing.T) {

@@ -207,7 +207,7 @@ func TestOldWrapperIsRenamed(t *testing.T) {
 		equal(t, before.Record, after.Record)
 		equal(t, []any{want, want, []string{want, "manifest.json", "src/index.ts"}, true},
 			[]any{
-				after.Manifest.Main, must(ReadManifest(after.Dir)).Main, filesIn(after.Dir),
+				after.Manifest.Main, must(readManifest(after.Dir)).Main, filesIn(after.Dir),
 				strings.Contains(string(must(os.ReadFile(manifest))), `"extra": 1`),
 			})
 	}

@@ -52,7 +52,7 @@ func (s *Store) Install(ctx context.Context, dir string, consent Consent) (Plugi
 		return Plugin{}, api.Errorf(api.InvalidArgument,
 			"%s is not a plugin's folder; a pi extension is imported instead", dir)
 	}
-	manifest, err := ReadManifest(dir)
+	manifest, err := readManifest(dir)
 	if err != nil {
 		return Plugin{}, err
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	skillsearch "github.com/pikit-dev/pikit/runtime/pi/internal/skills"
+
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/pikit-dev/pikit/api"
@@ -56,8 +58,8 @@ type SkillFile struct {
 	ID   string `json:"id"`
 }
 
-// ReadManifest reads and validates the manifest of the plugin in dir, and checks that its contributions exist.
-func ReadManifest(dir string) (Manifest, error) {
+// readManifest reads and validates the manifest of the plugin in dir, and checks that its contributions exist.
+func readManifest(dir string) (Manifest, error) {
 	var m Manifest
 	path := filepath.Join(dir, manifestFile)
 	var whole *api.Object
@@ -139,7 +141,7 @@ func (m Manifest) problems() (problems []string) {
 	require(len(skills) == 0 || slices.Contains(m.Permissions, PermissionPrompt), "skills need the permission %s",
 		PermissionPrompt)
 	for _, skill := range skills {
-		requirePath("skills", skill.Path, source.IsMarkdown(skill.Path), "Markdown")
+		requirePath("skills", skill.Path, skillsearch.IsMarkdown(skill.Path), "Markdown")
 		require(skill.ID == "" || !seen["id "+skill.ID], "two skills have the id %q", skill.ID)
 		seen["id "+skill.ID] = true
 	}

@@ -68,7 +68,7 @@ func (s *Store) Get(id string) (Plugin, error) {
 
 func (s *Store) load(r Record) Plugin {
 	p := Plugin{Record: r}
-	p.Manifest, p.Err = ReadManifest(r.Dir)
+	p.Manifest, p.Err = readManifest(r.Dir)
 	if p.Err != nil {
 		return p
 	}

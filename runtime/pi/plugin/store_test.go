@@ -43,7 +43,7 @@ func TestManifestValidation(t *testing.T) {
 			"p/manifest.json": strings.Replace(goodManifest, c[0], c[1], 1), "p/src/index.ts": "",
 			"p/link.ts": "-> ../out.ts", "out.ts": "",
 		}.write(t, "x")
-		_, err := ReadManifest(filepath.Join(dir, "p"))
+		_, err := readManifest(filepath.Join(dir, "p"))
 		if api.CodeOf(err) != api.InvalidArgument || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("want %q, got %v", c[2], err)
 		}

@@ -3,21 +3,16 @@ package session
 import (
 	"context"
 	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	skillsearch "github.com/pikit-dev/pikit/runtime/pi/internal/skills"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin"
-)
-
-const (
-	skillFile       = "SKILL.md"
-	maxSkillFolders = 256
 )
 
 // reload loads the extensions afresh. That may have to wait for a turn's end, so they are asked for their skills before
@@ -69,30 +64,31 @@ func (c *conversation) skillFiles(path string) (files []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	folders := 0
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		skipped := path != root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
-		if !entry.IsDir() {
-			if path == root || !skipped && filepath.Dir(path) == root && strings.EqualFold(filepath.Ext(path), ".md") {
-				files = append(files, path)
-			}
-			return nil
-		} else if skipped {
-			return fs.SkipDir
-		}
-		folders++
-		if folders > maxSkillFolders {
-			return api.Errorf(api.InvalidArgument, "%s has more than %d folders", root, maxSkillFolders)
-		} else if _, err := os.Stat(filepath.Join(path, skillFile)); err == nil {
-			files = append(files, filepath.Join(path, skillFile))
-			return fs.SkipDir
-		}
-		return nil
-	})
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{root}, err
+	}
+	search := skillsearch.Search{List: listFolder}
+	files, err = search.In(filepath.ToSlash(root))
+	for i, file := range files {
+		files[i] = filepath.FromSlash(file)
+	}
+	if errors.Is(err, skillsearch.ErrTooManyFolders) {
+		err = fmt.Errorf("%s %w", root, err)
+	}
+	slices.Sort(files)
 	return files, err
+}
+
+func listFolder(folder string) (files, folders []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			folders = append(folders, entry.Name())
+		} else {
+			files = append(files, entry.Name())
+		}
+	}
+	return files, folders, err
 }
 
 // absolute resolves an extension's path against the session's working directory.
