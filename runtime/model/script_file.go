@@ -89,7 +89,12 @@ func LoadScript(path string) (*Script, error) {
 	}
 	steps, err := parseScript(string(data))
 	if problem, ok := errors.AsType[yaml.Error](err); ok && problem.GetToken() != nil {
-		return nil, fmt.Errorf("%s:%d: %s", path, problem.GetToken().Position.Line, problem.GetMessage())
+		line, message := problem.GetToken().Position.Line, problem.GetMessage()
+		lines := strings.Split(string(data), "\n")
+		if line >= 1 && line <= len(lines) && strings.Contains(lines[line-1], "\u00a0") {
+			message += "; the line has a no-break space, which YAML does not take for a space"
+		}
+		return nil, fmt.Errorf("%s:%d: %s", path, line, message)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

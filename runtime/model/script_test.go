@@ -72,13 +72,14 @@ func TestScriptExpectsAndHangs(t *testing.T) {
 
 func TestBadScripts(t *testing.T) {
 	for text, want := range map[string]string{
-		"version: 1\nreplies: !x a":            "not valid YAML",
-		"":                                     "needs `version: 1`",
-		"version: 2\nturns: []":                "needs `version: 1`",
-		"version: 1":                           "list of `replies`",
-		"version: 1\nreplies:\n  - txt: a\n":   `script.yaml:3: unknown field "txt"`,
-		"version: 1\nreplies: [{status: 200}]": "reply 1: status",
-		"version: 1\nreplies: [{repeat: true}, {}]":                     "never be given",
+		"version: 1\nreplies: !x a":                 "not valid YAML",
+		"":                                          "needs `version: 1`",
+		"version: 2\nturns: []":                     "needs `version: 1`",
+		"version: 1":                                "list of `replies`",
+		"version:\u00a01\nreplies: []":              "no-break space",
+		"version: 1\nreplies:\n  - txt: a\n":        `script.yaml:3: unknown field "txt"`,
+		"version: 1\nreplies: [{status: 200}]":      "reply 1: status",
+		"version: 1\nreplies: [{repeat: true}, {}]": "never be given",
 		"version: 1\nreplies: [{toolCalls: [{arguments: {}}]}]":         "needs a name",
 		"version: 1\nreplies: [{toolCalls: [{name: a, arguments: x}]}]": "must be a mapping",
 	} {
