@@ -57,7 +57,7 @@ func run(vm *engine.VM, scope *engine.Scope, body string) (api.Value, error) {
 func TestAScopeFollowsItsOwnAwaitsAndTimers(t *testing.T) {
 	vm := open(t, engine.Options{})
 	var running sync.WaitGroup
-	for _, name := range strings.Fields("a b c d e f g h") {
+	for name := range strings.FieldsSeq("a b c d e f g h") {
 		running.Go(func() {
 			got, err := run(vm, scopeOf(t, vm, name), `let seen = who();
 				await null; seen += who();

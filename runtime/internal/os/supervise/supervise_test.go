@@ -99,8 +99,8 @@ func TestTheParentLearnsHowTheChildEnded(t *testing.T) {
 
 func TestProgramsOutliveNeitherSide(t *testing.T) {
 	for side, end := range map[string]func(*Child){
-		"child":  func(c *Child) { c.Kill(); c.Wait() },
-		"parent": func(c *Child) { c.lifeline.Close(); t.Cleanup(func() { c.Wait() }) },
+		"child":  func(c *Child) { c.Kill(); _, _ = c.Wait() },
+		"parent": func(c *Child) { c.lifeline.Close(); t.Cleanup(func() { _, _ = c.Wait() }) },
 	} {
 		child, printed := start(t, "spawn")
 		await(t, printed, 's')

@@ -77,8 +77,8 @@ export function styleText(
   return styles.reduceRight((styled, [on, off]) => sgr(on) + styled + sgr(off), inner);
 }
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are made of them
 const escapeSequence =
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: escape sequences are made of them
   /\x1b\][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()#]?[\dA-PR-TZcf-nq-uy=><~]/g;
 
 export function stripVTControlCharacters(text: string): string {
