@@ -52,7 +52,7 @@ func (s *server) Initialize(_ context.Context, p wire.InitializeParams) (wire.Gr
 		}
 	}
 	options := s.options
-	s.withoutUI.Store(s.host.IsStopped())
+	s.withoutUI.Store(false)
 	options.aside, options.history = p.SetAside, p.History
 	options.stallLimit = time.Duration(*cmp.Or(p.StallLimit, new(0))) * time.Millisecond
 	b, err := d.open(profile.WithBudgets(p.Budgets), wire.RemoteHost(s.callHost), options)

@@ -48,7 +48,8 @@ type server struct {
 	options Options
 	host    *jrpc2.Client
 	order   order
-	// withoutUI is set once the host has hung up, or has said that it lacks the method for dialogs.
+	hungUp  atomic.Bool
+	// withoutUI is set once the host has said that it lacks the method for dialogs, until the next handshake.
 	withoutUI atomic.Bool
 
 	mu      sync.Mutex
@@ -62,11 +63,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	output := &backlog{out: out}
 	stream := &lines{in: bufio.NewReader(interruptible(ctx, in)), out: output, answers: make(chan []byte)}
 	s := &server{options: options, host: jrpc2.NewClient(toHost{stream}, nil)}
-	s.options.canAnswer = func() bool { return !s.withoutUI.Load() }
+	s.options.canAnswer = func() bool { return !s.hungUp.Load() && !s.withoutUI.Load() }
 
 	inputEnded, served := make(chan time.Time, 1), make(chan error, 1)
 	hangUp := sync.OnceFunc(func() {
-		s.withoutUI.Store(true)
+		s.hungUp.Store(true)
 		close(stream.answers) // closing makes every pending call to the host fail
 		inputEnded <- time.Now()
 	})

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/pikit-dev/pikit/api"
 )
@@ -103,6 +105,17 @@ func TestAReloadWaitsForTheTurnAndTheWork(t *testing.T) {
 	if err := m.Enter(first, work); !errors.Is(err, ErrStale) || first.Phase() != Ended {
 		t.Errorf("the old generation gave %v in the phase %d", err, first.Phase())
 	}
+}
+
+func TestAReloadIsNotPutOffByATransitionThatIsEnding(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, r := started(t)
+		m.turn.Lock()
+		time.AfterFunc(time.Second, m.turn.Unlock)
+		m.MarkStale()
+		m.ReloadIfDue(t.Context())
+		r.want(t, "shutdown:reload drain load start:reload")
+	})
 }
 
 func TestAFaultIsRecoveredFromWithoutAShutdown(t *testing.T) {

@@ -1,6 +1,9 @@
 package lifecycle
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // This file has the two ways in which a generation gives way to the next: a reload and a fault.
 
@@ -20,16 +23,11 @@ func (m *Machine[G]) MarkStale() {
 
 // ReloadIfDue does the reload that was asked for, if nothing stands in its way.
 func (m *Machine[G]) ReloadIfDue(ctx context.Context) {
-	m.mu.Lock()
-	old := m.current
-	due := m.stale && m.idle && len(m.work) == 0 && !m.closing && old.life().Phase() == Started && !old.life().Faulted()
-	if !due || !m.turn.TryLock() {
-		m.mu.Unlock()
+	old, begun := m.beginReload()
+	if !begun {
 		return
 	}
 	defer m.turn.Unlock()
-	m.stale, m.current = false, m.create(old.life().replaced) // work that arrives from here on waits for the new one
-	m.mu.Unlock()
 	defer close(old.life().replaced)
 
 	m.retire(old, ReasonReload)
@@ -37,6 +35,30 @@ func (m *Machine[G]) ReloadIfDue(ctx context.Context) {
 	if err := m.reach(context.WithoutCancel(ctx), ReasonReload); err != nil {
 		m.interrupted(err)
 	}
+}
+
+// beginReload takes the turn and puts a new generation in the place of old, if a reload is due.
+// Work that arrives from then on waits for the new one.
+func (m *Machine[G]) beginReload() (old G, begun bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for m.reloadIsDue() {
+		if m.turn.TryLock() {
+			old = m.current
+			m.stale, m.current = false, m.create(old.life().replaced)
+			return old, true
+		}
+		// Whoever has the turn is about to finish, or to begin a long transition that makes the reload not due.
+		m.mu.Unlock()
+		time.Sleep(time.Millisecond)
+		m.mu.Lock()
+	}
+	return old, false
+}
+
+func (m *Machine[G]) reloadIsDue() bool {
+	l := m.current.life()
+	return m.stale && m.idle && len(m.work) == 0 && !m.closing && l.Phase() == Started && !l.Faulted()
 }
 
 // replaceFaulted retires the current generation if it has faulted, and returns its life.
