@@ -21,6 +21,7 @@ func addProfileFlag(command *cobra.Command) {
 }
 
 // chosenProfile parses YAML only for a file, which keeps start-up short.
+// Call it once in a command, since the file may be a pipe.
 func chosenProfile(command *cobra.Command) (*api.Profile, error) {
 	name, err := command.Flags().GetString("profile")
 	if err != nil {
@@ -35,12 +36,19 @@ func chosenProfile(command *cobra.Command) (*api.Profile, error) {
 	return misnamed(dialect.Profile(name))
 }
 
-// openEngine opens an engine under the command's --profile. What extensions print goes to stderr.
-func openEngine(command *cobra.Command, audit ...slog.Handler) (engine *pi.Engine, closeEngine func(), err error) {
+// openChosenEngine is [openEngine] for a command that has no other use for its --profile.
+func openChosenEngine(command *cobra.Command) (engine *pi.Engine, closeEngine func(), err error) {
 	profile, err := chosenProfile(command)
 	if err != nil {
 		return nil, nil, err
 	}
+	return openEngine(command, profile)
+}
+
+// openEngine opens an engine whose extensions print to the command's stderr.
+func openEngine(
+	command *cobra.Command, profile *api.Profile, audit ...slog.Handler,
+) (engine *pi.Engine, closeEngine func(), err error) {
 	warnings := slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})
 	logger := slog.New(slog.NewMultiHandler(append(audit, warnings)...))
 	engine, err = pi.Open(pi.Options{Profile: profile, Output: printableWriter{command.ErrOrStderr()}, Logger: logger})

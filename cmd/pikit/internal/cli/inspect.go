@@ -44,7 +44,7 @@ func inspectCommand() *cobra.Command {
 }
 
 func inspect(command *cobra.Command, paths []string) error {
-	engine, closeEngine, err := openEngine(command)
+	engine, closeEngine, err := openChosenEngine(command)
 	if err != nil {
 		return err
 	}

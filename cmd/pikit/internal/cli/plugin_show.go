@@ -147,7 +147,7 @@ func loadRow(command *cobra.Command, p plugin.Plugin) (pluginRow, error) {
 }
 
 func loadCatalog(command *cobra.Command, paths []string) (wire.Catalog, error) {
-	engine, closeEngine, err := openEngine(command)
+	engine, closeEngine, err := openChosenEngine(command)
 	if err != nil {
 		return wire.Catalog{}, err
 	}

@@ -93,7 +93,7 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 	}
 	plugins := &activePlugins{}
 	if len(paths) == 0 || command.Flags().Changed("data-dir") {
-		if plugins, err = f.activate(command); err != nil {
+		if plugins, err = f.activate(command, profile); err != nil {
 			return err
 		}
 	}
@@ -101,7 +101,7 @@ func (f *runFlags) run(command *cobra.Command, paths []string) error {
 	if len(paths) == 0 {
 		return usagef("there is no extension to run: give a PATH, or enable a plugin")
 	}
-	engine, closeEngine, err := openEngine(command, plugins.audit...)
+	engine, closeEngine, err := openEngine(command, profile, plugins.audit...)
 	if err != nil {
 		return err
 	}

@@ -23,13 +23,9 @@ type activePlugins struct {
 	profile *api.Profile
 }
 
-func (f *sessionFlags) activate(command *cobra.Command) (*activePlugins, error) {
+func (f *sessionFlags) activate(command *cobra.Command, profile *api.Profile) (*activePlugins, error) {
 	if f.noPlugins {
 		return &activePlugins{}, nil
-	}
-	profile, err := chosenProfile(command)
-	if err != nil {
-		return nil, err
 	}
 	store, err := openStore(command)
 	if errors.Is(err, errNoDataDir) { // without a data folder there can be no plugins

@@ -103,11 +103,15 @@ func (f *sessionFlags) withSession(
 	if options.Flags, err = f.flagValues(); err != nil {
 		return err
 	}
-	plugins, err := f.activate(command)
+	profile, err := chosenProfile(command)
 	if err != nil {
 		return err
 	}
-	engine, closeEngine, err := openEngine(command, plugins.audit...)
+	plugins, err := f.activate(command, profile)
+	if err != nil {
+		return err
+	}
+	engine, closeEngine, err := openEngine(command, profile, plugins.audit...)
 	if err != nil {
 		return err
 	}
