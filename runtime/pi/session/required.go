@@ -57,10 +57,7 @@ func (c *conversation) unmet() error {
 
 // checkSavedExtensions never loads what is missing: a session's file must not decide which code runs.
 func (c *conversation) checkSavedExtensions() error {
-	var accounted []string
-	for _, report := range c.runner.Catalog().Reports {
-		accounted = append(accounted, report.ExtensionID)
-	}
+	accounted := extensionIDs(c.runner.Catalog().Reports)
 	for _, path := range c.options.Without {
 		real, _ := filepath.EvalSymlinks(c.absolute(path)) // the file may have been deleted
 		accounted = append(accounted, c.absolute(path), real)
@@ -82,11 +79,17 @@ func (c *conversation) recordExtensions() {
 	reports := c.runner.Catalog().Reports
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.journal.Extensions = nil
+	c.journal.Extensions = extensionIDs(reports)
 	for _, report := range reports {
-		c.journal.Extensions = append(c.journal.Extensions, report.ExtensionID)
 		if report.State != "error" && !slices.Contains(c.loadedOnce, report.ExtensionID) {
 			c.loadedOnce = append(c.loadedOnce, report.ExtensionID)
 		}
 	}
+}
+
+func extensionIDs(reports []wire.Report) (ids []string) {
+	for _, report := range reports {
+		ids = append(ids, report.ExtensionID)
+	}
+	return ids
 }

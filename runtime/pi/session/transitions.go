@@ -67,9 +67,7 @@ func (c *conversation) moveToNew(
 	next := journal.New(c.options.Dir, c.options.Cwd, parent)
 	next.Add(entries...)
 	if len(entries) > 0 || reason == "fork" {
-		for _, report := range c.runner.Catalog().Reports {
-			next.Extensions = append(next.Extensions, report.ExtensionID)
-		}
+		next.Extensions = extensionIDs(c.runner.Catalog().Reports)
 		if err := next.Save(entries...); err != nil {
 			return nil, errors.Join(err, next.Close())
 		}

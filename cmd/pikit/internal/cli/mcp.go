@@ -68,9 +68,7 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 			if err := mcpServer(remote).Run(ctx, transport); ctx.Err() == nil {
 				served = err
 			}
-			for _, m := range s.Unsent() {
-				fmt.Fprintf(command.ErrOrStderr(), "[not sent] %s\n", printable(textOf(m)))
-			}
+			printUnsent(command.ErrOrStderr(), s.Unsent())
 		})
 	if refused, ok := errors.AsType[loadFailure](err); ok {
 		fmt.Fprintln(command.ErrOrStderr(), "pikit:", printable(err.Error()))

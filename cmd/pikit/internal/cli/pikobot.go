@@ -11,6 +11,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/cmd/pikit/internal/guarded"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pikobot"
 	"github.com/pikit-dev/pikit/runtime/pikobot/daemon"
@@ -191,7 +192,7 @@ func (f *instanceFlags) rpcCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			text := []byte(append(args, "{}")[1])
 			if string(text) == "-" {
-				if text, err = io.ReadAll(io.LimitReader(command.InOrStdin(), daemon.MaxRequest)); err != nil {
+				if text, err = files.ReadAll("the input", command.InOrStdin(), daemon.MaxRequest); err != nil {
 					return err
 				}
 			}

@@ -188,9 +188,7 @@ func (o runOutput) print(out, stderr io.Writer) {
 	if o.Session != nil && isTerminal(stderr) {
 		fmt.Fprintf(stderr, "To go on: --continue, or --resume %s\n", oneLine(o.Session.ID))
 	}
-	for _, m := range o.Unsent {
-		fmt.Fprintf(stderr, "[not sent] %s\n", printable(textOf(m)))
-	}
+	printUnsent(stderr, o.Unsent)
 	if o.refused {
 		fmt.Fprintln(stderr, "pikit:", printable(o.Error))
 	}
@@ -203,5 +201,11 @@ func (o runOutput) print(out, stderr io.Writer) {
 func printDiagnostics(out io.Writer, diagnostics []api.Diagnostic) {
 	for _, d := range diagnostics {
 		printDiagnostic(out, shortPath(d.ExtensionID)+": ", d)
+	}
+}
+
+func printUnsent(stderr io.Writer, messages []*api.Object) {
+	for _, m := range messages {
+		fmt.Fprintf(stderr, "[not sent] %s\n", printable(textOf(m)))
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/session"
 )
@@ -77,11 +78,11 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 func (f *runFlags) promptText(ctx context.Context, stdin io.Reader) (string, error) {
 	prompt := f.prompt
 	if prompt == "-" {
-		data, err := readUntilStopped(ctx, io.LimitReader(stdin, maxPromptBytes+1))
-		if err != nil {
-			return "", err
-		} else if len(data) > maxPromptBytes {
+		data, err := readUntilStopped(ctx, stdin)
+		if _, tooLarge := errors.AsType[*files.TooLargeError](err); tooLarge {
 			return "", usagef("a prompt may have at most %d MiB", maxPromptBytes>>20)
+		} else if err != nil {
+			return "", err
 		}
 		prompt = strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\ufeff"))
 	}
@@ -97,7 +98,7 @@ func readUntilStopped(ctx context.Context, from io.Reader) ([]byte, error) {
 	ended := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(from)
+		data, err = files.ReadAll("the prompt", from, maxPromptBytes)
 		ended <- err
 	}()
 	select {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pikit-dev/pikit/runtime/files"
 )
@@ -22,7 +23,9 @@ type ignoreRule struct {
 }
 
 // A token of a pattern is an escaped character, a set, a run of stars or any other character.
-var globToken = regexp.MustCompile(`(?s)\\.|\[[!^]?\]?(?:\[:[a-z]*:\]|\\.|[^\]\\])*\]|\*+|.`)
+var globToken = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\\.|\[[!^]?\]?(?:\[:[a-z]*:\]|\\.|[^\]\\])*\]|\*+|.`)
+})
 
 func parseIgnore(dir, text string) (rules []ignoreRule) {
 	for line := range strings.Lines(text) {
@@ -32,13 +35,13 @@ func parseIgnore(dir, text string) (rules []ignoreRule) {
 		}
 		rule := ignoreRule{dir: dir}
 		line, rule.negated = strings.CutPrefix(line, "!")
-		tokens := globToken.FindAllString(line, -1)
+		tokens := globToken().FindAllString(line, -1)
 		for len(tokens) > 0 && tokens[len(tokens)-1] == " " {
 			tokens = tokens[:len(tokens)-1]
 		}
 		line, rule.foldersOnly = strings.CutSuffix(strings.Join(tokens, ""), "/")
 		rule.anchored = strings.Contains(line, "/")
-		rule.pattern = compileGlob(globToken.FindAllString(strings.TrimPrefix(line, "/"), -1))
+		rule.pattern = compileGlob(globToken().FindAllString(strings.TrimPrefix(line, "/"), -1))
 		if rule.pattern != nil {
 			rules = append(rules, rule)
 		}
@@ -76,7 +79,7 @@ func compileGlob(tokens []string) *regexp.Regexp {
 
 // characterSet translates a set such as [!a-c[:digit:]]. Only a set's opposite would match a slash by itself.
 func characterSet(set string) string {
-	set = escapedLetter.ReplaceAllString(set, "$1$2")
+	set = escapedLetter().ReplaceAllString(set, "$1$2")
 	if set[1] == '!' || set[1] == '^' {
 		return "[^" + set[2:len(set)-1] + `\/]`
 	}
@@ -84,7 +87,7 @@ func characterSet(set string) string {
 }
 
 // escapedLetter finds what is a plain letter to git, and a class such as \d in a regular expression.
-var escapedLetter = regexp.MustCompile(`(\\\\)|\\([[:alnum:]])`)
+var escapedLetter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\\\\)|\\([[:alnum:]])`) })
 
 func rulesIn(dir string, names ...string) (rules []ignoreRule) {
 	for _, name := range names {

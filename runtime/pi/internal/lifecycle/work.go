@@ -25,8 +25,10 @@ type Work struct {
 
 // Settled waits until the current generation has loaded, and returns it.
 func (m *Machine[G]) Settled(ctx context.Context) (none G, err error) {
-	g := m.Current()
-	if m.Closing() {
+	m.mu.Lock()
+	g, closing := m.current, m.closing
+	m.mu.Unlock()
+	if closing {
 		return none, ErrClosed
 	} else if g.life().Phase() == Created && g.life().ready == nil {
 		return none, api.Errorf(api.InvalidArgument, "the session has not been started")
