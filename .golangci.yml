@@ -20,7 +20,7 @@ linters:
     presets: [std-error-handling]
     rules:
       - { path: _test\.go, linters: [lll] } # tests quote whole JSON messages and scripts
-      - { path: ^(api/(pi|pikobot|wire)|runtime/internal/surface/\w+)/, linters: [lll] } # generated
+      - { path: (^|/)(api/(pi|pikobot|wire)|runtime/internal/surface/\w+)/, linters: [lll] } # generated
 formatters:
   enable: [gofmt]
 issues:
