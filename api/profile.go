@@ -9,16 +9,20 @@ import (
 type Class string
 
 // The support classes. Deferred and Unsupported members are inert: they exist,
-// do nothing, give their neutral value and are diagnosed.
+// do nothing, give their neutral value and are diagnosed. Absent ones do not exist.
 const (
 	Supported   Class = "supported"
 	OnContext   Class = "context"
 	Deferred    Class = "deferred"
 	Unsupported Class = "unsupported"
+	Absent      Class = "absent"
 )
 
+// Works reports whether members of the class do their job.
+func (c Class) Works() bool { return c == Supported || c == OnContext }
+
 // Inert reports whether members of the class are stubs.
-func (c Class) Inert() bool { return c != Supported && c != OnContext }
+func (c Class) Inert() bool { return !c.Works() && c != Absent }
 
 // Capability says what a host does with an event's handlers.
 type Capability string
@@ -29,6 +33,7 @@ const (
 	Mutation      Capability = "mutation"     // handlers edit the payload
 	Notification  Capability = "notification" // handlers only observe
 	DeferredEvent Capability = "deferred"     // subscribing is diagnosed, and the event never fires
+	AbsentEvent   Capability = "absent"       // the host does not have the event
 )
 
 // EventRule is a profile's treatment of one event.
@@ -36,6 +41,9 @@ type EventRule struct {
 	Capability Capability `json:"capability"`
 	Fold       string     `json:"fold,omitzero"`
 }
+
+// Fires reports whether the event's handlers ever run.
+func (r EventRule) Fires() bool { return r.Capability != DeferredEvent && r.Capability != AbsentEvent }
 
 // Setting is one value of a policy. The dialect packages name them all.
 type Setting struct{ Policy, Value string }

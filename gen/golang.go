@@ -116,7 +116,7 @@ func doc(g *jen.Group, name, text string) {
 // that it offers supports it.
 func adapted(s *spec.Spec, m *spec.Member) bool {
 	for _, p := range s.Profiles {
-		if !p.Value.Reference && !p.Value.Resolved.Members[m.ID].Inert() {
+		if !p.Value.Reference && p.Value.Resolved.Members[m.ID].Works() {
 			return m.Object == ""
 		}
 	}

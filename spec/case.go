@@ -157,9 +157,9 @@ func (c *Case) Applies(p *api.Profile) bool {
 			return false
 		}
 	}
-	return all(slices.Concat(c.Covers, c.When.Supported), func(id string) bool { return !p.Members[id].Inert() }) &&
+	return all(slices.Concat(c.Covers, c.When.Supported), func(id string) bool { return p.Members[id].Works() }) &&
 		all(c.When.Inert, func(id string) bool { return p.Members[id].Inert() }) &&
-		all(c.When.Fires, func(e string) bool { return p.Events[e].Capability != api.DeferredEvent }) &&
+		all(c.When.Fires, func(e string) bool { return p.Events[e].Fires() }) &&
 		all(c.When.Deferred, func(e string) bool { return p.Events[e].Capability == api.DeferredEvent }) &&
 		all(c.When.Notifies, func(e string) bool { return p.Events[e].Capability == api.Notification }) &&
 		all(c.When.Budgeted, func(b string) bool { return p.Budgets[b] > 0 }) &&

@@ -117,12 +117,19 @@ func isInside(name string) bool {
 	return fs.ValidPath(name) && name != "." && !strings.ContainsAny(name, `\:`)
 }
 
-func checkCaseFiles(c *Case, problems *strict.Problems) {
-	for _, file := range c.Files {
+func checkFileNames[T any](files Map[T], problems *strict.Problems) {
+	for _, file := range files {
 		if !isInside(file.Key) {
 			problems.Add(file.Pos, "the file %q would leave the case's folder; use a relative path with / and no ..",
 				file.Key)
-		} else if file.Key == mainFile && c.Extension != "" {
+		}
+	}
+}
+
+func checkCaseFiles(c *Case, problems *strict.Problems) {
+	checkFileNames(c.Files, problems)
+	for _, file := range c.Files {
+		if file.Key == mainFile && c.Extension != "" {
 			problems.Add(file.Pos, "the case's extension is %s already; keep one of the two", mainFile)
 		}
 	}

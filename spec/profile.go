@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -31,6 +32,8 @@ type Profile struct {
 	Events    EventRules    `json:"events,omitzero"`
 	Policies  Map[Name]     `json:"policies,omitzero"`
 	Budgets   Map[Duration] `json:"budgets,omitzero"`
+	// CLI is how the kit starts the host by pi's command line. Once resolved, it has what it inherits.
+	CLI CommandLine `json:"cli,omitzero"`
 
 	// Resolved is the profile with all that it inherits filled in.
 	Resolved *api.Profile `json:"-"`
@@ -45,6 +48,7 @@ type MemberClasses struct {
 	Context     []Name `json:"context,omitzero"`
 	Deferred    []Name `json:"deferred,omitzero"`
 	Unsupported []Name `json:"unsupported,omitzero"`
+	Absent      []Name `json:"absent,omitzero"`
 }
 
 // EventRules lists events under their capabilities, with a fold where one is needed.
@@ -54,6 +58,32 @@ type EventRules struct {
 	Mutation     Map[Name] `json:"mutation,omitzero"`
 	Notification []Name    `json:"notification,omitzero"`
 	Deferred     []Name    `json:"deferred,omitzero"`
+	Absent       []Name    `json:"absent,omitzero"`
+}
+
+// CommandLine is what a program needs to be driven as pi is.
+type CommandLine struct {
+	// Flags gives the program's own words for those of pi's flags that it lacks.
+	Flags Map[[]string] `json:"flags,omitzero"`
+	// Add lists further arguments for every start.
+	Add []string `json:"add,omitzero"`
+	// Files are written in each case's folder, and Env is added to the environment.
+	Files Map[string] `json:"files,omitzero"`
+	Env   Map[string] `json:"env,omitzero"`
+	// EndsRun is a pattern for the record after which the agent is idle.
+	EndsRun *api.Object `json:"endsRun,omitzero"`
+	// Reuse lets one process play several presence cases, each in a new session.
+	Reuse *bool `json:"reuse,omitzero"`
+}
+
+// inherit fills in each part that is left out.
+func (c *CommandLine) inherit(parent CommandLine) {
+	own := reflect.ValueOf(c).Elem()
+	for i := range own.NumField() {
+		if own.Field(i).IsZero() {
+			own.Field(i).Set(reflect.ValueOf(parent).Field(i))
+		}
+	}
 }
 
 // Duration is written as 30s, 5m or 50ms, or as "none".

@@ -37,6 +37,7 @@ func (s *Spec) resolve(p *Profile, find finder, trail []string, problems *strict
 			maps.Copy(r.Events, parent.Resolved.Events)
 			maps.Copy(r.Policies, parent.Resolved.Policies)
 			maps.Copy(r.Budgets, parent.Resolved.Budgets)
+			p.CLI.inherit(parent.CLI)
 		}
 	}
 	p.Resolved = r
@@ -45,6 +46,8 @@ func (s *Spec) resolve(p *Profile, find finder, trail []string, problems *strict
 		return
 	}
 	checker{problems: problems}.release(p.Pos, p.Upstream)
+	checkFileNames(p.CLI.Files, problems)
+	checkExpressions(p.CLI.EndsRun, p.Pos, problems)
 	s.applyMembers(p, problems)
 	s.applyEvents(p, problems)
 	s.checkPolicies(p.Policies, problems)
@@ -62,7 +65,7 @@ func (s *Spec) applyMembers(p *Profile, problems *strict.Problems) {
 	var all []Name
 	for class, names := range map[api.Class][]Name{
 		api.Supported: p.Members.Supported, api.OnContext: p.Members.Context,
-		api.Deferred: p.Members.Deferred, api.Unsupported: p.Members.Unsupported,
+		api.Deferred: p.Members.Deferred, api.Unsupported: p.Members.Unsupported, api.Absent: p.Members.Absent,
 	} {
 		all = append(all, names...)
 		for _, name := range names {
@@ -86,11 +89,12 @@ func (s *Spec) applyEvents(p *Profile, problems *strict.Problems) {
 			s.checkFold(e.Key, e.Value, problems)
 		}
 	}
-	for _, event := range p.Events.Notification {
-		set(event, api.Notification, "")
-	}
-	for _, event := range p.Events.Deferred {
-		set(event, api.DeferredEvent, "")
+	for capability, events := range map[api.Capability][]Name{
+		api.Notification: p.Events.Notification, api.DeferredEvent: p.Events.Deferred, api.AbsentEvent: p.Events.Absent,
+	} {
+		for _, event := range events {
+			set(event, capability, "")
+		}
 	}
 	checkNames(inFileOrder(all), "event", s.Events.Keys(), problems)
 }

@@ -149,9 +149,9 @@ type Agent struct {
 // UIRequest: One call of ctx.ui. Its kind says which fields it has.
 type UIRequest struct {
 	// Kind: 'notify' | 'confirm' | 'select' | 'input' | 'editor' | 'setStatus' |
-	// 'setWorkingMessage' | 'setEditorText' | 'cancel'
+	// 'setWorkingMessage' | 'setEditorText' | 'setTitle' | 'setWidget' | 'cancel'
 	Kind string `json:"kind"`
-	// Title: confirm, select, input and editor
+	// Title: confirm, select, input, editor and setTitle
 	Title string `json:"title,omitzero"`
 	// Message: notify and confirm
 	Message string `json:"message,omitzero"`
@@ -163,8 +163,12 @@ type UIRequest struct {
 	Placeholder string `json:"placeholder,omitzero"`
 	// Prefill: editor
 	Prefill string `json:"prefill,omitzero"`
-	// Key: setStatus
+	// Key: setStatus and setWidget
 	Key string `json:"key,omitzero"`
+	// Lines: setWidget; left out, it clears
+	Lines []string `json:"lines,omitzero"`
+	// Placement: setWidget; aboveEditor or belowEditor
+	Placement string `json:"placement,omitzero"`
 	// Text: the setters; left out, it clears
 	Text *string `json:"text,omitzero"`
 	// RequestID: cancel

@@ -33,7 +33,7 @@ func (m piMembers) On(event string, function api.Func) (api.Native, error) {
 			}
 			m.handlers[event] = append(m.handlers[event], h)
 		})
-		if rule.Capability == api.DeferredEvent {
+		if !rule.Fires() {
 			d := stubs.UnsupportedAPI("on:"+event, string(rule.Capability), profile.Name)
 			d.Message += stubs.Dialect().EventHint(event)
 			m.report(d)
@@ -125,7 +125,7 @@ func (op *operation) emit(event string, payload *api.Object) (api.Outcome, error
 	rule, known := s.profile.Events[event]
 	if !known {
 		return api.Outcome{}, errNoEvent(event)
-	} else if rule.Capability == api.DeferredEvent {
+	} else if !rule.Fires() {
 		return api.Outcome{}, nil
 	}
 	d := &dispatch{operation: op, event: event, payload: api.NewObject(payload.Len()+1).Set("type", event)}

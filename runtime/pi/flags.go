@@ -57,7 +57,7 @@ func (m piMembers) GetSettings() (*api.Object, error) {
 // a guard on. The code is NOT_FOUND if an extension that failed to load may have declared the
 // flag, and INVALID_ARGUMENT otherwise.
 func (e *Engine) CheckFlags(values *api.Object, catalog wire.Catalog) error {
-	readsFlags := func(p *api.Profile) bool { return p.Has(stubs.FlagValuesHost) && !p.Members["pi.getFlag"].Inert() }
+	readsFlags := func(p *api.Profile) bool { return p.Has(stubs.FlagValuesHost) && p.Members["pi.getFlag"].Works() }
 	allLoaded := !slices.ContainsFunc(catalog.Reports, func(r wire.Report) bool { return r.State != "loaded" })
 	invalid := func(format string, args ...any) error { return api.Errorf(api.InvalidArgument, format, args...) }
 	var declared []string

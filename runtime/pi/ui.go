@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
@@ -73,4 +75,24 @@ func (m uiMembers) GetEditorText() (string, error) {
 func (m uiMembers) SetEditorText(text string) error {
 	m.session.locked(func() { m.session.state.EditorText = &text })
 	return m.show(wire.UIRequest{Kind: "setEditorText", Text: &text})
+}
+
+func (m uiMembers) PasteToEditor(text string) error { return m.SetEditorText(text) }
+
+func (m uiMembers) SetTitle(title string) error {
+	return m.show(wire.UIRequest{Kind: "setTitle", Title: title})
+}
+
+func (m uiMembers) SetWidget(key string, content api.Value, options *api.Object) error {
+	if _, draws := content.(api.Func); draws {
+		m.report(stubs.UnsupportedAPI("ui.setWidget(component)", string(api.Unsupported), m.session.profile.Name))
+		return nil
+	}
+	request := wire.UIRequest{Kind: "setWidget", Key: key, Placement: options.Text("placement")}
+	err := surface.DecodeArguments("ctx.ui.setWidget", []api.Value{content},
+		surface.Param{Name: "content", Target: &request.Lines})
+	if err != nil {
+		return err
+	}
+	return m.show(request)
 }

@@ -30,8 +30,8 @@ func (a adapter) On(name string, handler api.Func) error {
 		return err
 	} else if handler == nil {
 		return invalid("the hook %s needs a function", name)
-	} else if profile.Events[name].Capability == api.DeferredEvent {
-		a.Report(stubs.UnsupportedAPI("on:"+name, string(api.DeferredEvent), profile.Name))
+	} else if rule := profile.Events[name]; !rule.Fires() {
+		a.Report(stubs.UnsupportedAPI("on:"+name, string(rule.Capability), profile.Name))
 		return nil
 	}
 	return a.registered(a.hooks.Add(a.Member, hookHandler{a.module, name, handler}))

@@ -80,7 +80,7 @@ const contextOwner = "Context"
 
 func (in *Instance) inertOnContext() (names []api.Value) {
 	for _, member := range in.contract.Dialect.Owners[contextOwner] {
-		if in.contract.Profile.Members[member.ID].Inert() {
+		if !in.contract.Profile.Members[member.ID].Works() {
 			names = append(names, member.Name)
 		}
 	}

@@ -274,6 +274,7 @@ owners:
     path: ctx
     upstream: ExtensionToolContext
     extends: Context
+    reach: tool
     members:
       tools:
         doc: The tools that executeTool can call.
@@ -364,7 +365,7 @@ owners:
         signature: "(text: string) => void"
         neutral: $noop
       pasteToEditor:
-        doc: Inserts text as if it were pasted.
+        doc: Inserts text as if it were pasted. Without a terminal it replaces the text, as setEditorText does.
         signature: "(text: string) => void"
         neutral: $noop
       addAutocompleteProvider:
@@ -392,7 +393,7 @@ owners:
         signature: "(handler: (data: string) => any) => () => void"
         neutral: $noop
       setWidget:
-        doc: Shows lines or a component beside the editor, or removes them.
+        doc: Shows lines beside the editor, or removes them. A component needs a terminal, and is diagnosed.
         signature: "(key: string, content: string[] | function | undefined, options?: object) => void"
         neutral: $noop
       setHeader:

@@ -464,14 +464,16 @@ types:
   UIRequest:
     doc: One call of ctx.ui. Its kind says which fields it has.
     fields:
-      kind: "'notify' | 'confirm' | 'select' | 'input' | 'editor' | 'setStatus' | 'setWorkingMessage' | 'setEditorText' | 'cancel'"
-      title?: string // confirm, select, input and editor
+      kind: "'notify' | 'confirm' | 'select' | 'input' | 'editor' | 'setStatus' | 'setWorkingMessage' | 'setEditorText' | 'setTitle' | 'setWidget' | 'cancel'"
+      title?: string // confirm, select, input, editor and setTitle
       message?: string // notify and confirm
       level?: string // notify
       options?: string[] // select
       placeholder?: string // input
       prefill?: string // editor
-      key?: string // setStatus
+      key?: string // setStatus and setWidget
+      lines?: string[] // setWidget; left out, it clears
+      placement?: string // setWidget; aboveEditor or belowEditor
       text?: string | undefined // the setters; left out, it clears
       requestId?: string // cancel
   UIResponse:

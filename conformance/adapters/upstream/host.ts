@@ -35,7 +35,8 @@ export function delegateToHost(session: Session): void {
     _executeNestedToolCall: executeNested(session),
     async prompt(text: string, options?: Json): Promise<unknown> {
       if (options?.source !== "extension") return ownPrompt(text, options);
-      const { id } = await session.ask("session.queuePush", { idempotencyKey: randomUUID(), content: text });
+      const message = { idempotencyKey: randomUUID(), content: text, images: options.images };
+      const { id } = await session.ask("session.queuePush", message);
       return options.streamingBehavior === "steer" && session.ask("session.queuePrioritize", { id });
     },
   });

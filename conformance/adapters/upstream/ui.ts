@@ -52,6 +52,11 @@ export class HostUI {
       editor: (title, prefill) => this.#dialog({ kind: "editor", title, prefill }),
       getEditorText: () => state.editorText ?? "",
       setEditorText,
+      pasteToEditor: setEditorText,
+      setTitle: (title) => show({ kind: "setTitle", title }),
+      setWidget: (key: string, lines: unknown, options?: { placement?: string }) => {
+        if (typeof lines !== "function") show({ kind: "setWidget", key, lines, placement: options?.placement });
+      },
       addAutocompleteProvider: (wrap) => {
         this.completer = wrap(this.completer);
       },

@@ -108,12 +108,12 @@ func (d *Dialect) Hint(outcome string, holds func(*api.Profile) bool) string {
 
 // MemberHint is [Dialect.Hint] for an inert member.
 func (d *Dialect) MemberHint(id string) string {
-	return d.Hint("it works", func(p *api.Profile) bool { return !p.Members[id].Inert() })
+	return d.Hint("it works", func(p *api.Profile) bool { return p.Members[id].Works() })
 }
 
 // EventHint is [Dialect.Hint] for a deferred event.
 func (d *Dialect) EventHint(event string) string {
-	return d.Hint("it fires", func(p *api.Profile) bool { return p.Events[event].Capability != api.DeferredEvent })
+	return d.Hint("it fires", func(p *api.Profile) bool { return p.Events[event].Fires() })
 }
 
 // SettingHint is [Dialect.Hint] for something that follows from a policy's value.
@@ -129,7 +129,7 @@ func (d *Dialect) Check(p *api.Profile) error {
 	lacking := map[string]bool{}
 	for _, members := range d.Owners {
 		for _, m := range members {
-			if !p.Members[m.ID].Inert() && !m.Adapted && m.Object == "" {
+			if p.Members[m.ID].Works() && !m.Adapted && m.Object == "" {
 				lacking[m.ID] = true
 			}
 		}

@@ -210,12 +210,17 @@ func (c Checker) finding(use scan.Use) Finding {
 			severity = Error
 		}
 		return found(severity, "missing", "%s", message)
+	case use.Kind == scan.UseMember && c.Profile.Members[m.ID] == api.Absent:
+		if !use.Guarded {
+			return found(Error, "missing", "%s is absent in the %s profile, and is undefined there", m.ID,
+				c.Profile.Name)
+		}
 	case use.Kind == scan.UseMember && m.Object == "" && c.Profile.Members[m.ID].Inert():
 		return found(Warning, "inert", "%s is %s in the %s profile and has no effect%s",
 			m.ID, c.Profile.Members[m.ID], c.Profile.Name, stubs.Dialect().MemberHint(m.ID))
-	case use.Kind == scan.UseEvent && c.Profile.Events[use.Name].Capability == api.DeferredEvent:
-		return found(Warning, "inert", "%s is deferred in the %s profile and never fires%s",
-			subject(use), c.Profile.Name, stubs.Dialect().EventHint(use.Name))
+	case use.Kind == scan.UseEvent && !c.Profile.Events[use.Name].Fires():
+		return found(Warning, "inert", "%s is %s in the %s profile and never fires%s", subject(use),
+			c.Profile.Events[use.Name].Capability, c.Profile.Name, stubs.Dialect().EventHint(use.Name))
 	case use.Kind == scan.UseExport && inertExport(use):
 		return found(Warning, "inert", "%s is an inert stand-in", subject(use))
 	}

@@ -223,3 +223,6 @@ policies:
   messageParts: lines
   strayErrors: unspecified
   ownMembers: absent
+
+cli:
+  reuse: true

@@ -94,6 +94,8 @@ func (h *consoleHost) show(ctx context.Context, p wire.UIParams) (response wire.
 		fmt.Fprintf(h.notices, "[%s] %s\n", request.Level, printable(request.Message))
 	case request.Kind == "setEditorText":
 		fmt.Fprintf(h.undone, "[not done] there is no editor for this text: %s\n", printable(record.Text("message")))
+	case request.Kind == "setWidget" && len(request.Lines) > 0:
+		fmt.Fprintf(h.notices, "[%s] %s\n", oneLine(request.Key), printable(strings.Join(request.Lines, "\n")))
 	case isDialog(request):
 		response.Value, err = h.answer(ctx, p)
 		record.Set("answer", response.Value)

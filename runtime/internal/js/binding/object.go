@@ -40,7 +40,9 @@ func (c *Contract) Object(owner string, target Target) *Object {
 // LiveValue implements [api.Live].
 func (*Object) LiveValue() {}
 
-func (o *Object) exists(m *surface.Member) bool { return !m.Own || !o.contract.HideOwn }
+func (o *Object) exists(m *surface.Member) bool {
+	return (!m.Own || !o.contract.HideOwn) && o.contract.Profile.Members[m.ID] != api.Absent
+}
 
 func (o *Object) find(name string) int {
 	return slices.IndexFunc(o.members, func(m *surface.Member) bool { return m.Name == name && o.exists(m) })
@@ -74,7 +76,7 @@ func (o *Object) Get(name string) (value api.Value, constant bool, err error) {
 }
 
 func (o *Object) use(m *surface.Member, args []api.Value) (api.Value, error) {
-	if !o.contract.Profile.Members[m.ID].Inert() {
+	if o.contract.Profile.Members[m.ID].Works() {
 		return o.target.Call(m, args)
 	}
 	o.target.Inert(m)

@@ -337,12 +337,32 @@ func Dispatch(adapter Adapter, member string, arguments []api.Value) (api.Value,
 			return nil, err
 		}
 		return nil, adapter.UI().SetEditorText(text)
+	case "ctx.ui.pasteToEditor":
+		var text string
+		if err := surface.DecodeArguments(member, arguments, surface.Param{Name: "text", Target: &text}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.UI().PasteToEditor(text)
 	case "ctx.ui.addAutocompleteProvider":
 		var factory api.Func
 		if err := surface.DecodeArguments(member, arguments, surface.Param{Name: "factory", Target: &factory}); err != nil {
 			return nil, err
 		}
 		return nil, adapter.UI().AddAutocompleteProvider(factory)
+	case "ctx.ui.setWidget":
+		var key string
+		var content api.Value
+		var options *api.Object
+		if err := surface.DecodeArguments(member, arguments, surface.Param{Name: "key", Target: &key}, surface.Param{Name: "content", Target: &content}, surface.Param{Name: "options", Target: &options}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.UI().SetWidget(key, content, options)
+	case "ctx.ui.setTitle":
+		var title string
+		if err := surface.DecodeArguments(member, arguments, surface.Param{Name: "title", Target: &title}); err != nil {
+			return nil, err
+		}
+		return nil, adapter.UI().SetTitle(title)
 	case "ctx.sessionManager.getSessionId":
 		return surface.Reply(adapter.SessionManager().GetSessionID())
 	case "ctx.sessionManager.getCwd":

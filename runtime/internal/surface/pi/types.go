@@ -161,8 +161,16 @@ type UI interface {
 	GetEditorText() (string, error)
 	// SetEditorText: Replaces the text that the user is composing.
 	SetEditorText(text string) error
+	// PasteToEditor: Inserts text as if it were pasted. Without a terminal it replaces the
+	// text, as setEditorText does.
+	PasteToEditor(text string) error
 	// AddAutocompleteProvider: Wraps the current source of completions in another.
 	AddAutocompleteProvider(factory api.Func) error
+	// SetWidget: Shows lines beside the editor, or removes them. A component needs a terminal,
+	// and is diagnosed.
+	SetWidget(key string, content api.Value, options *api.Object) error
+	// SetTitle: Sets the terminal window's title.
+	SetTitle(title string) error
 }
 
 // SessionManager: The entries of the session, which form a tree. The branch is the path
