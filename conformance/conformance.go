@@ -1,11 +1,12 @@
 // Package conformance tells whether a runtime keeps the contract. It sees a
-// runtime only through the wire, ours included.
+// runtime only through the wire or pi's command line, ours included.
 //
 // Package report writes a run's outcome, and package conformancetest runs a
 // suite as Go subtests.
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/conformance/internal/cli"
 	"github.com/pikit-dev/pikit/conformance/internal/process"
 	"github.com/pikit-dev/pikit/fixtures"
 	"github.com/pikit-dev/pikit/spec"
@@ -27,9 +29,7 @@ type Runtime func(ctx context.Context, in io.Reader, out, stderr io.Writer) erro
 // Command returns the runtime that a program is. When the program ends, so do
 // the processes that it started.
 func Command(name string, args ...string) Runtime {
-	return func(ctx context.Context, in io.Reader, out, stderr io.Writer) error {
-		return process.Run(ctx, append([]string{name}, args...), in, out, stderr)
-	}
+	return process.Command{Argv: append([]string{name}, args...)}.Run
 }
 
 // Suite is the cases that one profile selects.
@@ -38,39 +38,80 @@ type Suite struct {
 	// Cases includes those that are skipped.
 	Cases []*spec.Case
 
+	dialect *spec.Spec
+	// all has the cases that the profile does not select too.
+	all     []*spec.Case
+	host    cli.Host
 	helpers map[string][]byte
 	skipped map[string]string // the reason, by the name of the case
-	known   map[string]string // the reason, by the name of the case
+	known   spec.Known
 	shard   string
 }
 
-// Load returns the cases of a dialect that apply to a profile, which is a
-// built-in name, a YAML file, or "" for the default. They are the built-in
-// cases, unless paths names case files or folders of them.
+// Selection says which cases make a suite.
+type Selection struct {
+	// Profile is a built-in name, a YAML file, or "" for the dialect's default.
+	Dialect, Profile string
+	// Paths names case files, or folders of them, to use in the place of the built-in cases.
+	Paths []string
+	// Program is a command that takes pi's flags. With it, the suite has the cases that are whole runs.
+	Program []string
+	// NoWire leaves out the cases that are played over the wire, so that the suite needs no [Runtime].
+	NoWire bool
+}
+
+// Load is [Open] for the cases on the wire.
 func Load(dialect, profile string, paths ...string) (*Suite, error) {
-	s, err := spec.Builtin(dialect)
+	return Open(Selection{Dialect: dialect, Profile: profile, Paths: paths})
+}
+
+// Open returns the cases that apply to a profile.
+func Open(from Selection) (*Suite, error) {
+	s, err := spec.Builtin(from.Dialect)
 	if err != nil {
 		return nil, err
 	}
-	suite := &Suite{skipped: map[string]string{}, known: map[string]string{}}
-	if suite.Profile, err = s.Profile(profile); err != nil {
-		return nil, err
-	} else if suite.helpers, err = fixtures.Helpers(dialect); err != nil {
-		return nil, err
-	}
-	all, err := loadCases(s, paths)
+	profile, err := s.ReadProfile(from.Profile)
 	if err != nil {
 		return nil, err
 	}
-	found := len(all)
-	if found == 0 {
-		return nil, fmt.Errorf("%s: no .yaml or .yml file there holds a case", strings.Join(paths, ", "))
+	suite := &Suite{Profile: profile.Resolved, dialect: s, skipped: map[string]string{}}
+	suite.host = cli.Host{CLI: profile.CLI, Profile: profile.Resolved, Racing: spec.Texts(s.Racing)}
+	if suite.host.Command, err = process.Anchored(from.Program); err != nil {
+		return nil, err
+	} else if suite.helpers, err = fixtures.Helpers(from.Dialect); err != nil {
+		return nil, err
+	} else if suite.host.Helpers, err = fixtures.RunHelpers(); err != nil {
+		return nil, err
+	} else if suite.all, err = loadCases(s, from.Paths); err != nil {
+		return nil, err
+	} else if len(suite.all) == 0 {
+		return nil, fmt.Errorf("%s: no .yaml or .yml file there holds a case", strings.Join(from.Paths, ", "))
 	}
-	suite.Cases = slices.DeleteFunc(all, func(c *spec.Case) bool { return !c.Applies(suite.Profile) })
-	if len(suite.Cases) == 0 {
-		return nil, fmt.Errorf("of the %d cases found, none applies to the profile %s", found, suite.Profile.Name)
+	return suite, suite.choose(from)
+}
+
+// choose leaves out the built-in cases of a way that is not played. A user's are skipped, so that they are seen.
+func (s *Suite) choose(from Selection) error {
+	wrongWay := ""
+	for _, c := range s.all {
+		var reason string
+		if c.ByCLI() && from.Program == nil {
+			reason = "a whole run, which needs a program with pi's command line (--cli)"
+		} else if !c.ByCLI() && from.NoWire {
+			reason = `played over the wire; give it a prompt, or "proves: run", to make it a whole run`
+		}
+		if c.Applies(s.Profile) && (reason == "" || len(from.Paths) > 0) {
+			s.Cases, s.skipped[c.Name] = append(s.Cases, c), cmp.Or(reason, c.Untested)
+			wrongWay = cmp.Or(wrongWay, reason)
+		}
 	}
-	return suite, nil
+	if len(s.Cases) == 0 {
+		return fmt.Errorf("of the %d cases found, none applies to the profile %s", len(s.all), s.Profile.Name)
+	} else if len(s.Selected()) == 0 && wrongWay != "" {
+		return fmt.Errorf("no case can be played: %s is %s", s.Cases[0].Name, s.skipped[s.Cases[0].Name])
+	}
+	return nil
 }
 
 func loadCases(s *spec.Spec, paths []string) ([]*spec.Case, error) {
@@ -116,7 +157,8 @@ func (s *Suite) skipWhere(patterns []string, matching bool, reason string) error
 			s.skipped[c.Name] = reason
 		}
 	}
-	if len(s.Selected()) == 0 {
+	isLeft := func(c *spec.Case) bool { return s.skipped[c.Name] == c.Untested && matched[c.Name] != matching }
+	if len(patterns) > 0 && !slices.ContainsFunc(s.Cases, isLeft) {
 		return errors.New("the filters leave no case to run")
 	}
 	return nil
@@ -152,14 +194,14 @@ func (s *Suite) Shard(index, count int) error {
 	return nil
 }
 
-// ExpectFailures reads a known-failures file. A case that it lists must fail:
-// it is then [Known], and if it passes it is [Failed]. Call it before [Suite.Shard].
+// ExpectFailures reads a known-failures file, or a built-in one by name. A case that it lists as a failure
+// must fail: it is then [Known], and if it passes it is [Failed]. Call it before [Suite.Shard].
 func (s *Suite) ExpectFailures(file string) error {
 	names := make([]string, len(s.Cases))
 	for i, c := range s.Cases {
 		names[i] = c.Name
 	}
-	known, err := spec.ReadKnownFailures(file, names)
+	known, err := s.dialect.ReadKnownFailures(file, names)
 	if err == nil {
 		s.known = known
 	}

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/conformance/internal/driver"
+	"github.com/pikit-dev/pikit/conformance/internal/folder"
 	"github.com/pikit-dev/pikit/runtime/files"
 )
 
@@ -26,10 +26,13 @@ func (s *Suite) Export(dir string) error {
 		return err
 	}
 	for _, c := range s.Selected() {
-		folder := filepath.Join(dir, c.Name)
-		if err := writeJSON(filepath.Join(folder, "case.json"), c.Document()); err != nil {
+		own, helpers := filepath.Join(dir, c.Name), s.helpers
+		if c.ByCLI() {
+			helpers = s.host.Helpers
+		}
+		if err := writeJSON(filepath.Join(own, "case.json"), c.Document()); err != nil {
 			return err
-		} else if err := driver.Write(folder, c, s.helpers); err != nil {
+		} else if err := folder.Write(own, c, helpers); err != nil {
 			return err
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"time"
 
-	"github.com/pikit-dev/pikit/conformance/internal/driver"
+	"github.com/pikit-dev/pikit/conformance/internal/cli"
+	"github.com/pikit-dev/pikit/conformance/internal/peer"
+	"github.com/pikit-dev/pikit/conformance/internal/wire"
 	"github.com/pikit-dev/pikit/spec"
 )
 
@@ -16,55 +16,81 @@ import (
 // own loop. It is not safe for concurrent use.
 type Player struct {
 	suite  *Suite
-	driver driver.Driver
+	wire   wire.Driver
+	cli    cli.Driver
 	repeat func(name string) string
+}
+
+// driver is one way to play a case.
+type driver interface {
+	Play(ctx context.Context, c *spec.Case) error
+	// Name is empty until the program has shown that it speaks the protocol.
+	Name() string
 }
 
 // Player returns a player, which starts the runtime at its first case and must
 // be closed. Of the options, it uses Timeout and Repeat.
 func (s *Suite) Player(runtime Runtime, options Options) *Player {
-	return &Player{suite: s, repeat: options.Repeat, driver: driver.Driver{
-		Runtime: runtime, Profile: s.Profile, Helpers: s.helpers, Timeout: cmp.Or(options.Timeout, DefaultTimeout),
-	}}
+	timeout := cmp.Or(options.Timeout, DefaultTimeout)
+	return &Player{
+		suite: s, repeat: options.Repeat,
+		wire: wire.Driver{Runtime: runtime, Profile: s.Profile, Helpers: s.helpers, Timeout: timeout},
+		cli:  cli.Driver{Host: s.host, Timeout: timeout, Record: options.record},
+	}
 }
 
 // Close ends the runtime.
-func (p *Player) Close() { p.driver.Close() }
+func (p *Player) Close() {
+	p.wire.Close()
+	p.cli.Close()
+}
+
+func (p *Player) driverOf(c *spec.Case) driver {
+	if c.ByCLI() {
+		return &p.cli
+	}
+	return &p.wire
+}
 
 // Play runs a case, unless a filter skips it. An error says nothing about the
 // runtime: ctx has ended, or the case's files could not be written.
 func (p *Player) Play(ctx context.Context, c *spec.Case) (Result, error) {
 	if reason := p.suite.skipped[c.Name]; reason != "" {
-		return Result{Name: c.Name, Rule: c.Rule, Status: Skipped, Reason: reason}, nil
+		return newResult(c, Skipped, reason), nil
 	}
 	began := time.Now()
-	err := p.driver.Play(ctx, c)
-	fault, failed := errors.AsType[*driver.Failure](err)
+	err := p.driverOf(c).Play(ctx, c)
+	fault, failed := errors.AsType[*peer.Failure](err)
 	if err != nil && !failed {
 		return Result{}, err
 	}
 	result := p.judge(c, fault)
 	result.Milliseconds = time.Since(began).Milliseconds()
+	result.fired = c.ByCLI() && p.cli.Fired[c.About.Text]
 	return result, nil
 }
 
-func (p *Player) judge(c *spec.Case, fault *driver.Failure) Result {
-	reason, known := p.suite.known[c.Name]
-	result := Result{Name: c.Name, Rule: c.Rule, Status: Failed, Reason: reason}
+func (p *Player) judge(c *spec.Case, fault *peer.Failure) Result {
+	reason, known := p.suite.known.Failures[c.Name]
+	advice := "take it out of the known failures"
+	if c.Absent(p.suite.Profile) {
+		reason, known, advice = "absent, as the profile says", true, "the profile should not say that it is absent"
+	}
+	flakyReason, flaky := p.suite.known.Flaky[c.Name]
+	result := newResult(c, Failed, reason)
 	switch {
-	case fault == nil && !known:
-		result.Status = Passed
-		return result
+	case fault == nil && (flaky || !known):
+		return newResult(c, Passed, "")
 	case fault == nil:
-		result.Failure = &Failure{
-			Cause: Fixed, Message: "the case passes now; take it out of the known failures", At: c.Pos.String(),
-		}
+		result.Failure = &Failure{Cause: Fixed, Message: "the case passes now; " + advice, At: c.Pos.String()}
 	default:
 		result.Failure = &Failure{
 			Cause: Cause(fault.Cause), Message: fault.Message, Step: fault.Step, At: cmp.Or(fault.At, c.Pos.String()),
-			Diff: fault.Diff, Trace: fault.Trace, Stderr: fault.Stderr, Sources: sources(c),
+			Diff: fault.Diff, Trace: fault.Trace, Rows: fault.Rows, Stderr: fault.Stderr, Sources: sources(c, fault),
 		}
-		if known {
+		if flaky {
+			result.Status, result.Reason = Flaky, flakyReason
+		} else if known {
 			result.Status = Known
 		}
 	}
@@ -72,21 +98,4 @@ func (p *Player) judge(c *spec.Case, fault *driver.Failure) Result {
 		result.Failure.Repeat = p.repeat(c.Name)
 	}
 	return result
-}
-
-// mostQuoted is the size up to which a failure shows an extension that the case loads from disk.
-const mostQuoted = 8 << 10
-
-func sources(c *spec.Case) (all []Source) {
-	for _, file := range c.Sources() {
-		all = append(all, Source{file.Key, file.Value})
-	}
-	for i, path := range c.Paths() {
-		info, err := os.Stat(path)
-		if err == nil && filepath.IsAbs(path) && info.Mode().IsRegular() && info.Size() <= mostQuoted {
-			text, _ := os.ReadFile(path) // the runtime has reported a file that cannot be read
-			all = append(all, Source{c.Load[i], string(text)})
-		}
-	}
-	return all
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/spec"
 )
 
@@ -28,6 +28,8 @@ type Options struct {
 	Progress func(Result)
 	// Repeat returns the command that runs one case alone.
 	Repeat func(name string) string
+
+	record func(step *spec.Step, observed *api.Object)
 }
 
 // run is what the workers of one [Suite.Run] share.
@@ -41,7 +43,8 @@ type run struct {
 	falseStarts int
 }
 
-// Run plays the selected cases. If ctx ends, or the runtime cannot be started,
+// Run plays the selected cases: those on the wire against runtime, and whole runs against the suite's program.
+// If ctx ends, or the runtime cannot be started,
 // the cases that are left are skipped and the report says why it stopped.
 func (s *Suite) Run(ctx context.Context, runtime Runtime, options Options) *Report {
 	began := time.Now()
@@ -75,7 +78,7 @@ func (s *Suite) Run(ctx context.Context, runtime Runtime, options Options) *Repo
 	for _, c := range s.Cases {
 		result, played := r.results[c.Name]
 		if !played {
-			result = Result{Name: c.Name, Rule: c.Rule, Status: Skipped, Reason: s.skipped[c.Name]}
+			result = newResult(c, Skipped, s.skipped[c.Name])
 		}
 		if !played && result.Reason == "" {
 			result.Reason, report.Stopped = "the run was stopped", context.Cause(ctx).Error()
@@ -94,8 +97,8 @@ func (r *run) play(ctx context.Context, player *Player, c *spec.Case) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.results[c.Name] = result
-	if greeting := player.driver.Greeting; greeting != nil {
-		r.runtime = cmp.Or(strings.TrimSpace(greeting.Name+" "+greeting.Version), "unnamed")
+	if name := player.driverOf(c).Name(); name != "" {
+		r.runtime = cmp.Or(r.runtime, name)
 	} else {
 		r.falseStarts++
 	}

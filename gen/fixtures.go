@@ -33,6 +33,7 @@ func presentCase(s *spec.Spec, owner *spec.Owner, m *spec.Member) *api.Object {
 	return api.ObjectOf(
 		"name", "members/"+m.ID+"/present",
 		"rule", "A supported member exists.",
+		"proves", string(spec.ProvesPresence), "about", m.ID,
 		"when", memberCondition(s, m, "supported"),
 		"extension", probeSource(s, owner, check),
 		"steps", []api.Value{probeStep(owner).Set("seen", []api.Value{seen})},
@@ -65,6 +66,7 @@ func inertCase(s *spec.Spec, owner *spec.Owner, m *spec.Member) *api.Object {
 	return api.ObjectOf(
 		"name", "members/"+m.ID+"/inert",
 		"rule", rule,
+		"proves", string(spec.ProvesPresence), "about", m.ID,
 		"when", memberCondition(s, m, "inert"),
 		"extension", probeSource(s, owner, check),
 		"steps", []api.Value{step},
@@ -123,6 +125,7 @@ func eventCases(s *spec.Spec) ([]byte, error) {
 		cases = append(cases, api.ObjectOf(
 			"name", "events/"+e.Key+"/delivered",
 			"rule", "A handler gets the event once, with its type and every field of its payload.",
+			"proves", string(spec.ProvesWire), "about", e.Key,
 			"when", api.ObjectOf("fires", []string{e.Key}),
 			"extension", source,
 			"steps", []api.Value{
@@ -131,6 +134,7 @@ func eventCases(s *spec.Spec) ([]byte, error) {
 		), api.ObjectOf(
 			"name", "events/"+e.Key+"/deferred",
 			"rule", "Subscribing to a deferred event is accepted with a diagnostic, and the handler never runs.",
+			"proves", string(spec.ProvesWire), "about", e.Key,
 			"when", api.ObjectOf("deferred", []string{e.Key}),
 			"extension", source,
 			"steps", []api.Value{

@@ -50,6 +50,7 @@ func Generate(project fs.FS) (Files, error) {
 			"docs/reference/" + name + ".md":               matrixPage,
 			"fixtures/" + name + "/generated/members.yaml": memberCases,
 			"fixtures/" + name + "/generated/events.yaml":  eventCases,
+			"fixtures/" + name + "/generated/cli.yaml":     commandLineCases,
 		}
 	}
 	files, err := formatSchemas()

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"io/fs"
+	"path"
 	"regexp"
 	"strings"
 
@@ -11,24 +13,36 @@ import (
 type knownFailures struct {
 	Pos      Pos         `json:"-"`
 	Version  int         `json:"version"`
-	Failures Map[string] `json:"failures"`
+	Failures Map[string] `json:"failures,omitzero"`
+	// Flaky cases fail only at times.
+	Flaky Map[string] `json:"flaky,omitzero"`
 }
 
-// ReadKnownFailures reads a known-failures file, and returns the reason for each
-// of the cases that it lists. In an entry, * stands for any text. An entry that
-// matches none of the cases is an error.
-func ReadKnownFailures(file string, cases []string) (map[string]string, error) {
-	data, err := strict.ReadFile(file)
+// Known holds the reasons, by the name of the case, why cases always fail or sometimes do.
+type Known struct{ Failures, Flaky map[string]string }
+
+// ReadKnownFailures reads a known-failures file, or the built-in one of that name. In an entry,
+// * stands for any text. An entry that matches none of the cases is an error.
+func (s *Spec) ReadKnownFailures(nameOrFile string, cases []string) (Known, error) {
+	data, err := fs.ReadFile(s.fsys, path.Join(s.dir, "known", nameOrFile+".yaml"))
+	if err != nil || isFile(nameOrFile) {
+		data, err = strict.ReadFile(nameOrFile)
+	}
 	if err != nil {
-		return nil, err
+		return Known{}, err
 	}
 	var problems strict.Problems
 	listed := knownFailures{Version: FormatVersion}
-	if strict.Decode(file, data, &listed, &problems) {
+	if strict.Decode(nameOrFile, data, &listed, &problems) {
 		checkVersion(listed.Pos, listed.Version, &problems)
 	}
+	known := Known{reasonsOf(listed.Failures, cases, &problems), reasonsOf(listed.Flaky, cases, &problems)}
+	return known, problems.Err()
+}
+
+func reasonsOf(entries Map[string], cases []string, problems *strict.Problems) map[string]string {
 	reasons := map[string]string{}
-	for _, entry := range listed.Failures {
+	for _, entry := range entries {
 		pattern, err := regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(entry.Key), `\*`, ".*") + "$")
 		matched := false
 		for _, name := range cases {
@@ -40,5 +54,5 @@ func ReadKnownFailures(file string, cases []string) (map[string]string, error) {
 			problems.Add(entry.Pos, "%q is no case of this profile%s", entry.Key, strict.Suggest(entry.Key, cases))
 		}
 	}
-	return reasons, problems.Err()
+	return reasons
 }

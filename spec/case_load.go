@@ -70,19 +70,33 @@ func (r *caseReader) walk(fsys fs.FS, root, label, folder string) error {
 			return nil
 		}
 		data, err := fs.ReadFile(fsys, name)
-		file := CaseFile{Version: FormatVersion}
-		if err != nil || !strict.Decode(path.Join(label, name), data, &file, &r.problems) {
-			return err
+		if err == nil && folder == "" {
+			r.read(path.Join(label, name), data, "")
+		} else if err == nil {
+			r.read(path.Join(label, name), data, filepath.Join(folder, path.Dir(name)))
 		}
-		checkVersion(file.Pos, file.Version, &r.problems)
-		for _, c := range file.Cases {
-			if folder != "" {
-				c.Folder = filepath.Join(folder, path.Dir(name))
-			}
-			r.cases = append(r.cases, c)
-		}
-		return nil
+		return err
 	})
+}
+
+func (r *caseReader) read(name string, data []byte, folder string) {
+	file := CaseFile{Version: FormatVersion}
+	if !strict.Decode(name, data, &file, &r.problems) {
+		return
+	}
+	checkVersion(file.Pos, file.Version, &r.problems)
+	for _, c := range file.Cases {
+		c.Folder = folder
+		c.When.add(file.When)
+		r.cases = append(r.cases, c)
+	}
+}
+
+// ParseCases is [Spec.LoadCases] for the text of one file.
+func (s *Spec) ParseCases(name string, data []byte) ([]*Case, error) {
+	var r caseReader
+	r.read(name, data, "")
+	return r.checked(s)
 }
 
 func (r *caseReader) checked(s *Spec) ([]*Case, error) {
@@ -94,7 +108,8 @@ func (r *caseReader) checked(s *Spec) ([]*Case, error) {
 		places[c.Name] = c.Pos
 		s.checkCondition(c, &r.problems)
 		checkCaseFiles(c, &r.problems)
-		checkScript(c, &r.problems)
+		s.checkProof(c, &r.problems)
+		s.checkScript(c, &r.problems)
 	}
 	return r.cases, r.problems.Err()
 }
@@ -146,13 +161,17 @@ func checkCaseFiles(c *Case, problems *strict.Problems) {
 	}
 }
 
-func checkScript(c *Case, problems *strict.Problems) {
-	if len(c.Steps) == 0 {
+func (s *Spec) checkScript(c *Case, problems *strict.Problems) {
+	if len(c.Steps) == 0 && c.Untested == "" {
 		problems.Add(c.Pos, "the case has no steps, so it checks nothing; add one")
 	}
 	var started []string
-	for _, step := range c.Steps {
+	byCLI := c.ByCLI()
+	for i, step := range c.Steps {
 		checkStep(step, problems)
+		if byCLI {
+			s.checkRunStep(step, i == len(c.Steps)-1, problems)
+		}
 		if step.Await != "" && !slices.Contains(started, step.Await) {
 			problems.Unknown(step.Pos, "started step", step.Await, started)
 		}
@@ -164,20 +183,19 @@ func checkScript(c *Case, problems *strict.Problems) {
 
 // checkStep refuses what would be ignored, since that would look like a check and be none.
 func checkStep(step *Step, problems *strict.Problems) {
-	actions := slices.DeleteFunc([]string{
-		step.Call, step.Emit, step.Tool, step.Command, step.Await, step.WaitFor, step.Release,
-	},
-		func(action string) bool { return action == "" })
-	sends := step.Call+step.Emit+step.Tool+step.Command != ""
+	requests := countTrue(step.Call != "", step.Emit != "", step.Tool != "", step.Command != "", step.Prompt != "",
+		step.Steer != "", step.FollowUp != "", step.Abort, step.RPC != "")
+	actions := requests + countTrue(step.Await != "", step.WaitFor != "", step.Release != "", step.Sleep > 0, step.Exit)
+	sends := requests > 0
 	checksAnswer := step.Result != nil || step.Edited != nil || step.Error != "" || step.Keep != nil
-	checksRest := step.Seen != nil || step.Host != nil || step.Diagnostics != nil || step.Published != nil
+	checksRest := step.ChecksTrace() || step.Record != nil || step.Host != nil || step.Diagnostics != nil || step.Published != nil
 	_, withMapping := step.With.(*api.Object)
 	switch {
-	case len(actions)+int(min(step.Sleep, 1)) != 1:
-		problems.Add(step.Pos,
-			"a step needs exactly one of call, emit, tool, command, await, waitFor, release and sleep")
+	case actions != 1:
+		problems.Add(step.Pos, "a step needs exactly one of call, emit, tool, command, await, waitFor, release and "+
+			"sleep, or of prompt, steer, followUp, abort, rpc and exit")
 	case step.As != "" && !sends:
-		problems.Add(step.Pos, `only call, emit, tool and command can be started with "as"`)
+		problems.Add(step.Pos, `only a step that sends a request can be started with "as"`)
 	case step.As != "" && (checksAnswer || checksRest):
 		problems.Add(step.Pos, `a step with "as" is not waited for; move what it expects to a later step`)
 	case checksAnswer && !sends && step.Await == "":
@@ -188,7 +206,7 @@ func checkStep(step *Step, problems *strict.Problems) {
 		problems.Add(step.Pos, `a command takes its text as "args", not "with"`)
 	case step.Args != "" && step.Command == "":
 		problems.Add(step.Pos, `only a command takes "args"; use "with"`)
-	case step.With != nil && step.Call != "" && !withMapping:
+	case step.With != nil && sends && step.Emit+step.Tool == "" && !withMapping:
 		problems.Add(step.Pos, `a call takes a mapping as "with"`)
 	}
 	expected := []api.Value{step.Result, step.Edited, step.ErrorMessage, step.Seen, step.Published}
@@ -205,6 +223,10 @@ func checkStep(step *Step, problems *strict.Problems) {
 		expected = append(expected, diagnostic)
 	}
 	checkExpressions(expected, step.Pos, problems)
+}
+
+func countTrue(all ...bool) int {
+	return len(slices.DeleteFunc(all, func(is bool) bool { return !is }))
 }
 
 func holdsMappings(records *api.Object) bool {

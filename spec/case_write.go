@@ -13,6 +13,12 @@ func (c *Case) Document() *api.Object {
 	return api.ObjectOf("version", FormatVersion, "cases", []api.Value{written(reflect.ValueOf(c))})
 }
 
+// Document returns the step as a case holds it.
+func (s *Step) Document() *api.Object { return written(reflect.ValueOf(s)).(*api.Object) }
+
+// Document returns the profile as its file holds it.
+func (p *Profile) Document() *api.Object { return written(reflect.ValueOf(p)).(*api.Object) }
+
 // written is the inverse of strict decoding.
 func written(v reflect.Value) api.Value {
 	switch plain := v.Interface().(type) {
@@ -25,6 +31,8 @@ func written(v reflect.Value) api.Value {
 		return time.Duration(plain).String()
 	case *api.Object, []api.Value:
 		return plain
+	case *bool:
+		return *plain
 	}
 	object := &api.Object{}
 	switch _, isMap := v.Interface().(interface{ Keys() []string }); {

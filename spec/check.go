@@ -34,6 +34,16 @@ func (s *Spec) check(problems *strict.Problems) {
 	for _, fold := range s.Folds {
 		checkNames(fold.Value.Events, "event", s.Events.Keys(), problems)
 	}
+	var provoked []Name
+	for _, p := range s.Provocations {
+		provoked = append(provoked, p.Value.Events...)
+		steps := p.Value.Case.List("steps")
+		if len(steps) == 0 || api.KindOf(steps[len(steps)-1]) != api.KindOf(p.Value.Case) {
+			problems.Add(p.Pos, `the provocation's "case" needs "steps"`)
+		}
+	}
+	checkNames(provoked, "event", s.Events.Keys(), problems)
+	checkNames(s.Racing, "event", s.Events.Keys(), problems)
 	for _, policy := range s.Policies {
 		if policy.Value.Default.Pos.File != "" { // a missing default is reported elsewhere
 			checkNames([]Name{policy.Value.Default}, "value", policy.Value.Values.Keys(), problems)

@@ -49,7 +49,10 @@ type Spec struct {
 	// Globals lists, for each built-in library and each of its files, the globals that the file exports.
 	Globals Map[Map[[]Name]] `json:"globals,omitzero"`
 	// Operations are what the owner of a Pikobot instance can ask of it.
-	Operations  Map[*Operation]  `json:"operations,omitzero"`
+	Operations   Map[*Operation]   `json:"operations,omitzero"`
+	Provocations Map[*Provocation] `json:"provocations,omitzero"`
+	// Racing are the events whose place among the others depends on timing.
+	Racing      []Name           `json:"racing,omitzero"`
 	Folds       Map[*Fold]       `json:"folds,omitzero"`
 	Policies    Map[*Policy]     `json:"policies,omitzero"`
 	Budgets     Map[string]      `json:"budgets,omitzero"`
@@ -187,6 +190,15 @@ type Module struct {
 	Inert []Name `json:"inert,omitzero"`
 	// Gaps says what an author might expect of the module and will not get.
 	Gaps string `json:"gaps,omitzero"`
+}
+
+// Provocation is a whole run in which a program must fire some events.
+type Provocation struct {
+	// Doc completes the sentence "It fires when".
+	Doc    string `json:"doc"`
+	Events []Name `json:"events"`
+	// Case is written as in a case file, without its name, rule and expectations.
+	Case *api.Object `json:"case"`
 }
 
 // Fold is a named way to combine the results of an event's handlers.

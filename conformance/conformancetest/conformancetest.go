@@ -22,7 +22,7 @@ func Run(t *testing.T, suite *conformance.Suite, runtime conformance.Runtime) {
 				t.Fatal(err)
 			case result.Status == conformance.Failed:
 				t.Error(report.Explain(result))
-			case result.Status == conformance.Known:
+			case result.Status == conformance.Known || result.Status == conformance.Flaky:
 				t.Skip("known to fail:", result.Reason)
 			case result.Status == conformance.Skipped:
 				t.Skip(result.Reason)

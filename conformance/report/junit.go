@@ -29,12 +29,22 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	Name    string     `xml:"name,attr"`
-	Class   string     `xml:"classname,attr"`
-	Seconds float64    `xml:"time,attr"`
-	Failure *junitNote `xml:"failure"`
-	Error   *junitNote `xml:"error"`
-	Skipped *junitNote `xml:"skipped"`
+	Name       string           `xml:"name,attr"`
+	Class      string           `xml:"classname,attr"`
+	Seconds    float64          `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Failure    *junitNote       `xml:"failure"`
+	Error      *junitNote       `xml:"error"`
+	Skipped    *junitNote       `xml:"skipped"`
+}
+
+type junitProperties struct {
+	Property junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitNote struct {
@@ -62,17 +72,20 @@ func writeJUnit(w io.Writer, reports []*conformance.Report) error {
 
 // junitSuiteOf counts a known failure as skipped, since JUnit has no word for it.
 func junitSuiteOf(r *conformance.Report) junitSuite {
-	suite := junitSuite{Name: oneLine(r.Runtime + ": " + scope(r)), Skipped: r.Skipped + r.Known}
+	suite := junitSuite{Name: oneLine(r.Runtime + ": " + scope(r)), Skipped: r.Skipped + r.Known + r.Flaky}
 	for _, c := range r.Cases {
 		entry := junitCase{
 			Name: oneLine(c.Name), Class: oneLine(r.Profile + "." + area(c.Name)),
 			Seconds: float64(c.Milliseconds) / 1000,
 		}
+		if c.Proves != "" {
+			entry.Properties = &junitProperties{junitProperty{"proves", string(c.Proves)}}
+		}
 		switch c.Status {
 		case conformance.Passed:
 		case conformance.Skipped:
 			entry.Skipped = &junitNote{Message: oneLine(c.Reason)}
-		case conformance.Known:
+		case conformance.Known, conformance.Flaky:
 			entry.Skipped = &junitNote{Message: oneLine("known to fail: " + c.Reason)}
 		default:
 			entry.Failure = &junitNote{Text: Explain(c)}

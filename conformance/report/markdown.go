@@ -15,10 +15,14 @@ const mostExplained = 25
 func markdown(reports []*conformance.Report) string {
 	var out strings.Builder
 	out.WriteString("# Conformance\n\n| Runtime | Profile | Passed | Failed | Known to fail | Skipped | Time " +
-		"|\n|---|---|--:|--:|--:|--:|--:|\n")
+		"| Presence | Wire | Run |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n")
 	for _, r := range reports {
-		fmt.Fprintf(&out, "| %s | %s | %d | %d | %d | %d | %s |\n", plain(r.Runtime), plain(scope(r)), r.Passed,
-			r.Failed, r.Known, r.Skipped, duration(r.Milliseconds))
+		fmt.Fprintf(&out, "| %s | %s | %d | %d | %d | %d | %s |", plain(r.Runtime), plain(scope(r)), r.Passed,
+			r.Failed, r.Known+r.Flaky, r.Skipped, duration(r.Milliseconds))
+		for _, proof := range allProofs {
+			fmt.Fprintf(&out, " %s |", share(r.Proofs[proof]))
+		}
+		out.WriteString("\n")
 	}
 	for _, r := range reports {
 		if r.Passed < len(r.Cases) || r.Stopped != "" {
@@ -56,6 +60,7 @@ func markdownDetails(out *strings.Builder, r *conformance.Report) {
 	}
 	table("More failures", failed[explained:])
 	table("Known to fail", with(conformance.Known))
+	table("Flaky", with(conformance.Flaky))
 	table("Skipped", with(conformance.Skipped))
 }
 

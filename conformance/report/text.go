@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/pikit-dev/pikit/conformance"
+	"github.com/pikit-dev/pikit/spec"
 )
 
 // mostNamed is how many skipped cases are still worth naming.
@@ -15,24 +16,16 @@ const mostNamed = 20
 func text(reports []*conformance.Report) string {
 	var out strings.Builder
 	for _, r := range reports {
-		skipped := map[string][]string{}
-		var reasons []string
 		for _, c := range r.Cases {
-			switch c.Status {
-			case conformance.Failed:
+			if c.Status == conformance.Failed {
 				fmt.Fprintf(&out, "FAIL %s\n%s\n", oneLine(c.Name), indent(Explain(c)))
-			case conformance.Skipped:
-				if skipped[c.Reason] == nil {
-					reasons = append(reasons, c.Reason)
-				}
-				skipped[c.Reason] = append(skipped[c.Reason], oneLine(c.Name))
 			}
 		}
-		for _, reason := range reasons {
-			fmt.Fprintf(&out, "SKIP %d: %s\n", len(skipped[reason]), oneLine(reason))
-			if len(skipped[reason]) <= mostNamed {
-				out.WriteString(indent(strings.Join(skipped[reason], "\n")))
-			}
+		byReason(&out, "KNOWN", r, conformance.Known)
+		byReason(&out, "FLAKY", r, conformance.Flaky)
+		byReason(&out, "SKIP", r, conformance.Skipped)
+		if len(r.Proofs) > 0 {
+			fmt.Fprintf(&out, "By what they prove: %s\n", proofs(r))
 		}
 		if r.Stopped != "" {
 			fmt.Fprintf(&out, "STOPPED: %s\n", oneLine(r.Stopped))
@@ -43,8 +36,48 @@ func text(reports []*conformance.Report) string {
 	return out.String()
 }
 
+// byReason counts the cases of one status for each reason, and names them if they are few.
+func byReason(out *strings.Builder, heading string, r *conformance.Report, status conformance.Status) {
+	names := map[string][]string{}
+	var reasons []string
+	for _, c := range r.Cases {
+		if c.Status != status {
+			continue
+		} else if names[c.Reason] == nil {
+			reasons = append(reasons, c.Reason)
+		}
+		names[c.Reason] = append(names[c.Reason], oneLine(c.Name))
+	}
+	for _, reason := range reasons {
+		fmt.Fprintf(out, "%s %d: %s\n", heading, len(names[reason]), oneLine(reason))
+		if len(names[reason]) <= mostNamed || status != conformance.Skipped {
+			out.WriteString(indent(strings.Join(names[reason], "\n")))
+		}
+	}
+}
+
+// allProofs are in the order in which reports show them.
+var allProofs = []spec.Proof{spec.ProvesPresence, spec.ProvesWire, spec.ProvesRun}
+
+func proofs(r *conformance.Report) string {
+	var shares []string
+	for _, proof := range allProofs {
+		if r.Proofs[proof].Cases > 0 {
+			shares = append(shares, fmt.Sprint(proof, " ", share(r.Proofs[proof])))
+		}
+	}
+	return strings.Join(shares, ", ")
+}
+
+func share(s conformance.Share) string {
+	if s.Cases == 0 {
+		return "–"
+	}
+	return fmt.Sprint(s.Passed, " of ", s.Cases)
+}
+
 // Explain describes a failed case for a person: the rule, the difference, the
-// extension's source, the runtime's stderr and the command to repeat it.
+// lines of source that bear on it, the runtime's stderr and the command to repeat it.
 func Explain(c conformance.Result) string {
 	f := c.Failure
 	if f == nil {
@@ -62,7 +95,7 @@ func Explain(c conformance.Result) string {
 	}
 	section("Observed", f.Trace)
 	for _, source := range f.Sources {
-		section(oneLine(source.Name), numbered(source.Text))
+		section(oneLine(source.Name), source.Excerpt)
 	}
 	section("Stderr", f.Stderr)
 	section("Repeat", f.Repeat)
@@ -87,6 +120,9 @@ func tally(r *conformance.Report) string {
 	counts := fmt.Sprintf("%d passed, %d failed, %d skipped", r.Passed, r.Failed, r.Skipped)
 	if r.Known > 0 {
 		counts += fmt.Sprintf(", %d known to fail", r.Known)
+	}
+	if r.Flaky > 0 {
+		counts += fmt.Sprintf(", %d flaky", r.Flaky)
 	}
 	return counts
 }

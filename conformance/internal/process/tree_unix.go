@@ -5,9 +5,11 @@ package process
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 )
 
@@ -15,11 +17,22 @@ import (
 // when they start process groups or lose their parent.
 func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
 
-func killOrphans(leader int) { killTree(leader) }
+// askToEnd sends SIGTERM to the leader's process group. It returns the leader's family, since those
+// with a session of their own cannot be found once their parents have gone.
+func askToEnd(leader int) []int {
+	members := family(leader)
+	_ = syscall.Kill(-leader, syscall.SIGTERM) // it fails only for what has ended already
+	return members
+}
 
-// killTree kills the leader's process group and, where /proc lists them, the
-// rest of its session and their descendants.
-func killTree(leader int) {
+func killRest(leader int, earlier []int) {
+	for _, id := range slices.Concat(earlier, family(leader), []int{-leader}) {
+		_ = syscall.Kill(id, syscall.SIGKILL)
+	}
+}
+
+// family returns the leader's session and their descendants, where /proc lists them.
+func family(leader int) []int {
 	doomed := map[int]bool{}
 	all := running()
 	for grown := true; grown; {
@@ -30,11 +43,7 @@ func killTree(leader int) {
 			}
 		}
 	}
-	// Kill fails only for what has ended already.
-	_ = syscall.Kill(-leader, syscall.SIGKILL)
-	for id := range doomed {
-		_ = syscall.Kill(id, syscall.SIGKILL)
-	}
+	return slices.Collect(maps.Keys(doomed))
 }
 
 type lineage struct{ id, parent, session int }

@@ -7,10 +7,12 @@ import (
 
 func isolate(*exec.Cmd) {}
 
-// killOrphans can do nothing: taskkill finds descendants only through a living leader.
-func killOrphans(int) {}
+// killRest can do nothing: taskkill finds descendants only through a living leader.
+func killRest(int, []int) {}
 
-func killTree(leader int) {
+// askToEnd ends the whole tree at once, since Windows has no SIGTERM.
+func askToEnd(leader int) []int {
 	// It fails only for what has ended already.
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader)).Run()
+	return nil
 }

@@ -87,7 +87,7 @@ func (f *reportFlags) check(command *cobra.Command) error {
 	return nil
 }
 
-func (f *reportFlags) write(command *cobra.Command, reports ...*conformance.Report) error {
+func (f *reportFlags) writeFiles(reports ...*conformance.Report) error {
 	for _, file := range f.files {
 		var content bytes.Buffer
 		if err := formats.Write(&content, formatOfFile(file), reports...); err != nil {
@@ -95,6 +95,13 @@ func (f *reportFlags) write(command *cobra.Command, reports ...*conformance.Repo
 		} else if err := files.Write(file, content.Bytes(), 0o644); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (f *reportFlags) write(command *cobra.Command, reports ...*conformance.Report) error {
+	if err := f.writeFiles(reports...); err != nil {
+		return err
 	}
 	format := formats.Format(f.format)
 	if wantsJSON(command) {

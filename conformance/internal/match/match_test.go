@@ -1,4 +1,4 @@
-package driver
+package match
 
 import (
 	"math/rand/v2"
@@ -50,9 +50,9 @@ func TestPatterns(t *testing.T) {
 	} {
 		for _, got := range slices.Concat(test.fits, test.differs) {
 			want, value, expected := parse(t, test.want), parse(t, got), slices.Contains(test.fits, got)
-			if fits(want, value) != expected || (difference(want, value) == "") != expected {
+			if Fits(want, value) != expected || (Difference(want.(*api.Object), value.(*api.Object)) == "") != expected {
 				t.Errorf("does %s fit %s? want %t; the difference is %q", got, test.want, expected,
-					difference(want, value))
+					Difference(want.(*api.Object), value.(*api.Object)))
 			}
 		}
 	}
@@ -65,10 +65,10 @@ func TestUnorderedFindsAMatchWheneverThereIsOne(t *testing.T) {
 		for range 1 + random.IntN(6) {
 			item := float64(random.IntN(4))
 			items = append(items, item)
-			patterns = append(patterns, api.ObjectOf(keyOneOf, []api.Value{float64(random.IntN(4)), item}))
+			patterns = append(patterns, api.ObjectOf(oneOf, []api.Value{float64(random.IntN(4)), item}))
 		}
 		random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
-		if want := api.ObjectOf(keyUnordered, patterns); !fits(want, items) || fits(want, items[1:]) {
+		if want := api.ObjectOf(Unordered, patterns); !Fits(want, items) || Fits(want, items[1:]) {
 			t.Fatalf("%v against %v", want, items)
 		}
 	}

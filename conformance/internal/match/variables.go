@@ -1,6 +1,7 @@
-package driver
+package match
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,19 +10,20 @@ import (
 	"github.com/pikit-dev/pikit/spec"
 )
 
-// variables are the values that steps have kept, longest name first so that $id does not cut into $idle.
-type variables []variable
+// Variables are the values that steps have kept, longest name first so that $id does not cut into $idle.
+type Variables []variable
 
 type variable struct {
 	word  string
 	value api.Value
 }
 
-func (vs *variables) keep(paths spec.Map[string], result api.Value) error {
+// Keep takes values from a result, by their dotted paths.
+func (vs *Variables) Keep(paths spec.Map[string], result api.Value) error {
 	for _, path := range paths {
 		value := follow(result, path.Value)
 		if value == nil {
-			return failf(Mismatch, "the result has no %s to keep: %s", path.Value, show(result))
+			return fmt.Errorf("the result has no %s to keep: %s", path.Value, Show(result))
 		}
 		*vs = slices.Insert(*vs, 0, variable{"$" + path.Key, value})
 	}
@@ -42,8 +44,8 @@ func follow(v api.Value, path string) api.Value {
 	return v
 }
 
-// fill puts any kept value in the place of a whole string, and kept text inside strings too.
-func (vs variables) fill(v api.Value) api.Value {
+// Fill puts any kept value in the place of a whole string, and kept text inside strings too.
+func (vs Variables) Fill(v api.Value) api.Value {
 	return mapText(v, func(text string) api.Value {
 		for _, kept := range vs {
 			if text == kept.word {
@@ -56,7 +58,8 @@ func (vs variables) fill(v api.Value) api.Value {
 	})
 }
 
-func replaceText(v api.Value, r *strings.Replacer) api.Value {
+// ReplaceText returns a copy of v with the replacements made in every string.
+func ReplaceText(v api.Value, r *strings.Replacer) api.Value {
 	return mapText(v, func(text string) api.Value { return r.Replace(text) })
 }
 

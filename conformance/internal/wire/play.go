@@ -1,4 +1,4 @@
-package driver
+package wire
 
 import (
 	"cmp"
@@ -10,13 +10,13 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/conformance/internal/folder"
+	"github.com/pikit-dev/pikit/conformance/internal/match"
+	"github.com/pikit-dev/pikit/conformance/internal/peer"
 	"github.com/pikit-dev/pikit/spec"
 )
 
 const (
-	// gracesInTimeout makes the grace a share of a case's time, so that one setting suits a slow runtime.
-	gracesInTimeout = 10
-
 	mainSession = "main"
 	seenTool    = "kit_seen"
 )
@@ -29,7 +29,7 @@ type player struct {
 	// grace is how long a step waits for requests that a runtime sends after its answer.
 	grace           time.Duration
 	expand, shorten *strings.Replacer
-	kept            variables
+	kept            match.Variables
 	started         map[string]sent
 	diagnostics     map[string][]*api.Object // what each session is expected to have
 }
@@ -55,7 +55,7 @@ func newPlayer(c *spec.Case, dir string, link *connection, host *scriptedHost, g
 		Case: c, link: link, host: host, grace: grace, started: map[string]sent{},
 		diagnostics: map[string][]*api.Object{},
 	}
-	p.expand, p.shorten = places(dir, c.Folder)
+	p.expand, p.shorten = folder.Places(dir, c.Folder)
 	return p
 }
 
@@ -73,7 +73,7 @@ func (p *player) play(ctx context.Context) error {
 		if err == nil {
 			err = p.take(ctx, step)
 		}
-		if failure, ok := errors.AsType[*Failure](err); ok {
+		if failure, ok := errors.AsType[*peer.Failure](err); ok {
 			failure.Step, failure.At = i+1, step.Pos.String()
 		}
 		if err != nil {
@@ -105,10 +105,13 @@ func (p *player) request(step *spec.Step) (string, *api.Object) {
 	for key, value := range given.All() {
 		params.Set(key, value)
 	}
+	if state := startingState(p.Case); step.Call == wire.MethodOpenSession && state.Len() > 0 {
+		params.Set("state", merged(state, params.Object("state")))
+	}
 	return step.Call, params
 }
 
-func (p *player) outgoing(v api.Value) api.Value { return replaceText(p.kept.fill(v), p.expand) }
+func (p *player) outgoing(v api.Value) api.Value { return match.ReplaceText(p.kept.Fill(v), p.expand) }
 
 func (p *player) send(step *spec.Step) sent {
 	method, params := p.request(step)
@@ -118,12 +121,12 @@ func (p *player) send(step *spec.Step) sent {
 // ask makes a request of the kit's own, which no case expects to fail.
 func (p *player) ask(ctx context.Context, purpose string, step *spec.Step) (*api.Object, error) {
 	asked := p.send(step)
-	if err := p.link.wait(ctx, asked.done); err != nil {
+	if err := p.link.Wait(ctx, asked.done); err != nil {
 		return nil, err
 	} else if asked.err != nil {
 		requests, published := p.host.snapshot(cmp.Or(step.Session, mainSession))
-		failure := failf(Mismatch, "%s failed: %s", purpose, p.shorten.Replace(asked.err.Error()))
-		failure.Trace = describeTrace(replaceText(observedByHost(step, requests, published), p.shorten))
+		failure := peer.Failf(peer.Mismatch, "%s failed: %s", purpose, p.shorten.Replace(asked.err.Error()))
+		failure.Trace = describe(match.ReplaceText(observedByHost(step, requests, published), p.shorten).(*api.Object))
 		return nil, failure
 	}
 	result, _ := asked.value.(*api.Object)
@@ -137,13 +140,13 @@ func (p *player) act(ctx context.Context, step *spec.Step) (asked sent, err erro
 		return sent{}, p.waitFor(ctx, step.WaitFor)
 	case step.Release != "":
 		if !p.host.release(step.Release, p.outgoing(step.With)) {
-			return sent{}, failf(Mismatch, "no %s request is being held", step.Release)
+			return sent{}, peer.Failf(peer.Mismatch, "no %s request is being held", step.Release)
 		}
 		return sent{}, nil
 	case step.Sleep > 0:
 		rest, cancel := context.WithTimeout(context.Background(), time.Duration(step.Sleep))
 		defer cancel()
-		return sent{}, p.link.wait(ctx, rest.Done())
+		return sent{}, p.link.Wait(ctx, rest.Done())
 	case step.As != "":
 		p.started[step.As] = p.send(step)
 		return sent{}, nil
@@ -152,7 +155,7 @@ func (p *player) act(ctx context.Context, step *spec.Step) (asked sent, err erro
 	default:
 		asked = p.send(step)
 	}
-	return asked, p.link.wait(ctx, asked.done)
+	return asked, p.link.Wait(ctx, asked.done)
 }
 
 // waitFor waits while a started request runs that could cause it, and for one grace more.
@@ -165,13 +168,13 @@ func (p *player) waitFor(ctx context.Context, name string) error {
 		busy = p.running()
 		if found, err := p.within(ctx, p.grace, came); found {
 			return nil
-		} else if failure, ok := errors.AsType[*Failure](err); ok && failure.Cause == Hang {
-			return failf(Hang, "the host was never asked for %s, and %v", name, failure)
+		} else if failure, ok := errors.AsType[*peer.Failure](err); ok && failure.Cause == peer.Hang {
+			return peer.Failf(peer.Hang, "the host was never asked for %s, and %v", name, failure)
 		} else if err != nil {
 			return err
 		}
 	}
-	return failf(Mismatch, "the host was never asked for %s", name)
+	return peer.Failf(peer.Mismatch, "the host was never asked for %s", name)
 }
 
 func (p *player) running() bool {
@@ -190,8 +193,8 @@ func (p *player) within(ctx context.Context, limit time.Duration, holds func() b
 	brief, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	for !holds() {
-		if p.link.wait(brief, p.host.changed) != nil {
-			return holds(), p.link.fault(ctx)
+		if p.link.Wait(brief, p.host.changed) != nil {
+			return holds(), p.link.Fault(ctx)
 		}
 	}
 	return true, nil
@@ -216,25 +219,26 @@ func (p *player) take(ctx context.Context, step *spec.Step) error {
 		p.diagnostics[session] = step.Diagnostics
 	}
 	wantAnswer := expectedAnswer(step)
-	want := p.kept.fill(merged(wantAnswer, expectedByHost(step, p.diagnostics[session])))
-	answerFits := fits(p.kept.fill(wantAnswer), replaceText(answer, p.shorten))
+	want := p.kept.Fill(merged(wantAnswer, expectedByHost(step, p.diagnostics[session]))).(*api.Object)
+	answerFits := match.Fits(p.kept.Fill(wantAnswer), match.ReplaceText(answer, p.shorten))
 
-	var got api.Value
+	var got *api.Object
 	var requests []request
 	_, err = p.within(ctx, p.grace, func() bool {
 		var published *api.Object
 		requests, published = p.host.snapshot(session)
-		got = replaceText(merged(answer, observedByHost(step, requests, published)), p.shorten)
+		got = match.ReplaceText(merged(answer, observedByHost(step, requests, published)), p.shorten).(*api.Object)
 		// Waiting mends neither a wrong answer nor a wrong request.
-		return fits(want, got) || !answerFits || !beginsWell(want, got)
+		return match.Fits(want, got) || !answerFits || !beginsWell(want, got)
 	})
 	if err != nil {
 		return err
-	} else if !fits(want, got) {
-		return &Failure{
-			Cause: Mismatch, Message: "the trace differs", Diff: difference(want, got), Trace: describeTrace(got),
-		}
+	} else if !match.Fits(want, got) {
+		return peer.Differs(want, got, describe(got))
 	}
 	p.host.forget(len(requests))
-	return p.kept.keep(step.Keep, replaceText(asked.result(), p.shorten))
+	if err := p.kept.Keep(step.Keep, match.ReplaceText(asked.result(), p.shorten)); err != nil {
+		return peer.Failf(peer.Mismatch, "%v", err)
+	}
+	return nil
 }

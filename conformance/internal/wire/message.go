@@ -1,10 +1,7 @@
-package driver
+package wire
 
 import (
 	"errors"
-	"fmt"
-	"strings"
-	"sync"
 
 	"github.com/pikit-dev/pikit/api"
 )
@@ -57,46 +54,4 @@ func response(id, result api.Value, code api.Code) *api.Object {
 		result = &api.Object{}
 	}
 	return answer.Set("result", result)
-}
-
-func excerpt(line []byte) string { return fmt.Sprintf("%.200q", line) }
-
-// stderrKept is how much of the end of a case's stderr a failure shows.
-const stderrKept = 16 << 10
-
-// stderrTail keeps the end of what a runtime wrote during one case.
-type stderrTail struct {
-	overflow func()
-
-	mu      sync.Mutex
-	kept    []byte
-	written int
-}
-
-func (t *stderrTail) Write(data []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, data...)
-	t.kept = t.kept[max(0, len(t.kept)-stderrKept):]
-	t.written += len(data)
-	if t.written > mostBytes {
-		t.overflow()
-	}
-	return len(data), nil
-}
-
-func (t *stderrTail) reset() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept, t.written = nil, 0
-}
-
-func (t *stderrTail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	text := strings.ToValidUTF8(string(t.kept), "\ufffd")
-	if dropped := t.written - len(t.kept); dropped > 0 {
-		return fmt.Sprintf("[%d earlier bytes]\n%s", dropped, text)
-	}
-	return text
 }
