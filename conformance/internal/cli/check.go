@@ -99,7 +99,11 @@ func (p *player) settle(ctx context.Context, step *spec.Step, isLast bool) ([]en
 func mayYetFit(want, got *api.Object) bool {
 	for key, observed := range match.Differing(want, got).All() {
 		items, isList := observed.([]api.Value)
-		if wanted, ok := want.Get(key).([]api.Value); ok && isList && key != "chains" && len(items) >= len(wanted) {
+		wanted, ok := want.Get(key).([]api.Value)
+		if key == "errors" {
+			wanted, ok = want.Object(key).List(match.Unordered), true
+		}
+		if ok && isList && key != "chains" && len(items) >= len(wanted) {
 			return false
 		}
 	}
@@ -142,7 +146,7 @@ func (p *player) compare(step *spec.Step, entries []entry, isLast bool) (want, g
 	list("client", step.Client, named(forClient(entries), step.Client))
 	list("dialogs", step.Dialogs, where(entries, entry.isUI))
 	if p.driver.Record == nil || step.Record == nil {
-		set("errors", opened(step.Errors), dataOf(entries, errorRecord))
+		set("errors", api.ObjectOf(match.Unordered, opened(step.Errors)), dataOf(entries, errorRecord))
 	}
 	for _, file := range step.Files {
 		set("files."+file.Key, file.Value, p.readFile(file.Key))

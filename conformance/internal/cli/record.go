@@ -101,7 +101,7 @@ func (p *player) wished(step *spec.Step, entries []entry) *api.Object {
 			}
 		}
 		chosen := where(entries, func(e entry) bool { return slices.Contains(events, e.name) })
-		observed.Set("events", ifAny(shown.show(chosen))).Set("never", ifAny(api.MustEncode(never)))
+		observed.Set("events", ifAny(evened(shown.show(chosen)))).Set("never", ifAny(api.MustEncode(never)))
 	}
 	set("seen", dataOf(entries, spec.LabelSee))
 	set("requests", only(dataOf(entries, spec.LabelRequest), wished["requests"]))
@@ -112,18 +112,30 @@ func (p *player) wished(step *spec.Step, entries []entry) *api.Object {
 	if !slices.Contains(step.Record, "client") {
 		records = where(records, func(e entry) bool { return shown[e.name].payload })
 	}
-	set("client", ifAny(shown.show(records)))
+	set("client", ifAny(evened(shown.show(records))))
 	dialogs := []api.Value{}
 	for _, e := range where(entries, entry.isUI) {
 		dialogs = append(dialogs, api.ObjectOf(e.name, e.data))
 	}
-	set("dialogs", dialogs)
+	set("dialogs", evened(dialogs))
 	written := &api.Object{}
 	for _, name := range wished["files"] {
 		written.Set(name, p.readFile(name))
 	}
 	set("files", written)
 	return observed.Set("errors", ifAny(only(dataOf(entries, errorRecord), []string{"event", "error"})))
+}
+
+// evened gives each item the fields that the others of its name have, so that it says which it lacks.
+func evened(items []api.Value) []api.Value {
+	kinds := kindsOf(items)
+	for i, item := range items {
+		if record, ok := item.(*api.Object); ok {
+			name := spec.ItemName(record)
+			items[i] = api.ObjectOf(name, only([]api.Value{record.Get(name)}, kinds[name].fields)[0])
+		}
+	}
+	return items
 }
 
 func ifAny(list api.Value) api.Value {

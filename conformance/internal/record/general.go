@@ -160,6 +160,8 @@ func (w *Wording) general(v api.Value, key string, hasLabels bool) api.Value {
 		// A program goes on filling a reply while handlers look at it.
 		if (key == "message_start" || key == "message_update") && v.Object("message").Text("role") == "assistant" {
 			fields.Set("message", match.Open(api.ObjectOf("role", "assistant")))
+		} else if key == "message_update" && v.Get("usage") != nil {
+			fields.Set("usage", match.Any)
 		}
 		return fields
 	}
