@@ -28,7 +28,7 @@ func encodeAny(v any, depth int) (Value, error) {
 		return nil, ErrTooDeep
 	}
 	switch v := v.(type) {
-	case nil, null, bool, float64, string, Live:
+	case nil, null, bool, float64, string, Live, Verbatim:
 		return v, nil
 	case *Object:
 		if v == nil {

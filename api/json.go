@@ -102,6 +102,9 @@ func MarshalJSON(v any) ([]byte, error) {
 	return w.out.Bytes(), err
 }
 
+// Verbatim is JSON that [MarshalJSON] writes as it is, however deep. It has no JavaScript form.
+type Verbatim []byte
+
 type jsonWriter struct {
 	out     bytes.Buffer
 	scalars *json.Encoder
@@ -126,6 +129,9 @@ func (w *jsonWriter) value(v Value, depth int) error {
 		return nil
 	case *Object:
 		return w.object(v, depth)
+	case Verbatim:
+		w.out.Write(v)
+		return nil
 	case float64:
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return w.scalar(nil)

@@ -286,7 +286,8 @@ func (e Events) UIPromptEnd(ctx context.Context, event *UIPromptEndEvent) error 
 
 // BeforeAgentStartEvent: A prompt was accepted, and its first request is not sent yet.
 type BeforeAgentStartEvent struct {
-	Prompt              string      `json:"prompt"`
+	// Prompt: unless a custom message starts the run
+	Prompt              *string     `json:"prompt,omitzero"`
 	SystemPrompt        string      `json:"systemPrompt"`
 	SystemPromptOptions *api.Object `json:"systemPromptOptions"`
 	// MessageType: 'user' | 'custom'

@@ -163,6 +163,8 @@ type UIRequest struct {
 	Placeholder string `json:"placeholder,omitzero"`
 	// Prefill: editor
 	Prefill string `json:"prefill,omitzero"`
+	// Timeout: a dialog; the runtime withdraws it after so many milliseconds
+	Timeout *float64 `json:"timeout,omitzero"`
 	// Key: setStatus and setWidget
 	Key string `json:"key,omitzero"`
 	// Lines: setWidget; left out, it clears

@@ -47,7 +47,11 @@ func Run(options Options, main func(context.Context) int) (code int, err error) 
 		return 1, err
 	}
 	go func() {
-		<-signals
+		for received := range signals {
+			if received != os.Interrupt || !child.TakesInterrupts() {
+				break
+			}
+		}
 		child.Stop()
 		<-signals
 		child.Kill()
@@ -60,3 +64,7 @@ func Run(options Options, main func(context.Context) int) (code int, err error) 
 	}
 	return 1, crash
 }
+
+// Interrupts is for a main that has its own use for Ctrl-C. From then on that arrives on the
+// channel, and no longer ends main's context.
+func Interrupts() <-chan os.Signal { return supervise.Interrupts() }

@@ -41,6 +41,19 @@ type Endpoint struct {
 	Silence time.Duration
 	// Transport makes the request. Nil is [http.DefaultTransport].
 	Transport http.RoundTripper
+	Compat    Compat
+}
+
+// Compat says how a server differs from the plainest kind.
+type Compat struct {
+	// Stores is set for a server that keeps conversations unless it is told not to.
+	Stores bool
+	// DeveloperRole sends the system prompt under the role "developer".
+	DeveloperRole bool
+	// MaxTokensField names the limit of a reply. Empty is max_completion_tokens.
+	MaxTokensField string
+	// NoUsage is set for a server that refuses stream_options, and NoEffort for one that refuses reasoning_effort.
+	NoUsage, NoEffort bool
 }
 
 // Validate reports what is wrong with the URL or the model's name.
@@ -74,7 +87,7 @@ func (e Endpoint) Complete(ctx context.Context, request Request) (Reply, error) 
 		return Reply{}, err
 	}
 	secret.HideKey(e.APIKey)
-	payload, err := request.payload(e.Model)
+	payload, err := request.payload(e.Model, e.Compat)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -79,7 +79,7 @@ func TestEndpointSendsWhatWasEdited(t *testing.T) {
 	if diff := cmp.Diff(
 		[]any{
 			want, "/v1/chat/completions?v=2", "Bearer k", "blue", "", []string{"200r1", "hm|", "|a", "|b"},
-			Reply{Text: "ab", Thinking: "hm", StopReason: Finished, Usage: Usage{6, 4, 2}},
+			Reply{Text: "ab", Thinking: "hm", StopReason: Finished, Usage: Usage{Input: 6, CacheRead: 4, Output: 2}, RawStopReason: "stop"},
 		},
 		[]any{
 			string(body), got.RequestURI, got.Header.Get("Authorization"), got.Header.Get("X-Team"),
@@ -106,7 +106,7 @@ func TestToolCallsSurviveAnySplit(t *testing.T) {
 				rest = rest[n:]
 			}
 		}
-		reply, err := answering(200, events(append(chunks, finish("stop"))...)).Complete(t.Context(), Request{})
+		reply, err := answering(200, events(append(chunks, finish("tool_calls"))...)).Complete(t.Context(), Request{})
 		if err != nil || len(reply.ToolCalls) != 3 || reply.StopReason != ToolUse {
 			t.Fatal(reply, err)
 		}

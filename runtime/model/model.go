@@ -36,10 +36,20 @@ type Message struct {
 	Role   Role
 	Text   string
 	Images []Image
+	// Parts, if set, are what a server gets of a user's message, in the place of Text and Images.
+	Parts []Part
+	// Thinking is the assistant's. It is sent back if it has the Signature with which it came.
+	Thinking, Signature string
 	// ToolCalls are set only for the assistant.
 	ToolCalls []ToolCall
 	// ToolCallID names the call that a [ToolResult] answers.
 	ToolCallID string
+}
+
+// Part is a text, or with Image set a picture.
+type Part struct {
+	Text  string
+	Image *Image
 }
 
 // Image is a picture, in base64.
@@ -74,18 +84,31 @@ type Request struct {
 	// Headers are set over the client's own. An empty value removes a header.
 	Headers map[string]string
 
+	// Fields are added to the body, such as a temperature.
+	Fields *api.Object
+
 	// EditPayload gets the body of the request, and returns the one to send.
 	EditPayload func(payload *api.Object) (api.Value, error)
 	// OnResponse is called before the body is read. Header names are in lower case.
 	OnResponse func(status int, headers map[string]string)
 	// OnChunk gets each event of the stream, as the server wrote it.
 	OnChunk func(chunk []byte)
-	// OnDelta gets the reply's text as it arrives.
+	// OnDelta gets the reply as it arrives.
 	OnDelta func(Delta)
 }
 
-// Delta is more of a reply. One of its fields is set.
-type Delta struct{ Text, Thinking string }
+// Delta is more of a reply. It has Text, or Thinking with its Signature, or Call.
+type Delta struct {
+	Text, Thinking, Signature string
+	Call                      *CallDelta
+}
+
+// CallDelta is more of the tool call that has the place Index among those of the reply.
+type CallDelta struct {
+	Index int
+	// ID and Name are as far as they are known, and Arguments is the next piece of their JSON.
+	ID, Name, Arguments string
+}
 
 // StopReason says why a reply ended.
 type StopReason string
@@ -117,6 +140,8 @@ type Reply struct {
 	ToolCalls      []ToolCall
 	StopReason     StopReason
 	Usage          Usage
+	// ID, Model and RawStopReason are as the server gave them, if it did.
+	ID, Model, RawStopReason string
 }
 
 // Message returns the reply as a step of the conversation.
@@ -125,8 +150,8 @@ func (r Reply) Message() Message {
 }
 
 // Usage counts tokens. It is zero if the model did not say. Input leaves out
-// those that were read from a cache.
-type Usage struct{ Input, CacheRead, Output int }
+// those that were read from a cache or written to one, and Output includes Reasoning.
+type Usage struct{ Input, CacheRead, Output, CacheWrite, Reasoning int }
 
 // StatusError is a server's refusal of a request.
 type StatusError struct {

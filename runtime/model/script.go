@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -53,7 +52,7 @@ func (s *Script) take() (step Step, number int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.next == len(s.steps) {
-		return step, 0, fmt.Errorf("%s has no reply left for request %d", s.name, s.next+1)
+		return step, 0, api.Errorf(api.NotFound, "%s has no reply left for request %d", s.name, s.next+1)
 	}
 	step, number = s.steps[s.next], s.next+1
 	if !step.Repeat {
@@ -64,7 +63,7 @@ func (s *Script) take() (step Step, number int, err error) {
 
 // Complete implements [Client].
 func (s *Script) Complete(ctx context.Context, request Request) (Reply, error) {
-	if _, err := request.payload(ScriptID); err != nil {
+	if _, err := request.payload(ScriptID, Compat{}); err != nil {
 		return Reply{}, err
 	} else if ctx.Err() != nil {
 		return Reply{}, context.Cause(ctx)
@@ -75,8 +74,8 @@ func (s *Script) Complete(ctx context.Context, request Request) (Reply, error) {
 	}
 	last := unanswered(request.Messages)
 	if !strings.Contains(last, step.Expect) && !strings.Contains(request.System, step.Expect) {
-		return Reply{}, fmt.Errorf("reply %d of %s expects %q, but the model was sent %.500q", number, s.name,
-			step.Expect, last)
+		return Reply{}, api.Errorf(api.InvalidArgument, "reply %d of %s expects %q, but the model was sent %.500q",
+			number, s.name, step.Expect, last)
 	}
 	request.responded(cmp.Or(step.Status, http.StatusOK), nil)
 	if step.Status != 0 {

@@ -22,16 +22,31 @@ const maxToolCalls = 1024
 
 // chunk is the part of a stream's event that is read. Servers disagree on the types of the rest.
 type chunk struct {
+	ID      any             `json:"id"`
+	Model   any             `json:"model"`
 	Error   json.RawMessage `json:"error"`
-	Usage   *openai.Usage   `json:"usage"`
+	Usage   *chunkUsage     `json:"usage"`
 	Choices []struct {
 		Index        int                 `json:"index"`
 		FinishReason openai.FinishReason `json:"finish_reason"`
 		Delta        struct {
 			openai.ChatCompletionStreamChoiceDelta
-			Reasoning string `json:"reasoning"`
+			Reasoning     string `json:"reasoning"`
+			ReasoningText string `json:"reasoning_text"`
 		} `json:"delta"`
 	} `json:"choices"`
+}
+
+type chunkUsage struct {
+	Prompt        int `json:"prompt_tokens"`
+	Completion    int `json:"completion_tokens"`
+	PromptDetails struct {
+		Read    int `json:"cached_tokens"`
+		Written int `json:"cache_write_tokens"`
+	} `json:"prompt_tokens_details"`
+	CompletionDetails struct {
+		Reasoning int `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
 }
 
 // assembly is a reply that is still arriving.
@@ -40,6 +55,7 @@ type assembly struct {
 	calls          []*partialCall
 	usage          Usage
 	finish         openai.FinishReason
+	id, model      string
 }
 
 type partialCall struct {
@@ -87,43 +103,56 @@ func (x *exchange) read(stream *openai.ChatCompletionStream) (Reply, error) {
 }
 
 func (a *assembly) add(c chunk, request Request) {
-	if c.Usage != nil {
-		cached := cmp.Or(c.Usage.PromptTokensDetails, &openai.PromptTokensDetails{}).CachedTokens
-		a.usage = Usage{Input: max(0, c.Usage.PromptTokens-cached), CacheRead: cached, Output: c.Usage.CompletionTokens}
+	id, _ := c.ID.(string)
+	model, _ := c.Model.(string)
+	a.id, a.model = cmp.Or(a.id, id), cmp.Or(a.model, model)
+	if u := c.Usage; u != nil {
+		cache := u.PromptDetails
+		a.usage = Usage{
+			Input: max(0, u.Prompt-cache.Read-cache.Written), CacheRead: cache.Read, CacheWrite: cache.Written,
+			Output: u.Completion, Reasoning: u.CompletionDetails.Reasoning,
+		}
 	}
 	for _, choice := range c.Choices {
 		if choice.Index != 0 {
 			continue
 		}
-		thinking := cmp.Or(choice.Delta.ReasoningContent, choice.Delta.Reasoning)
+		thoughts := []string{choice.Delta.ReasoningContent, choice.Delta.Reasoning, choice.Delta.ReasoningText}
+		if i := slices.IndexFunc(thoughts, func(thought string) bool { return thought != "" }); i >= 0 {
+			a.thinking.WriteString(thoughts[i])
+			request.delta(Delta{Thinking: thoughts[i], Signature: reasoningFields[i]})
+		}
 		text := choice.Delta.Content + choice.Delta.Refusal
-		a.thinking.WriteString(thinking)
-		request.delta(Delta{Thinking: thinking})
 		a.text.WriteString(text)
 		request.delta(Delta{Text: text})
 		for _, piece := range choice.Delta.ToolCalls {
-			call := a.callOf(piece)
+			place := a.callOf(piece)
+			call := a.calls[place]
 			call.name = cmp.Or(call.name, piece.Function.Name)
 			call.arguments.WriteString(piece.Function.Arguments)
+			request.delta(Delta{Call: &CallDelta{place, call.id, call.name, piece.Function.Arguments}})
 		}
 		a.finish = cmp.Or(choice.FinishReason, a.finish)
 	}
 }
 
-// callOf finds the call that a piece continues. Some servers give every call the same index, or none.
-func (a *assembly) callOf(piece openai.ToolCall) *partialCall {
+// callOf finds the place of the call that a piece continues. Some servers give every call the same index, or none.
+func (a *assembly) callOf(piece openai.ToolCall) int {
 	index := *cmp.Or(piece.Index, new(0))
-	for _, call := range slices.Backward(a.calls) {
+	for place, call := range slices.Backward(a.calls) {
 		if call.index == index && (piece.ID == "" || piece.ID == call.id) {
-			return call
+			return place
 		}
 	}
 	a.calls = append(a.calls, &partialCall{index: index, id: piece.ID})
-	return a.calls[len(a.calls)-1]
+	return len(a.calls) - 1
 }
 
 func (a *assembly) partial() Reply {
-	return Reply{Text: a.text.String(), Thinking: a.thinking.String(), Usage: a.usage}
+	return Reply{
+		Text: a.text.String(), Thinking: a.thinking.String(), Usage: a.usage,
+		ID: a.id, Model: a.model, RawStopReason: string(a.finish),
+	}
 }
 
 func (a *assembly) whole() (Reply, error) {
@@ -131,11 +160,10 @@ func (a *assembly) whole() (Reply, error) {
 	switch a.finish {
 	case openai.FinishReasonLength:
 		reply.StopReason = MaxTokens
-	case openai.FinishReasonStop, openai.FinishReasonToolCalls, openai.FinishReasonFunctionCall, "end":
+	case openai.FinishReasonStop, "end":
 		reply.StopReason = Finished
-		if len(a.calls) > 0 {
-			reply.StopReason = ToolUse
-		}
+	case openai.FinishReasonToolCalls, openai.FinishReasonFunctionCall:
+		reply.StopReason = ToolUse
 	default:
 		return reply, fmt.Errorf("the server ended the reply with the reason %.100q", a.finish)
 	}

@@ -33,11 +33,31 @@ type (
 
 var _ stubs.Adapter = caller{}
 
-func (c caller) API() stubs.API                       { return piMembers{c} }
+func (c caller) API() stubs.API {
+	return underHost[stubs.API](c, piMembers{c}, loopAPI{piMembers{c}})
+}
+
+func (c caller) Context() stubs.Context {
+	return underHost[stubs.Context](c, contextMembers{c}, loopContext{contextMembers{c}})
+}
+
+func (c caller) ToolContext() stubs.ToolContext {
+	return underHost[stubs.ToolContext](c, toolMembers{c}, loopToolContext{toolMembers{c}})
+}
+
+func (c caller) CommandContext() stubs.CommandContext {
+	return underHost[stubs.CommandContext](c, commandMembers{c}, loopCommandContext{commandMembers{c}})
+}
+
+// underHost chooses between an owner's members for any host and those for the agent loop.
+func underHost[Owner any](c caller, general, linked Owner) Owner {
+	if c.session.loop != nil {
+		return linked
+	}
+	return general
+}
+
 func (c caller) EventBus() stubs.EventBus             { return busMembers{c} }
-func (c caller) Context() stubs.Context               { return contextMembers{c} }
-func (c caller) ToolContext() stubs.ToolContext       { return toolMembers{c} }
-func (c caller) CommandContext() stubs.CommandContext { return commandMembers{c} }
 func (c caller) UI() stubs.UI                         { return uiMembers{c} }
 func (c caller) SessionManager() stubs.SessionManager { return entryMembers{c} }
 func (c caller) ModelRegistry() stubs.ModelRegistry   { return registryMembers{c} }

@@ -65,6 +65,11 @@ func (m piMembers) RegisterProvider(provider api.Raw, config stubs.AgentDefiniti
 // amended keeps what a provider's later registration leaves out.
 func amended(earlier, later stubs.AgentDefinition) stubs.AgentDefinition {
 	later.Name, later.API = cmp.Or(later.Name, earlier.Name), cmp.Or(later.API, earlier.API)
+	later.BaseURL, later.APIKey = cmp.Or(later.BaseURL, earlier.BaseURL), cmp.Or(later.APIKey, earlier.APIKey)
+	later.AuthHeader = cmp.Or(later.AuthHeader, earlier.AuthHeader)
+	if later.Headers == nil {
+		later.Headers = earlier.Headers
+	}
 	if later.Models == nil {
 		later.Models = earlier.Models
 	}

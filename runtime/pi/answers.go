@@ -1,6 +1,7 @@
 package pi
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -20,6 +21,8 @@ type AgentRequest struct {
 	Context *api.Object
 	// Options reach the agent with a signal added.
 	Options *api.Object
+	// Model, if set, is given to the agent in the place of the facts that it registered.
+	Model *api.Object
 	// OnEvent, if set, gets each event of the answer in order. The agent waits for it.
 	OnEvent func(event *api.Object)
 }
@@ -35,14 +38,14 @@ func (s *Session) StreamAgent(ctx context.Context, request AgentRequest) (*api.O
 	defer op.end()
 	var a *agent
 	s.locked(func() { a = op.generation.agentFor(request.ProviderID) })
-	if a == nil || a.model(request.ModelID) == nil || !a.answers() {
+	if a == nil || cmp.Or(request.Model, a.model(request.ModelID)) == nil || !a.answers() {
 		return nil, api.Errorf(api.NotFound, "no extension answers for the model %q of %q", request.ModelID,
 			request.ProviderID)
 	}
-	inv, model := op.invocation(a.extension), a.model(request.ModelID)
+	inv, model := op.invocation(a.extension), cmp.Or(request.Model, a.model(request.ModelID))
 	result, err := inv.run(func() (api.Value, error) {
 		answer, err := a.begin(model, request.Context.Clone(),
-			request.Options.Clone().Set("signal", inv.scope.Signal()))
+			request.Options.Clone().Set("signal", inv.signal()))
 		if err != nil {
 			return nil, err
 		}
@@ -128,7 +131,7 @@ func (m registryMembers) Complete(model, conversation *api.Object, options api.R
 	return func(context.Context) (*api.Object, error) {
 		defer release()
 		answer, err := ask(life, s, func() (*api.Object, error) {
-			if a != nil && a.answers() {
+			if a != nil && a.answers() && s.loop == nil { // the agent loop adds the provider's key and headers
 				return s.StreamAgent(life, AgentRequest{
 					ProviderID: a.ProviderID, ModelID: model.Text("id"), Context: conversation, Options: settings,
 				})

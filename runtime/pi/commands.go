@@ -146,9 +146,13 @@ func withCommand[T any](
 	var c *command
 	s.locked(func() { c = op.generation.findCommand(name) })
 	if c == nil {
-		return none, api.Errorf(api.NotFound, "no extension has a command %q", name)
+		return none, errNoCommand(name)
 	}
 	return use(op, c)
+}
+
+func errNoCommand(name string) error {
+	return api.Errorf(api.NotFound, "no extension has a command %q", name)
 }
 
 // RunCommand runs an extension's command to its end, with no time limit. What

@@ -6,7 +6,6 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 )
 
@@ -62,39 +61,10 @@ func (m contextMembers) Signal() (api.Value, error) {
 	if !m.session.profile.Has(stubs.LateCallsSession) {
 		return m.invocation.scope.Signal(), nil
 	}
-	if scope, _ := read(m.session, m.turnScope); scope != nil {
-		return scope.Signal(), nil
+	if idle, _ := m.IsIdle(); idle {
+		return nil, nil
 	}
-	return nil, nil
-}
-
-// turnScope owns the signal of a ctx that outlives its invocation. It retires if the
-// invocation is cut short or the turn is stopped, and there is none between turns.
-func (m contextMembers) turnScope(st *state) *engine.Scope {
-	inv := m.invocation
-	if *st.Idle || st.turnScopes[inv] != nil {
-		return st.turnScopes[inv]
-	}
-	scope := m.generation.js.NewScope(context.Background(), inv)
-	scope.Extension = m.id
-	follow := func() {
-		if inv.scope.Interrupted() {
-			scope.Retire(context.Cause(inv.scope.Context()))
-		}
-	}
-	follow()
-	context.AfterFunc(inv.scope.Context(), follow)
-	st.turnScopes[inv] = scope
-	return scope
-}
-
-// abortTurn aborts the signals that were handed out during the running turn.
-func (s *Session) abortTurn() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, scope := range s.state.turnScopes {
-		scope.Retire(errAborted)
-	}
+	return m.invocation.follow(nil).Signal(), nil
 }
 
 func (m contextMembers) Abort() error {
@@ -113,21 +83,35 @@ func (m contextMembers) Shutdown() error {
 
 func (m contextMembers) Compact(options stubs.CompactOptions) error {
 	s := m.session
-	if s.profile.Has(stubs.CallOptionsIgnored) {
-		options = stubs.CompactOptions{}
-	}
-	js, resume := m.generation.js, m.generation.js.Resumer()
+	ended := m.compactionEnd(options)
 	return m.tell("compact", func(ctx context.Context) error {
-		result, err := s.host.Compact(ctx,
-			wire.CompactParams{SessionID: s.id, CustomInstructions: options.CustomInstructions})
+		ended(s.host.Compact(ctx, wire.CompactParams{SessionID: s.id, CustomInstructions: m.instructions(options)}))
+		return nil
+	})
+}
+
+func (m contextMembers) instructions(options stubs.CompactOptions) string {
+	if m.session.profile.Has(stubs.CallOptionsIgnored) {
+		return ""
+	}
+	return options.CustomInstructions
+}
+
+// compactionEnd returns what tells the extension how its compaction ended. That waits for the
+// callback, so that a session that closes now still hears it. Loop only.
+func (m contextMembers) compactionEnd(options stubs.CompactOptions) func(*api.Object, error) {
+	js, resume := m.generation.js, m.generation.js.Resumer()
+	return func(result *api.Object, err error) {
 		callback := options.OnComplete
 		if err != nil {
 			callback = options.OnError
 		}
-		if callback == nil {
-			return err
+		if callback == nil || m.session.profile.Has(stubs.CallOptionsIgnored) {
+			if err != nil && m.session.loop == nil { // the agent loop has reported it in events
+				m.fail("compact", err)
+			}
+			return
 		}
-		// Waiting for the callback lets a session that closes now still hear it.
 		called := make(chan struct{})
 		resume(func() {
 			defer close(called)
@@ -141,6 +125,5 @@ func (m contextMembers) Compact(options stubs.CompactOptions) error {
 		case <-called:
 		case <-m.generation.ctx.Done():
 		}
-		return nil
-	})
+	}
 }

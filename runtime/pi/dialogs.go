@@ -79,6 +79,7 @@ func dialog[T any](
 	if s.profile.Has(stubs.CallOptionsIgnored) {
 		options = stubs.DialogOptions{}
 	}
+	request.Timeout = options.Timeout
 	life, release := m.dialogLife(options)
 	ticket, err := s.prompts.Submit(life, m.uiParams(request))
 	if err != nil {
@@ -153,7 +154,7 @@ func (m uiMembers) countDialog(request wire.UIRequest, change int) {
 			event, request = contract.EventUIPromptEnd, st.firstDialog
 		}
 	})
-	if event != "" {
+	if hasUI, _ := read(m.session, func(st *state) bool { return *st.HasUI }); event != "" && hasUI {
 		payload := contract.UIPromptStartEvent{Reason: "ui_prompt", Kind: request.Kind, Title: request.Title}
 		m.announce(event, api.MustEncode(payload).(*api.Object))
 	}

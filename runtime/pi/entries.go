@@ -66,15 +66,15 @@ func (m entryMembers) GetEntry(id string) (*api.Object, error) {
 }
 
 func (m entryMembers) GetLeafID() (*string, error) {
-	return read(m.session, func(st *state) *string { return optional(st.log.LeafID) })
+	return read(m.session, func(st *state) *string { return optional(st.log.Leaf()) })
 }
 
 func (m entryMembers) GetLeafEntry() (*api.Object, error) {
-	return read(m.session, func(st *state) *api.Object { return st.log.Get(st.log.LeafID) })
+	return read(m.session, func(st *state) *api.Object { return st.log.Get(st.log.Leaf()) })
 }
 
 func (m entryMembers) GetBranch(fromID string) ([]*api.Object, error) {
-	return read(m.session, func(st *state) []*api.Object { return st.log.Branch(cmp.Or(fromID, st.log.LeafID)) })
+	return read(m.session, func(st *state) []*api.Object { return st.log.Branch(cmp.Or(fromID, st.log.Leaf())) })
 }
 
 func (m entryMembers) GetLabel(id string) (*string, error) {

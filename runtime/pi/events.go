@@ -2,14 +2,11 @@ package pi
 
 import (
 	"context"
-	"iter"
 	"slices"
-	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
 
@@ -101,19 +98,6 @@ func (s *Session) Post(event string, payload *api.Object) error {
 	return nil
 }
 
-// announce posts an event that an extension's own call gives rise to.
-func (x *extension) announce(event string, payload *api.Object) {
-	var heard bool
-	x.session.locked(func() {
-		heard = len(x.generation.handlersOf(event)) > 0 && x.generation.Phase() > lifecycle.Loading
-	})
-	if heard {
-		if err := x.session.Post(event, payload); err != nil {
-			x.fail(event, err)
-		}
-	}
-}
-
 func errNoEvent(name string) error { return api.Errorf(api.NotFound, "there is no event %q", name) }
 
 func (g *generation) handlersOf(event string) []*handler {
@@ -128,20 +112,13 @@ func (op *operation) emit(event string, payload *api.Object) (api.Outcome, error
 	} else if !rule.Fires() {
 		return api.Outcome{}, nil
 	}
-	d := &dispatch{operation: op, event: event, payload: api.NewObject(payload.Len()+1).Set("type", event)}
-	for key, value := range payload.All() {
-		if key != "type" {
-			d.payload.Set(key, value)
-		}
-	}
-	s.locked(func() { d.queue = op.generation.handlersOf(event) })
+	d := op.dispatch(event, payload)
 	var outcome api.Outcome
 	if fold := stubs.Fold(folds{}, rule.Fold); fold != nil {
 		outcome = fold(d)
-	} else {
-		for h := range d.handlers() {
-			d.call(h, d.payload, readNothing)
-		}
+	} else if len(d.queue) > 0 {
+		wait := d.relay(false)
+		wait()
 	}
 	if op.ctx.Err() != nil {
 		return api.Outcome{}, context.Cause(op.ctx)
@@ -149,122 +126,4 @@ func (op *operation) emit(event string, payload *api.Object) (api.Outcome, error
 		return api.Outcome{}, d.err
 	}
 	return outcome, nil
-}
-
-// dispatch is one event on its way through the handlers that were subscribed when it began.
-type dispatch struct {
-	*operation
-	event   string
-	payload *api.Object
-	queue   []*handler
-	// systemPrompt is what ctx.getSystemPrompt gives the next handler, if it is set.
-	systemPrompt *string
-	// err, set by a fold, fails the whole dispatch.
-	err error
-}
-
-// handlers yields each handler for as long as the dispatch is wanted.
-func (d *dispatch) handlers() iter.Seq[*handler] {
-	return func(yield func(*handler) bool) {
-		for _, h := range d.queue {
-			if d.ctx.Err() != nil || !yield(h) {
-				return
-			}
-		}
-	}
-}
-
-// reading says what to copy out of JavaScript once a handler has settled.
-type reading struct {
-	result bool
-	// field names the part of the payload whose in-place edits are wanted.
-	field string
-}
-
-var (
-	readNothing = reading{}
-	readResult  = reading{result: true}
-)
-
-// reply is what a handler left. After a timeout it holds only the error.
-type reply struct {
-	result api.Value
-	edited api.Value
-	err    error
-}
-
-// object returns the result if it is an object, and nil otherwise.
-func (r reply) object() *api.Object {
-	object, _ := r.result.(*api.Object)
-	return object
-}
-
-// call runs one handler on its own copy of payload, and diagnoses its failure.
-func (d *dispatch) call(h *handler, payload *api.Object, want reading) reply {
-	for {
-		current := d.follow(h)
-		if current == nil {
-			return reply{
-				err: api.Errorf(api.Faulted, "the %s handler of %s was lost when the VM was replaced", d.event,
-					h.extension.id),
-			}
-		}
-		// A handler that a fault kept from beginning gets its turn in the next VM.
-		if r, began := d.attempt(current, payload, want); began || !current.extension.generation.Faulted() {
-			return r
-		}
-	}
-}
-
-func (d *dispatch) attempt(h *handler, payload *api.Object, want reading) (reply, bool) {
-	s, inv := d.session, d.invocation(h.extension)
-	inv.systemPrompt = d.systemPrompt
-	inv.limitAsHandler()
-
-	var watched api.Value
-	var began atomic.Bool
-	value, err := inv.run(func() (api.Value, error) {
-		began.Store(true)
-		if h.function == nil {
-			return nil, &api.Error{Name: "TypeError", Message: "the handler of " + d.event + " is not a function"}
-		}
-		if field := s.engine.contract.Dialect.Events[d.event].Signal; field != "" {
-			payload = payload.Clone().Set(field, inv.scope.Signal())
-		}
-		if want.field != "" {
-			watched = h.extension.generation.js.Share(payload.Get(want.field))
-			payload = payload.Clone().Set(want.field, watched)
-		}
-		return h.function.Call(payload, inv.context("Context"))
-	}, func(result api.Value, thrown error) (api.Value, error) {
-		r := reply{err: thrown}
-		if thrown == nil && want.result {
-			r.result, r.err = api.Detach(result)
-		}
-		if r.object().List(want.field) != nil {
-			return r, nil // a returned list replaces the one that may have been edited, so that needs no copy
-		}
-		var err error
-		if r.edited, err = api.Detach(watched); r.err == nil && err != nil {
-			r = reply{err: err}
-		}
-		return r, nil
-	})
-	r, settled := value.(reply)
-	if !settled {
-		r.err = err
-	}
-	switch {
-	case r.err == nil || d.ctx.Err() != nil:
-	case !settled && api.CodeOf(err) == api.TimedOut:
-		timeout := stubs.HandlerTimeout(d.event, d.event, inv.scope.Budget.String())
-		if inv.asked.Load() && s.profile.Has(stubs.DialogTimeCounted) {
-			timeout.Message += stubs.Dialect().SettingHint("the wait for a dialog does not count",
-				stubs.DialogTimeCounted)
-		}
-		h.extension.report(timeout)
-	default:
-		h.extension.fail(d.event, r.err)
-	}
-	return r, began.Load()
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
 )
 
 // ToolCall asks for one run of a tool.
@@ -42,9 +43,18 @@ func (s *Session) ExecuteTool(ctx context.Context, call ToolCall) (contract.Tool
 	} else if input == nil {
 		input = &api.Object{}
 	}
+	result, thrown, err := s.execute(ctx, link.ToolRun{ID: call.ID, Name: call.Name, Input: input})
+	if thrown != nil {
+		result = errorResult(thrown)
+	}
+	return result, err
+}
+
+// execute tells what the tool threw, or what was wrong with its input, from why it could not run to its end.
+func (s *Session) execute(ctx context.Context, run link.ToolRun) (result contract.ToolResult, thrown, err error) {
 	op, err := s.beginGuarded(ctx)
 	if err != nil {
-		return contract.ToolResult{}, err
+		return result, nil, err
 	}
 	defer op.end()
 
@@ -52,33 +62,33 @@ func (s *Session) ExecuteTool(ctx context.Context, call ToolCall) (contract.Tool
 	var approved api.Value
 	var isApproved bool
 	s.locked(func() {
-		t, err = op.generation.findTool(call.Name), s.refusal(op.generation, call.Name)
-		approved, isApproved = s.state.takeApproved(call, input)
+		t, err = op.generation.findTool(run.Name), s.refusal(op.generation, run.Name)
+		approved, isApproved = s.state.takeApproved(run)
 	})
 	if err != nil {
-		return contract.ToolResult{}, err
+		return result, nil, err
 	} else if t == nil {
-		return contract.ToolResult{}, api.Errorf(api.NotFound, "no extension has a tool %q", call.Name)
+		return result, nil, api.Errorf(api.NotFound, "no extension has a tool %q", run.Name)
 	}
 
 	began := time.Now()
 	if !isApproved {
-		approved, err = op.prepare(t, input)
+		approved, thrown = op.prepare(t, run.Input)
 	}
-	var result contract.ToolResult
-	if err == nil {
-		result, err = op.runTool(t, cmp.Or(call.ID, rand.Text()), approved)
+	if thrown == nil {
+		run.ID, run.Input = cmp.Or(run.ID, rand.Text()), approved
+		result, thrown = op.runTool(t, run)
 	}
 	ending := "ok"
 	if op.ctx.Err() != nil {
-		result, err, ending = contract.ToolResult{}, context.Cause(op.ctx), "aborted"
-	} else if err != nil {
-		result, err, ending = errorResult(err), nil, "error"
+		result, thrown, err, ending = contract.ToolResult{}, nil, context.Cause(op.ctx), "aborted"
+	} else if thrown != nil {
+		ending = "error"
 	}
 	s.engine.logger.LogAttrs(ctx, slog.LevelInfo, "extension tool executed",
 		slog.String("session", s.id), slog.String("extension", t.extension.id), slog.String("tool", t.Name),
 		slog.Duration("duration", time.Since(began)), slog.String("outcome", ending))
-	return result, err
+	return result, thrown, err
 }
 
 func errorResult(err error) contract.ToolResult {
@@ -113,14 +123,17 @@ func (op *operation) prepare(t *tool, input api.Value) (_ api.Value, err error) 
 	return t.validate(input)
 }
 
-func (op *operation) runTool(t *tool, callID string, input api.Value) (result contract.ToolResult, err error) {
+func (op *operation) runTool(t *tool, run link.ToolRun) (result contract.ToolResult, err error) {
 	if t.Execute == nil {
 		return result, fmt.Errorf("the tool %q has no execute function", t.Name)
 	}
 	inv := op.invocation(t.extension)
-	inv.toolCallID = callID
+	inv.toolRun = run
 	returned, err := inv.run(func() (api.Value, error) {
-		return t.Execute.Call(callID, input, inv.scope.Signal(), api.Native(inv.update), inv.context("ToolContext"))
+		if run.Began != nil {
+			run.Began()
+		}
+		return t.Execute.Call(run.ID, run.Input, inv.signal(), api.Native(inv.update), inv.context("ToolContext"))
 	}, nil)
 	if err != nil {
 		return result, err
@@ -153,13 +166,17 @@ func (inv *invocation) update(args []api.Value) (api.Value, error) {
 		return nil, nil //nolint:nilerr // a late update is dropped
 	}
 	s := inv.extension.session
-	params := wire.ToolUpdateParams{SessionID: s.id, ToolCallID: inv.toolCallID}
+	params := wire.ToolUpdateParams{SessionID: s.id, ToolCallID: inv.toolRun.ID}
 	err := surface.DecodeArguments("onUpdate", args,
 		surface.Param{Name: "partialResult", Target: &params.PartialResult})
 	if err != nil {
 		return nil, err
 	}
 	params.PartialResult = secret.Keys.Object(params.PartialResult)
+	if inv.toolRun.OnUpdate != nil {
+		inv.toolRun.OnUpdate(params.PartialResult)
+		return nil, nil
+	}
 	// Progress that a slow host has no room for is dropped: the next update replaces it anyway.
 	_ = inv.extension.tell("onUpdate", func(ctx context.Context) error {
 		return ifOffered(s.host.ToolUpdate(ctx, params))
@@ -167,14 +184,17 @@ func (inv *invocation) update(args []api.Value) (api.Value, error) {
 	return nil, nil
 }
 
+func (inv *invocation) nextCallID() string {
+	inv.nestedCalls++
+	return fmt.Sprintf("%s/%d", inv.toolRun.ID, inv.nestedCalls)
+}
+
 func (m toolMembers) ExecuteTool(
 	name string, input api.Value, options stubs.NestedCallOptions,
 ) (api.Task[stubs.ToolOutcome], error) {
 	s, inv := m.session, m.invocation
-	inv.nestedCalls++
 	params := wire.ExecuteNestedToolParams{
-		SessionID: s.id, ParentToolCallID: inv.toolCallID,
-		ToolCallID: fmt.Sprintf("%s/%d", inv.toolCallID, inv.nestedCalls), Name: name, Input: input,
+		SessionID: s.id, ParentToolCallID: inv.toolRun.ID, ToolCallID: inv.nextCallID(), Name: name, Input: input,
 	}
 	life, release := engine.WithSignal(inv.scope.Context(), m.generation.js, options.Signal)
 	return func(context.Context) (stubs.ToolOutcome, error) {

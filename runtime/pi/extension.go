@@ -73,10 +73,13 @@ func replaceOrAppend[T any](list []T, item T, same func(T) bool) []T {
 
 func (x *extension) report(d api.Diagnostic) {
 	s := x.session
+	d.ExtensionID = x.id
+	if s.loop != nil && !x.generation.Faulted() {
+		s.loop.Diagnosed(d)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if x.generation.Phase() != lifecycle.Ended && !x.generation.Faulted() {
-		d.ExtensionID = x.id
 		x.generation.diagnostics.Add(d)
 		s.schedule(x.generation, publishDiagnostics)
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
 )
 
 // These are pi's own folds. pi hands every handler the same objects; we hand
@@ -62,6 +63,9 @@ func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome {
 	for h := range d.handlers() {
 		returned := d.chain(h, options).object()
 		d.chainPrompt(returned)
+		if loop := d.session.loop; loop != nil {
+			d.rebuildPrompt(loop, returned)
+		}
 		if message := returned.Object("message"); message != nil {
 			messages = append(messages, message)
 		}
@@ -75,6 +79,16 @@ func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome {
 		outcome.Edited = edited
 	}
 	return outcome
+}
+
+// rebuildPrompt shows later handlers the prompt that the options now give. A returned prompt is one of the options.
+func (d *dispatch) rebuildPrompt(loop link.Loop, returned *api.Object) {
+	options := d.payload.Object("systemPromptOptions")
+	if forced, ok := returned.Get("systemPrompt").(string); ok {
+		options = options.Clone().Set("forceSystemPrompt", forced)
+	}
+	d.set("systemPromptOptions", options)
+	d.chainPrompt(api.ObjectOf("systemPrompt", loop.RenderPrompt(options)))
 }
 
 func (folds) SharedHeaders(d *dispatch) api.Outcome { return editHeaders(d, true) }
@@ -190,10 +204,26 @@ func (folds) ChainedInput(d *dispatch) api.Outcome {
 func (folds) ChainedBoundary(d *dispatch) api.Outcome {
 	d.set("entries", []api.Value{})
 	d.set("continue", false)
+	var invalid error
+	previewed := false
 	for h := range d.handlers() {
 		returned := d.chain(h, "entries").object()
 		d.set("entries", returned.Get("entries"))
 		d.set("continue", returned.Get("continue"))
+		drafts := d.payload.List("entries")
+		if d.session.loop == nil || len(drafts) == 0 && !previewed {
+			continue
+		}
+		var preview *api.Object
+		previewed = true
+		if preview, invalid = d.session.loop.Preview(drafts); invalid != nil {
+			h.extension.fail(d.event, invalid)
+		} else {
+			d.set("context", preview)
+		}
+	}
+	if invalid != nil {
+		return api.Outcome{}
 	}
 	return outcomeOf(d.pick("entries", "continue"))
 }

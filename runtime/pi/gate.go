@@ -6,6 +6,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
 )
 
 // maxApprovedCalls bounds what is kept for a host that fires tool_call and then does not run the tool.
@@ -71,10 +72,10 @@ func (s *Session) refusal(g *generation, name string) error {
 }
 
 // takeApproved returns the input that tool_call approved for this call, if it did.
-func (st *state) takeApproved(call ToolCall, input api.Value) (final api.Value, found bool) {
+func (st *state) takeApproved(call link.ToolRun) (final api.Value, found bool) {
 	for i, approved := range slices.Backward(st.approved) {
 		sameCall := approved.name == call.Name && (approved.id == call.ID || approved.id == "" || call.ID == "")
-		if sameCall && (sameInput(input, approved.final) || sameInput(input, approved.given)) {
+		if sameCall && (sameInput(call.Input, approved.final) || sameInput(call.Input, approved.given)) {
 			st.approved = slices.Delete(st.approved, i, i+1)
 			return approved.final, true
 		}

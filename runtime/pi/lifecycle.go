@@ -32,7 +32,9 @@ func (s *Session) Start(ctx context.Context) error {
 // clears the status lines. The session can be used again at once.
 func (s *Session) Abort() {
 	s.generations.Stop(errAborted, lifecycle.UntilAborted)
-	s.abortTurn()
+	for _, scope := range s.turnScopes() {
+		scope.Retire(errAborted)
+	}
 	s.prompts.Cancel("", "")
 	s.clearStatuses()
 	s.flushBriefly(-1)

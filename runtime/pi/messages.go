@@ -16,28 +16,9 @@ import (
 
 func (m piMembers) SendUserMessage(content api.Value, options stubs.UserMessageOptions) error {
 	s, owner := m.session, m.owner()
-	text, isText := content.(string)
-	var images []*api.Object
-	if !isText {
-		var blocks []*api.Object
-		if err := surface.DecodeArguments("pi.sendUserMessage", []api.Value{content},
-			surface.Param{Name: "content", Target: &blocks}); err != nil {
-			return err
-		}
-		text = Text(blocks)
-		if s.profile.Has(stubs.MessagePartsConcatenated) {
-			var joined strings.Builder
-			for _, block := range blocks {
-				joined.WriteString(Text([]*api.Object{block}))
-			}
-			text = joined.String()
-		} else {
-			for _, block := range blocks {
-				if block.Text("type") == "image" {
-					images = append(images, block)
-				}
-			}
-		}
+	text, images, err := m.userParts(content)
+	if err != nil {
+		return err
 	}
 	return m.tell("sendUserMessage", func(ctx context.Context) error {
 		queued, err := s.host.QueuePush(ctx,
@@ -48,6 +29,29 @@ func (m piMembers) SendUserMessage(content api.Value, options stubs.UserMessageO
 		}
 		return s.host.QueuePrioritize(ctx, wire.QueuePrioritizeParams{SessionID: s.id, ID: queued.ID})
 	})
+}
+
+// userParts returns the text and the images of what sendUserMessage was given.
+func (m piMembers) userParts(content api.Value) (text string, images []*api.Object, err error) {
+	if text, isText := content.(string); isText {
+		return text, nil, nil
+	}
+	var blocks []*api.Object
+	err = surface.DecodeArguments("pi.sendUserMessage", []api.Value{content},
+		surface.Param{Name: "content", Target: &blocks})
+	if m.session.profile.Has(stubs.MessagePartsConcatenated) {
+		var joined strings.Builder
+		for _, block := range blocks {
+			joined.WriteString(Text([]*api.Object{block}))
+		}
+		return joined.String(), nil, err
+	}
+	for _, block := range blocks {
+		if block.Text("type") == "image" {
+			images = append(images, block)
+		}
+	}
+	return Text(blocks), images, err
 }
 
 func (m piMembers) SendMessage(message contract.CustomMessage, options stubs.MessageOptions) error {

@@ -9,6 +9,7 @@ import (
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/thinking"
 )
 
 // This file is the session's model and thinking level, and the registry of models.
@@ -35,7 +36,10 @@ func sameModel(provider, id string) func(*api.Object) bool {
 }
 
 // models lists the host's models and then the agents'.
-func (c caller) models() []*api.Object {
+func (c caller) models(onlyAvailable bool) []*api.Object {
+	if c.session.loop != nil && c.session.profile.Has(stubs.ProvidersNamed) {
+		return c.session.loop.Models(onlyAvailable)
+	}
 	var models []*api.Object
 	c.session.locked(func() {
 		st := &c.session.state
@@ -58,11 +62,11 @@ func (c caller) models() []*api.Object {
 	return models
 }
 
-func (m registryMembers) GetAll() ([]*api.Object, error)       { return m.models(), nil }
-func (m registryMembers) GetAvailable() ([]*api.Object, error) { return m.models(), nil }
+func (m registryMembers) GetAll() ([]*api.Object, error)       { return m.models(false), nil }
+func (m registryMembers) GetAvailable() ([]*api.Object, error) { return m.models(true), nil }
 
 func (m registryMembers) Find(provider, id string) (*api.Object, error) {
-	models := m.models()
+	models := m.models(false)
 	if i := slices.IndexFunc(models, sameModel(provider, id)); i >= 0 {
 		return models[i], nil
 	}
@@ -70,7 +74,7 @@ func (m registryMembers) Find(provider, id string) (*api.Object, error) {
 }
 
 func (m registryMembers) GetProviderAuthStatus(provider string) (stubs.AuthStatus, error) {
-	listed := slices.ContainsFunc(m.models(), func(model *api.Object) bool {
+	listed := slices.ContainsFunc(m.models(true), func(model *api.Object) bool {
 		return model.Text("provider") == provider
 	})
 	return stubs.AuthStatus{Configured: listed}, nil
@@ -166,7 +170,7 @@ func (m piMembers) SetThinkingLevel(level string) error {
 	s := m.session
 	clamps := s.profile.Has(stubs.ThinkingLevelsClamped)
 	if model, _ := m.Context().Model(); clamps && model != nil {
-		level = nearestLevel(model, level)
+		level = thinking.Nearest(thinking.Levels(model.Get("reasoning") == true, model.Object("thinkingLevelMap")), level)
 	}
 	var previous string
 	params, _ := read(s, func(st *state) wire.ConfigureModelParams {
@@ -182,27 +186,4 @@ func (m piMembers) SetThinkingLevel(level string) error {
 		_, err := s.host.ConfigureModel(ctx, params)
 		return ifOffered(err)
 	})
-}
-
-// nearestLevel returns the model's lowest thinking level from wanted up, or else its highest.
-func nearestLevel(model *api.Object, wanted string) string {
-	nearest, reached := "off", false
-	if model.Get("reasoning") != true {
-		return nearest
-	}
-	// A model has the usual levels unless its map says null, and the others only if it maps them.
-	usual, unusual := []string{"off", "minimal", "low", "medium", "high"}, []string{"xhigh", "max"}
-	all := slices.Concat(usual, unusual)
-	for _, level := range all {
-		reached = reached || level == wanted || !slices.Contains(all, wanted)
-		mapped := model.Object("thinkingLevelMap").Get(level)
-		if mapped == api.Null || mapped == nil && slices.Contains(unusual, level) {
-			continue
-		}
-		nearest = level
-		if reached {
-			break
-		}
-	}
-	return nearest
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
 
@@ -104,9 +105,11 @@ type invocation struct {
 	operation   *operation
 	extension   *extension
 	scope       *engine.Scope
-	toolCallID  string
+	toolRun     link.ToolRun // set for a tool
 	nestedCalls int
-	asked       atomic.Bool // it has opened a dialog
+	// sent waits for the agent loop to deal with the message that the invocation sent last.
+	sent  link.Wait
+	asked atomic.Bool // it has opened a dialog
 	// systemPrompt is set while before_agent_start chains changes to it.
 	systemPrompt *string
 }

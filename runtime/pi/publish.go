@@ -63,9 +63,10 @@ func (g *generation) reports() []wire.Report {
 }
 
 // schedule has lists published, together with any others that change before
-// the host is free. Nothing is published while factories run. The caller holds mu.
+// the host is free. Nothing is published while factories run, or to the agent loop, which reads
+// the lists itself. The caller holds mu.
 func (s *Session) schedule(g *generation, lists publication) {
-	if lists == 0 || g.Phase() < lifecycle.Loaded || g.Phase() == lifecycle.Ended {
+	if lists == 0 || s.loop != nil || g.Phase() < lifecycle.Loaded || g.Phase() == lifecycle.Ended {
 		return
 	}
 	if g.unsent == 0 {

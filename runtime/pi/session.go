@@ -14,6 +14,7 @@ import (
 	"github.com/pikit-dev/pikit/api/wire"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/prompt"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
 )
@@ -38,6 +39,8 @@ type SessionOptions struct {
 	CanAnswer func() bool
 	// Reason is the reason given to session_start. Empty is "startup".
 	Reason string
+	// Loop is set by the package session, and by nobody else.
+	Loop link.Loop
 }
 
 // Session is one conversation's runner: it holds what the extensions' factories
@@ -50,6 +53,7 @@ type Session struct {
 	reason    string
 	host      wire.Host
 	canAnswer func() bool
+	loop      link.Loop // nil under any other host
 
 	ctx         context.Context // ends once the session is disposed of
 	cancel      context.CancelFunc
@@ -63,6 +67,8 @@ type Session struct {
 	mu    sync.Mutex
 	paths []string
 	state state
+	// neighbour is the file of the session before this one, and at its close that of the next.
+	neighbour string
 }
 
 // NewSession makes a session, which runs nothing before [Session.Start].
@@ -81,6 +87,10 @@ func (e *Engine) NewSession(options SessionOptions) (*Session, error) {
 	}
 	s.state.apply(options.State)
 	s.connectPrompts()
+	if s.loop = options.Loop; s.loop != nil {
+		s.outbox.Inline, s.state.log, s.state.order = true, s.loop.Log(), options.State.ActiveTools
+		s.loop.Attach(loopRunner{s})
+	}
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -126,6 +136,13 @@ func (s *Session) Update(ctx context.Context, change wire.State) error {
 	if s.generations.Closing() {
 		return lifecycle.ErrClosed
 	}
+	s.apply(change)
+	s.outbox.Flush(ctx, mark)
+	s.generations.ReloadIfDue(ctx)
+	return nil
+}
+
+func (s *Session) apply(change wire.State) {
 	s.mu.Lock()
 	s.state.apply(change)
 	s.generations.SetIdle(*s.state.Idle)
@@ -138,7 +155,4 @@ func (s *Session) Update(ctx context.Context, change wire.State) error {
 	for _, c := range shadowed {
 		c.extension.rejectTaken("command", c.name, "the host", stubs.CommandCollisionsReject)
 	}
-	s.outbox.Flush(ctx, mark)
-	s.generations.ReloadIfDue(ctx)
-	return nil
 }

@@ -20,9 +20,8 @@ var appenders = map[string][]string{
 	"appendThinkingLevelChange": {"thinking_level_change", "thinkingLevel"},
 }
 
-// runSetup gives setup an empty session to fill, and returns the entries that it added.
-func (m commandMembers) runSetup(ctx context.Context, setup api.Func) ([]*api.Object, error) {
-	var log entries.Log
+// appendersTo returns an object with those methods, which add to log.
+func appendersTo(log *entries.Log) *api.Object {
 	manager := &api.Object{}
 	for method, layout := range appenders {
 		manager.Set(method, api.Native(func(args []api.Value) (api.Value, error) {
@@ -37,6 +36,13 @@ func (m commandMembers) runSetup(ctx context.Context, setup api.Func) ([]*api.Ob
 			return log.Append(layout[0], fields).Get("id"), nil
 		}))
 	}
+	return manager
+}
+
+// runSetup gives setup an empty session to fill, and returns the entries that it added.
+func (m commandMembers) runSetup(ctx context.Context, setup api.Func) ([]*api.Object, error) {
+	log := &entries.Log{}
+	manager := appendersTo(log)
 	list := api.Native(func([]api.Value) (api.Value, error) { return api.Encode(log.All()) })
 	manager.Set("getEntries", list).Set("getBranch", list).Set("getCwd", surface.Returns(m.session.cwd))
 

@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -18,14 +17,16 @@ const agentMode = "agent"
 // Its pointer fields that have a default are never nil.
 type state struct {
 	wire.State
-	log entries.Log
+	log *entries.Log
 	// chosen holds the tools that were switched on or off by name.
-	chosen   map[string]bool
+	chosen map[string]bool
+	// order is that of the active tools, as they were switched on.
+	order    []string
 	approved []approvedCall
 	// becameIdle is closed when the running turn ends.
 	becameIdle chan struct{}
 	// turnScopes own the signals that were handed out during the running turn.
-	turnScopes map[*invocation]*engine.Scope
+	turnScopes map[follower]*engine.Scope
 	// statuses holds the last request for each status line that is showing.
 	statuses []wire.UIParams
 	// openDialogs counts dialogs, and firstDialog is the one that began the wait.
@@ -34,7 +35,7 @@ type state struct {
 }
 
 func newState(hasUI bool) state {
-	return state{State: wire.State{
+	return state{log: &entries.Log{}, State: wire.State{
 		Idle: new(true), PendingMessages: new(false), HasUI: &hasUI, ProjectTrusted: new(true), DeferTools: new(false),
 		SystemPrompt: new(""), EditorText: new(""), Name: new(""), ThinkingLevel: "off", Mode: agentMode,
 	}}
@@ -42,17 +43,19 @@ func newState(hasUI bool) state {
 
 func (st *state) apply(change wire.State) {
 	if change.Entries != nil {
-		st.log = entries.Log{}
+		st.log = &entries.Log{}
 	}
 	st.log.Add(slices.Concat(change.Entries, change.NewEntries)...)
-	st.log.LeafID = *cmp.Or(change.LeafID, &st.log.LeafID)
+	if change.LeafID != nil {
+		st.log.MoveTo(*change.LeafID)
+	}
 	if change.ActiveTools != nil || change.ChosenTools != nil {
-		st.chosen = maps.Clone(change.ChosenTools)
+		st.chosen, st.order = maps.Clone(change.ChosenTools), nil
 	}
 	change.Entries, change.NewEntries = nil, nil // the log holds them
 	pushed.Merge(&st.State, change)
 	if !*st.Idle && st.becameIdle == nil {
-		st.becameIdle, st.turnScopes = make(chan struct{}), map[*invocation]*engine.Scope{}
+		st.becameIdle, st.turnScopes = make(chan struct{}), map[follower]*engine.Scope{}
 	} else if *st.Idle && st.becameIdle != nil {
 		close(st.becameIdle)
 		st.becameIdle, st.turnScopes, st.approved = nil, nil, nil

@@ -89,7 +89,8 @@ func (st steps) Start(ctx context.Context, g *generation, reason string) error {
 		return err
 	}
 	defer op.finish()
-	_, err = op.emit(contract.EventSessionStart, api.ObjectOf("reason", reason))
+	started := contract.SessionStartEvent{Reason: reason, PreviousSessionFile: s.neighbourFor(reason)}
+	_, err = op.emit(contract.EventSessionStart, api.MustEncode(started).(*api.Object))
 	if err != nil || g.Faulted() {
 		return err
 	}
@@ -108,9 +109,17 @@ func (st steps) Shutdown(g *generation, reason string, canRun bool) {
 	s.prompts.Cancel("", "")
 	if canRun {
 		op, _ := s.track(s.ctx, g, lifecycle.UntilDone) // work that lasts until it is done is never refused
-		_, _ = op.emit(contract.EventSessionShutdown, api.ObjectOf("reason", reason))
+		ended := contract.SessionShutdownEvent{Reason: reason, TargetSessionFile: s.neighbourFor(reason)}
+		_, _ = op.emit(contract.EventSessionShutdown, api.MustEncode(ended).(*api.Object))
 		op.finish()
 	}
+}
+
+func (s *Session) neighbourFor(reason string) (file string) {
+	if reason != lifecycle.ReasonReload {
+		s.locked(func() { file = s.neighbour })
+	}
+	return file
 }
 
 func (st steps) Drain(g *generation) {

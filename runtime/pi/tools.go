@@ -123,15 +123,39 @@ func (s *Session) toolCatalog(g *generation) []catalogRow {
 			rows[i] = row
 		}
 	}
+	rows = slices.DeleteFunc(rows, func(row catalogRow) bool {
+		permitted, _ := s.permits(row.Name)
+		return !permitted
+	})
 	for i := range rows {
 		rows[i].active = s.isActive(rows[i])
 	}
 	return rows
 }
 
+func (s *Session) permits(tool string) (permitted, named bool) {
+	if s.loop == nil {
+		return true, false
+	}
+	return s.loop.Permits(tool)
+}
+
+// inActiveOrder puts the tools that were switched on first, in the order in which that happened.
+func (s *Session) inActiveOrder(rows []catalogRow) []catalogRow {
+	places := map[string]int{}
+	if s.profile.Has(stubs.ActiveToolsAll) {
+		for i, name := range slices.Backward(s.state.order) {
+			places[name] = i - len(s.state.order)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b catalogRow) int { return places[a.Name] - places[b.Name] })
+	return rows
+}
+
 func (s *Session) isActive(row catalogRow) bool {
 	st, deferred := &s.state, row.Deferred != nil && *row.Deferred
 	chosen, decided := st.chosen[row.Name]
+	_, named := s.permits(row.Name)
 	switch {
 	case row.tool != nil && !st.modeAllows(row.Name), row.exposure() == exposedToNobody:
 		return false
@@ -139,6 +163,8 @@ func (s *Session) isActive(row catalogRow) bool {
 		return true
 	case decided:
 		return chosen
+	case named && row.offered():
+		return true
 	case st.ActiveTools != nil && (deferred || row.tool == nil):
 		return slices.Contains(st.ActiveTools, row.Name)
 	}
@@ -159,7 +185,7 @@ func (s *Session) modeDenial(g *generation, name string) error {
 
 func (s *Session) activeToolNames(g *generation) []string {
 	var names []string
-	for _, row := range s.toolCatalog(g) {
+	for _, row := range s.inActiveOrder(s.toolCatalog(g)) {
 		if row.active {
 			names = append(names, row.Name)
 		}
@@ -186,15 +212,21 @@ func (m piMembers) GetActiveTools() ([]string, error) {
 }
 
 func (m piMembers) SetActiveTools(names []string) error {
-	s := m.session
-	m.register(publishTools, func() {
-		chosen := map[string]bool{}
-		for _, row := range s.toolCatalog(m.generation) {
-			chosen[row.Name] = slices.Contains(names, row.Name)
-		}
-		s.state.chosen = chosen
-	})
+	m.register(publishTools, func() { m.session.chooseTools(m.generation, names) })
 	return nil
+}
+
+// chooseTools switches on the named tools, and all others off. Those that stay on keep their places.
+func (s *Session) chooseTools(g *generation, names []string) {
+	wanted, chosen := map[string]bool{}, map[string]bool{}
+	for _, name := range names {
+		wanted[name] = true
+	}
+	for _, row := range s.toolCatalog(g) {
+		chosen[row.Name] = wanted[row.Name]
+	}
+	kept := slices.DeleteFunc(s.activeToolNames(g), func(name string) bool { return !wanted[name] })
+	s.state.chosen, s.state.order = chosen, append(kept, names...)
 }
 
 func (m piMembers) GetAllTools() ([]stubs.ToolInfo, error) { return m.toolInfos(false) }

@@ -101,7 +101,28 @@ func transition[P any](
 
 // continueIn runs a withSession callback with a command context of s.
 func (s *Session) continueIn(ctx context.Context, extensionID string, next api.Func) error {
-	op, err := s.begin(ctx)
+	return s.runAs(ctx, extensionID, func(inv *invocation) (api.Value, error) {
+		return inv.extension.generation.callSupport("lend", next, inv.context("CommandContext"), inv.senders())
+	})
+}
+
+// senders are the members that a withSession callback's ctx has more, since the old session's pi is stale by then.
+func (inv *invocation) senders() *api.Object {
+	c, senders := caller{inv.extension, inv}, &api.Object{}
+	pi := c.session.engine.contract.Object("API", c)
+	for _, name := range []string{"sendMessage", "sendUserMessage"} {
+		member, _, _ := pi.Get(name) // only a property can fail
+		if c.session.loop != nil {
+			member = inv.awaited(member.(api.Native))
+		}
+		senders.Set(name, member)
+	}
+	return senders
+}
+
+// runAs runs a callback that an extension gave in another session, as that extension in this one.
+func (s *Session) runAs(ctx context.Context, extensionID string, call func(*invocation) (api.Value, error)) error {
+	op, err := s.outlasting(ctx)
 	if err != nil {
 		return err
 	}
@@ -113,9 +134,6 @@ func (s *Session) continueIn(ctx context.Context, extensionID string, next api.F
 		return api.Errorf(api.NotFound, "the new session has not loaded %s", extensionID)
 	}
 	inv := op.invocation(extensions[i])
-	_, err = inv.run(func() (api.Value, error) {
-		pi := s.engine.contract.Object("API", caller{inv.extension, inv})
-		return op.generation.callSupport("continueWith", next, inv.context("CommandContext"), pi)
-	}, ignoreResult)
+	_, err = inv.run(func() (api.Value, error) { return call(inv) }, ignoreResult)
 	return err
 }

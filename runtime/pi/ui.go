@@ -25,7 +25,8 @@ func (m uiMembers) show(request wire.UIRequest) error {
 }
 
 func (m uiMembers) Notify(message, level string) error {
-	if level != "warning" && level != "error" {
+	// A client of the agent loop is told what pi's would be, which is nothing if the extension said nothing.
+	if level != "warning" && level != "error" && (level != "" || m.session.loop == nil) {
 		level = "info"
 	}
 	return m.show(wire.UIRequest{Kind: "notify", Message: message, Level: level})

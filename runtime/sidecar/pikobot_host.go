@@ -96,7 +96,9 @@ func (h hostFeatures) Complete(ctx context.Context, request model.Request) (repl
 	} else if message.ErrorMessage != "" {
 		return reply, errors.New(message.ErrorMessage)
 	}
-	reply.StopReason, reply.Usage = cmp.Or(message.StopReason, model.Finished), model.Usage(message.Usage)
+	reply.StopReason, reply.Usage = cmp.Or(message.StopReason, model.Finished), model.Usage{
+		Input: message.Usage.Input, CacheRead: message.Usage.CacheRead, Output: message.Usage.Output,
+	}
 	for _, block := range message.Content {
 		reply.Text += block.Text
 		if block.Type == "toolCall" {

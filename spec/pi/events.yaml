@@ -124,7 +124,7 @@ events:
   before_agent_start:
     doc: A prompt was accepted, and its first request is not sent yet.
     payload:
-      prompt: string
+      prompt?: string | undefined // unless a custom message starts the run
       systemPrompt: string
       systemPromptOptions: object
       messageType?: "'user' | 'custom'"

@@ -226,6 +226,66 @@ policies:
     values:
       present: They exist, in their classes.
       absent: They do not.
+  ownFields:
+    doc: Whether the agent's events have the fields that upstream lacks.
+    default: sent
+    values:
+      sent: They do.
+      absent: They do not.
+  payloads:
+    doc: What the handlers of an event without a result are given.
+    default: copied
+    values:
+      copied: A copy each.
+      shared: One object, so that each sees the edits of those before it.
+  stopping:
+    doc: What stopping the agent does to the handlers and tools that are running.
+    default: retiring
+    values:
+      retiring: It ends them at once, and their results are dropped.
+      cooperative: It aborts their signal and waits for them. Their results count.
+  toolBatches:
+    doc: How the agent runs the tool calls of one reply.
+    default: sequential
+    values:
+      sequential: One after another.
+      parallel: At once, unless one of the tools has the executionMode sequential. The results are saved in the order of the calls.
+  toolDiscovery:
+    doc: How the agent's model learns of extensions' tools.
+    default: searched
+    values:
+      searched: They are deferred, and the tool ToolSearch finds and activates them.
+      declared: They are in each request.
+  followUps:
+    doc: What the agent does with a message that arrives while it works, and does not steer.
+    default: prompts
+    values:
+      prompts: It is a prompt of its own, with before_agent_start, once the earlier one is answered.
+      turns: It continues the run. An extension must say deliverAs, or its message is refused.
+  systemMessages:
+    doc: Whether the agent keeps the system prompt and the list of tools in the conversation.
+    default: absent
+    values:
+      absent: It does not.
+      saved: It does, as system messages, each with what has changed.
+  retries:
+    doc: What the agent does when a request fails for a reason that may pass.
+    default: none
+    values:
+      none: It reports the failure.
+      backOff: It tries again, and waits twice as long each time.
+  manualCompaction:
+    doc: What ctx.compact does in the agent.
+    default: waits
+    values:
+      waits: It waits for the turn to end. A short conversation keeps only its last exchange.
+      interrupts: It stops the run first. A short conversation is not compacted.
+  replacement:
+    doc: When the agent closes a session that a command has replaced.
+    default: afterCommand
+    values:
+      afterCommand: When the command ends. A move that fails counts as cancelled.
+      immediate: Before the new one starts, so the command's pi and ctx are stale from then on. A move that fails throws.
 
 budgets:
   load: Importing one extension's module.

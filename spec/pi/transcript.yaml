@@ -68,7 +68,7 @@ types:
     fields:
       role: "'system'"
       content: string | TextContent[]
-      sections?: Record<string | null> // null removes a section
+      sections?: object // texts by name, in order; null removes a section
       toolsAdded?: object[]
       toolsRemoved?: object[]
       timestamp: number // in milliseconds, as in every message
@@ -277,9 +277,180 @@ types:
       type: "'start' | 'text_start' | 'text_delta' | 'text_end' | 'thinking_start' | 'thinking_delta' | 'thinking_end' | 'toolcall_start' | 'toolcall_delta' | 'toolcall_end' | 'done' | 'error'"
       partial?: AssistantMessage // the reply so far, in all but done and error
       contentIndex?: number // the block that starts, grows or ends
-      delta?: string
-      content?: string // the whole of a text or a thought that has ended
+      delta?: string | undefined
+      content?: string | undefined // the whole of a text or a thought that has ended
       toolCall?: ToolCallContent
       reason?: "'stop' | 'length' | 'toolUse' | 'deferred' | 'aborted' | 'error' // for done and error"
       message?: AssistantMessage // for done
       error?: AssistantMessage
+
+  ToolDeclaration:
+    doc: What a model is told of a tool.
+    fields:
+      name: string
+      description: string
+      parameters: any
+  NestedCall:
+    doc: The record of a call that one tool made to another.
+    fields:
+      id: string
+      name: string
+      status: "'unfinished' | 'ok' | 'error'"
+      arguments?: any // left out if they are large
+      argumentsBytes?: integer
+      durationMs?: number
+      error?: string
+  NestedCalls:
+    doc: The calls that a tool made, as its result's message keeps them.
+    fields:
+      calls: NestedCall[]
+      complete: boolean // false if something was left out
+  BashResult:
+    doc: How a command of the user's ended.
+    fields:
+      output: string
+      exitCode?: number
+      cancelled: boolean
+      truncated: boolean
+      fullOutputPath?: string
+      fullOutputError?: string
+
+  PromptOptions:
+    doc: What the system prompt is built from. Handlers of before_agent_start may edit it.
+    fields:
+      customPrompt?: string // replaces the opening, the list of tools and the rules
+      forceSystemPrompt?: string | undefined // replaces the whole prompt
+      selectedTools: string[]
+      hiddenTools: string[]
+      toolSnippets: Record<string>
+      toolGuidelines: Record<string[]>
+      promptGuidelines: string[]
+      appendSystemPrompt: string
+      sections: object // more texts by name, in order
+      model?: PromptModel
+      cwd: string
+      contextFiles: ContextFile[]
+      skills: Skill[]
+  PromptModel:
+    doc: The model, as the system prompt names it.
+    fields:
+      id: string
+      name: string
+      provider: string
+  ContextFile:
+    doc: Instructions from AGENTS.md or its kin.
+    fields:
+      path: string
+      content: string
+  Skill:
+    doc: A document that the model is told of, and reads when it needs it.
+    fields:
+      name: string
+      description: string
+      filePath: string
+      baseDir: string
+      sourceInfo?: SourceInfo
+      disableModelInvocation: boolean
+  BoundaryContext:
+    doc: The conversation as it would be with the entries that handlers have asked for.
+    fields:
+      contextEntries: any # a list of {sourceEntry, messages}
+      contextMessages: Message[]
+      llmMessages: Message[]
+      pendingMessages: Message[]
+      canContinue: boolean
+
+  CompactionSettings:
+    doc: When a conversation is compacted, and how much of it stays.
+    fields:
+      enabled: boolean
+      reserveTokens: integer
+      keepRecentTokens: integer
+  FileOperations:
+    doc: The files that tools have touched. Each field is a Set of paths.
+    fields:
+      read: any
+      written: any
+      edited: any
+  CompactionPreparation:
+    doc: What a compaction is about to summarize.
+    fields:
+      firstKeptEntryId: string
+      messagesToSummarize: Message[]
+      turnPrefixMessages: Message[] // the start of a turn whose end is kept
+      isSplitTurn: boolean
+      tokensBefore: number
+      previousSummary?: string
+      fileOps: FileOperations
+      settings: CompactionSettings
+  CompactionResult:
+    doc: A summary, and where the kept entries begin.
+    fields:
+      summary: string
+      firstKeptEntryId: string
+      tokensBefore: number
+      estimatedTokensAfter?: number
+      usage?: Usage
+      details?: any
+  SummaryDetails:
+    doc: The files that the summarized messages touched.
+    fields:
+      readFiles: string[]
+      modifiedFiles: string[]
+  TreeOptions:
+    doc: The options of navigateTree.
+    fields:
+      summarize?: boolean
+      customInstructions?: string
+      replaceInstructions?: boolean
+      label?: string
+  TreePreparation:
+    doc: A move in the session's tree that is about to happen.
+    fields:
+      targetId: string
+      oldLeafId: string | null
+      commonAncestorId: string | null
+      entriesToSummarize: Entry[]
+      userWantsSummary: boolean
+      customInstructions?: string
+      replaceInstructions?: boolean
+      label?: string
+
+  ModelFacts:
+    doc: A model, as extensions and clients see it. It has no key and no headers.
+    fields:
+      id: string
+      name: string
+      api: string
+      provider: string
+      baseUrl: string
+      reasoning: boolean
+      thinkingLevelMap?: object // null marks a level that the model lacks
+      input: string[]
+      cost: Prices
+      contextWindow: integer
+      maxTokens: integer
+      promptCache?: CacheLifetimes
+      samplingParams?: object
+      compat?: object
+  CacheLifetimes:
+    doc: How many seconds a provider keeps a prompt in its cache.
+    fields:
+      short?: number
+      long?: number
+  Prices:
+    doc: The price of a million tokens, by kind.
+    fields:
+      input: number
+      output: number
+      cacheRead: number
+      cacheWrite: number
+      tiers?: PriceTier[]
+  PriceTier:
+    doc: The prices of a request that has more input than some number of tokens.
+    fields:
+      inputTokensAbove: number
+      input: number
+      output: number
+      cacheRead: number
+      cacheWrite: number

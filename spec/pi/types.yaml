@@ -57,10 +57,12 @@ types:
       toolCall: object
       result: ToolResult
       isError: boolean
+      durationMs?: number
   NestedCallOptions:
     doc: The options of executeTool.
     fields:
       signal?: AbortSignal
+      onUpdate?: "(partialResult: object) => void"
   ToolInfo:
     doc: A row of getAllTools. The listings policy says which fields it has.
     fields:
@@ -114,6 +116,7 @@ types:
     doc: How a user message joins a running turn.
     fields:
       deliverAs?: "'steer' | 'followUp'"
+      expandPromptTemplates?: boolean // lets it name a command, a template or a skill
   CustomMessage:
     doc: A message of an extension's own type.
     fields:
@@ -145,11 +148,15 @@ types:
       truncated: boolean
 
   AgentDefinition:
-    doc: Models, and the callback that answers for them. Credentials in it are never read.
+    doc: Models, and the callback or the server that answers for them. Only the agent loop reads the address and credentials, and only of a named provider.
     fields:
       id?: string
       name?: string
       api?: string // the label of models that give none
+      baseUrl?: string
+      apiKey?: string
+      headers?: Record<string>
+      authHeader?: boolean // adds the key to the headers that a callback gets
       models?: AgentModel[]
       getModels?: "() => AgentModel[]"
       streamSimple?: "(model: Model, context: object, options: object) => stream"
@@ -167,6 +174,11 @@ types:
       maxTokens?: any // a positive integer; 8192 otherwise
       cost?: object // kept by providers under their own names
       thinkingLevelMap?: object // kept likewise; null marks a level that the model lacks
+      baseUrl?: string
+      headers?: Record<string>
+      promptCache?: CacheLifetimes
+      samplingParams?: object // fields to add to each request
+      compat?: object // how the server differs from OpenAI's
   AuthStatus:
     doc: Whether a provider has credentials.
     fields:

@@ -471,6 +471,7 @@ types:
       options?: string[] // select
       placeholder?: string // input
       prefill?: string // editor
+      timeout?: number // a dialog; the runtime withdraws it after so many milliseconds
       key?: string // setStatus and setWidget
       lines?: string[] // setWidget; left out, it clears
       placement?: string // setWidget; aboveEditor or belowEditor

@@ -23,3 +23,9 @@ func Argument(n int) api.Native {
 		return args[n-1], nil
 	}
 }
+
+// Set is a JavaScript Set of texts.
+type Set []string
+
+// LiveValue implements [api.Live].
+func (Set) LiveValue() {}

@@ -87,9 +87,31 @@ export const baseProvider: Provider = {
   },
 };
 
-type Senders = Record<"sendMessage" | "sendUserMessage", unknown>;
+/** Calls a callback with an object that has been given more members. */
+export function lend(callback: (lent: object) => unknown, lent: object, members: object): unknown {
+  return callback(Object.assign(lent, members));
+}
 
-/** Runs a withSession callback. Its ctx can send messages, since the old session's pi is stale by then. */
-export function continueWith(next: (ctx: Senders) => unknown, ctx: object, pi: Senders): unknown {
-  return next(Object.assign(ctx, { sendMessage: pi.sendMessage, sendUserMessage: pi.sendUserMessage }));
+type Operations = {
+  exec(
+    command: string,
+    cwd: string,
+    options: { onData(data: Uint8Array | string): void; signal: unknown },
+  ): Promise<{ exitCode?: number | null }>;
+};
+
+/** Runs a command with an extension's own shell, and gives its exit code. */
+export async function execWith(
+  operations: Operations,
+  command: string,
+  cwd: string,
+  write: (text: string) => void,
+  signal: unknown,
+): Promise<number | null | undefined> {
+  const decoder = new TextDecoder();
+  const onData = (data: Uint8Array | string) =>
+    write(typeof data === "string" ? data : decoder.decode(data, { stream: true }));
+  const { exitCode } = await operations.exec(command, cwd, { onData, signal });
+  write(decoder.decode());
+  return exitCode;
 }

@@ -6,8 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/goccy/go-yaml"
-
+	"github.com/pikit-dev/pikit/runtime/pi/internal/skills"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 )
 
@@ -47,27 +46,18 @@ func ReadSkill(path string) (Skill, error) {
 }
 
 func parseSkill(path, text string) (Skill, error) {
-	var front struct {
-		Name, Description string
-		Hidden            any `yaml:"disable-model-invocation"`
-	}
-	body := strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
-	if rest, opens := strings.CutPrefix(body, "---"); opens {
-		var matter string
-		matter, body, _ = strings.Cut(rest, "\n---")
-		if err := yaml.Unmarshal([]byte(matter), &front); err != nil {
-			return Skill{}, fmt.Errorf("%s: the front matter is not valid: %s", path,
-				yaml.FormatError(err, false, false))
-		}
+	front, err := skills.Parse(path, text)
+	if err != nil {
+		return Skill{}, err
 	}
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	if name == "SKILL" {
 		name = filepath.Base(filepath.Dir(path))
 	}
-	firstLine, _, _ := strings.Cut(strings.TrimLeft(body, "# \n"), "\n")
+	firstLine, _, _ := strings.Cut(strings.TrimLeft(front.Body, "# \t\n"), "\n")
 	description := strings.Join(strings.Fields(cmp.Or(front.Description, firstLine)), " ")
 	return Skill{
 		Name: cmp.Or(front.Name, name), Description: fmt.Sprintf("%.*s", longestDescription, description),
-		Path: path, Hidden: front.Hidden == true,
+		Path: path, Hidden: front.Hidden,
 	}, nil
 }

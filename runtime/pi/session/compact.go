@@ -4,28 +4,19 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/compaction"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
+// The reasons for a compaction.
 const (
 	reasonManual    = "manual"
 	reasonThreshold = "threshold"
 	reasonOverflow  = "overflow"
-
-	// Neither is more than a quarter of the context window.
-	reserveTokens    = 16_384
-	keepRecentTokens = 20_000
-
-	longestQuotedResult = 2000
-	summaryPrompt       = "Summarize this conversation so that an agent can go on from the summary alone. " +
-		"Keep the goal, the decisions, the files that were touched and what is left to do."
 )
 
 var (
@@ -33,170 +24,225 @@ var (
 	errCompactionVetoed = api.Errorf(api.Denied, "an extension cancelled the compaction")
 )
 
-// isOverflow recognises a server's refusal of too long a request, for which there is no standard code.
-func isOverflow(err error) bool {
-	return err != nil && regexp.MustCompile(`(?i)context[ _](length|window|size)|(prompt|input) is too long`).
-		MatchString(err.Error())
+// compactionSettings caps the default figures, where the user has no settings in which to fit them to a small model.
+func (c *conversation) compactionSettings() stubs.CompactionSettings {
+	settings := c.settings().Compaction
+	if quarter := c.currentModel().ContextWindow / 4; c.options.Config == nil {
+		settings.ReserveTokens = min(settings.ReserveTokens, quarter)
+		settings.KeepRecentTokens = min(settings.KeepRecentTokens, quarter)
+	}
+	return settings
 }
 
-type compactionRequest struct {
-	instructions string
-	done         chan struct{}
-	entry        *api.Object
-	err          error
+func (c *conversation) planCompaction() *compaction.Plan {
+	view := c.view()
+	if transcript.Head(c.Log().Get(c.Log().Leaf())).Type == transcript.CompactionEntry {
+		return nil
+	}
+	plan := compaction.Keeping(view, c.compactionSettings().KeepRecentTokens)
+	if plan == nil && c.profile.Has(stubs.ManualCompactionWaits) {
+		return compaction.KeepingLastTurn(view)
+	}
+	return plan
 }
 
-// requestCompaction queues a compaction for the next turn boundary, and waits for it.
-func (s *Agent) requestCompaction(ctx context.Context, instructions string) (*api.Object, error) {
-	request := &compactionRequest{instructions: instructions, done: make(chan struct{})}
-	s.locked(func() {
-		s.queue.compactions = append(s.queue.compactions, request)
-		if s.closed {
-			s.refuseCompactions(errClosed)
+// attempt is one compaction.
+type attempt struct {
+	reason, instructions string
+	willRetry            bool
+	fromExtension        bool
+	// over is called before the end is told.
+	over func()
+}
+
+func (c *conversation) Compact(instructions string, ended func(stubs.CompactionResult, error)) {
+	release := c.hold()
+	compact := func(a *activity) {
+		manual := &attempt{reason: reasonManual, instructions: instructions, over: func() { c.vacate(a) }}
+		result, err := c.compact(a, c.planCompaction(), manual)
+		go func() {
+			defer release()
+			ended(result, err)
+		}()
+	}
+	waits := c.profile.Has(stubs.ManualCompactionWaits)
+	if !waits {
+		c.interrupt(errStopped)
+	}
+	var isChore bool
+	asChore := func() {
+		if isChore = waits && c.run != nil; isChore {
+			c.run.chores = append(c.run.chores, compact)
 		}
-		s.wake()
+	}
+	c.locked(asChore)
+	go func() {
+		for c.runner.Yield(c.life); !isChore; c.locked(asChore) {
+			a, err := c.occupy()
+			if err == nil {
+				compact(a)
+				return
+			} else if err != errBusy { //nolint:errorlint // occupy returns it as it is
+				defer release()
+				ended(stubs.CompactionResult{}, err)
+				return
+			}
+			if waits {
+				_ = c.Idle()(c.life)
+			} else {
+				_ = c.quiesce(c.life)
+			}
+		}
+	}()
+}
+
+// compactIfFull compacts if a context of that size leaves too little room.
+func (r *run) compactIfFull(tokens int) {
+	if settings := r.compactionSettings(); settings.Enabled && tokens > r.currentModel().ContextWindow-settings.ReserveTokens {
+		r.compactFor(reasonThreshold, false)
+	}
+}
+
+// compactFor reports whether it succeeded. A failure is an event, and the run goes on without.
+func (r *run) compactFor(reason string, willRetry bool) bool {
+	plan := r.planCompaction()
+	if plan == nil || r.stopped() {
+		return false
+	}
+	r.locked(func() { r.compacting = true })
+	_, err := r.compact(r.activity, plan, &attempt{
+		reason: reason, willRetry: willRetry, over: func() { r.locked(func() { r.compacting = false }) },
 	})
-	select {
-	case <-request.done:
-		return request.entry, request.err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
-}
-
-// refuseCompactions needs mu.
-func (s *Agent) refuseCompactions(cause error) {
-	for _, request := range s.queue.compactions {
-		request.err = cause
-		close(request.done)
-	}
-	s.queue.compactions = nil
-}
-
-// compactIfAsked serves all waiting requests with one compaction.
-func (r *run) compactIfAsked() {
-	var requests []*compactionRequest
-	r.locked(func() { requests, r.queue.compactions = r.queue.compactions, nil })
-	if requests == nil {
-		return
-	}
-	entry, err := r.compact(reasonManual, requests[0].instructions)
-	for _, request := range requests {
-		request.entry, request.err = entry, err
-		close(request.done)
-	}
-}
-
-func (r *run) compactIfFull() {
-	var tokens int
-	r.locked(func() { tokens = r.tokens() })
-	if window := r.contextWindow(); tokens > window-min(reserveTokens, window/4) {
-		r.compactFor(reasonThreshold)
-	}
-}
-
-// compactFor reports whether it succeeded. A failure is an event, and the turn goes on without.
-func (r *run) compactFor(reason string) bool {
-	_, err := r.compact(reason, "")
 	return err == nil
 }
 
-func (r *run) compact(reason, instructions string) (entry *api.Object, err error) {
-	window := r.contextWindow()
-	var branch, messages []*api.Object
-	var ids []string
-	var tokens int
-	r.locked(func() {
-		branch, tokens = r.journal.Branch(r.journal.LeafID), r.tokens()
-		messages, ids = message.OfEntries(r.journal.InContext())
+// compactAfter compacts if a reply shows the need, and reports whether its request is to be made again.
+func (r *run) compactAfter(reply transcript.Reply) (again bool) {
+	view, t := r.view(), r.currentModel()
+	if !r.settings().Compaction.Enabled || reply.BeforeCompaction {
+		return false
+	} else if reply.Message == nil {
+		r.compactIfFull(view.Tokens())
+		return false
+	}
+	said := reply.Assistant
+	own := said.Provider == t.Provider && said.Model == t.ID
+	tooLong := own && (transcript.Refused(said) || !reply.BeforeEdit && transcript.Overfilled(said, t.ContextWindow))
+	// A reply that ended short of the model's own limit ran out of room in the window.
+	cramped := own && t.client == nil && said.StopReason == transcript.Length && said.Usage.Output < float64(t.MaxTokens)
+	switch {
+	case !tooLong && !cramped && (view.Edited || reply.Counted() == 0):
+		r.compactIfFull(view.Tokens())
+	case !tooLong && !cramped:
+		r.compactIfFull(reply.Counted())
+	case said.StopReason == transcript.Stopped:
+		r.compactFor(reasonOverflow, false)
+	case r.recovered:
+		r.failCompaction(r.activity, &attempt{reason: reasonOverflow, over: func() {}},
+			errors.New("the request was still too long after one compaction"))
+	default:
+		r.recovered = true
+		r.omit(reply)
+		return r.compactFor(reasonOverflow, true)
+	}
+	return false
+}
+
+// compact carries out a plan, which is nil if there is nothing to do.
+func (c *conversation) compact(a *activity, plan *compaction.Plan, try *attempt) (stubs.CompactionResult, error) {
+	c.tell(eventCompactionStart, api.ObjectOf("reason", try.reason))
+	result, err := c.summaryFor(a, plan, try)
+	var entry *api.Object
+	if err = cmp.Or(context.Cause(a.stop), err); err == nil {
+		entry, err = c.append(stubs.CompactionEntry{
+			Type: transcript.CompactionEntry, Summary: result.Summary, FirstKeptEntryID: result.FirstKeptEntryID,
+			TokensBefore: result.TokensBefore, Details: result.Details, Usage: result.Usage,
+			FromHook: &try.fromExtension, SystemMessage: promptToKeep(c.view()),
+		})
+	}
+	if err != nil {
+		c.failCompaction(a, try, err)
+		return stubs.CompactionResult{}, err
+	}
+	result.EstimatedTokensAfter = new(float64(c.view().Tokens()))
+	event := &contract.SessionCompactEvent{
+		Reason: try.reason, CompactionEntry: entry, FromExtension: &try.fromExtension, WillRetry: &try.willRetry,
+	}
+	if c.ownFields() {
+		event.Aborted = new(false)
+	}
+	_ = c.notify().SessionCompact(a.ctx, event)
+	try.over()
+	c.tell(eventCompactionEnd,
+		api.ObjectOf("reason", try.reason, "result", result, "aborted", false, "willRetry", try.willRetry))
+	return result, nil
+}
+
+// promptToKeep is the system message that a compaction holds in the place of those before it, or nil.
+func promptToKeep(view transcript.View) *stubs.SystemMessage {
+	if view.Prompt.Timestamp == nil {
+		return nil
+	}
+	view.Prompt.Timestamp = nil
+	return view.Prompt.Message().System
+}
+
+func (c *conversation) failCompaction(a *activity, try *attempt, err error) {
+	event := &contract.SessionCompactFailedEvent{
+		Reason: try.reason, Aborted: a.stopped() || errors.Is(err, errCompactionVetoed),
+		WillRetry: new(false), FromExtension: &try.fromExtension,
+	}
+	record := api.ObjectOf("reason", try.reason, "aborted", event.Aborted, "willRetry", false)
+	if !event.Aborted {
+		event.ErrorMessage = "the compaction failed: " + err.Error()
+		record.Set("errorMessage", event.ErrorMessage)
+	}
+	try.over()
+	c.tell(eventCompactionEnd, record)
+	_ = c.notify().SessionCompactFailed(a.ctx, event)
+}
+
+// summaryFor gets the summary from an extension, or else from the model.
+func (c *conversation) summaryFor(a *activity, plan *compaction.Plan, try *attempt) (stubs.CompactionResult, error) {
+	var none stubs.CompactionResult
+	if plan == nil {
+		return none, errNothingToCompact
+	}
+	verdict, err := c.ask().SessionBeforeCompact(a.ctx, &contract.SessionBeforeCompactEvent{
+		Reason: try.reason, Preparation: plan.Preparation(c.compactionSettings()), WillRetry: &try.willRetry,
+		BranchEntries: c.Log().Branch(c.Log().Leaf()), CustomInstructions: try.instructions,
 	})
-	cut := cutPoint(messages, min(keepRecentTokens, window/4))
-	if r.ctx.Err() != nil || cut == 0 {
-		return nil, cmp.Or(context.Cause(r.ctx), errNothingToCompact)
+	switch {
+	case err != nil:
+		return none, err
+	case verdict != nil && transcript.Is(verdict.Cancel):
+		return none, errCompactionVetoed
+	case verdict != nil && verdict.Compaction != nil:
+		try.fromExtension = true
+		offered := transcript.As[stubs.CompactionResult](verdict.Compaction)
+		if verdict.Compaction.Get("firstKeptEntryId") == nil { // null keeps nothing, which a slip must not do
+			offered.FirstKeptEntryID = plan.FirstKeptID
+		}
+		return offered, nil
 	}
-	none := []string{}
-	preparation := api.ObjectOf("firstKeptEntryId", ids[cut], "messagesToSummarize", messages[:cut],
-		"turnPrefixMessages", none, "isSplitTurn", false,
-		"tokensBefore", tokens, "fileOps", api.ObjectOf("read", none, "written", none, "edited", none),
-		"settings", api.ObjectOf("enabled", true, "reserveTokens", min(reserveTokens, window/4),
-			"keepRecentTokens", min(keepRecentTokens, window/4)))
-	about := api.ObjectOf("reason", reason, "willRetry", reason == reasonOverflow)
-	before := about.Clone().Set("preparation", preparation).Set("branchEntries", api.MustEncode(branch))
-	if instructions != "" {
-		before.Set("customInstructions", instructions)
+	result := stubs.CompactionResult{
+		Summary: plan.PreviousSummary, FirstKeptEntryID: plan.FirstKeptID, TokensBefore: float64(plan.TokensBefore),
+		Details: transcript.Object(plan.Files.Details()),
 	}
-	verdict, err := r.ask(r.ctx, contract.EventSessionBeforeCompact, before)
-	offered := verdict.Object("compaction")
-	summary := offered.Text("summary")
-	fromExtension := summary != ""
-	if api.Truthy(verdict.Get("cancel")) {
-		err = errCompactionVetoed
-	} else if err == nil && !fromExtension {
-		summary, err = r.summarize(r.ctx, messages[:cut], instructions)
-	}
-	about.Set("fromExtension", fromExtension)
-	if err == nil {
-		fields := api.ObjectOf("summary", summary,
-			"firstKeptEntryId", cmp.Or(offered.Text("firstKeptEntryId"), ids[cut]),
-			"tokensBefore", tokens, "details", offered.Get("details"), "fromHook", fromExtension)
-		r.locked(func() { entry, err = r.append(entryCompaction, fields) })
-	}
-	if err != nil {
-		r.notify(r.ctx, contract.EventSessionCompactFailed, about.Set("aborted", r.ctx.Err() != nil ||
-			errors.Is(err, errCompactionVetoed)).Set("errorMessage", err.Error()))
-		return nil, err
-	}
-	r.push()
-	r.notify(r.ctx, contract.EventSessionCompact, about.Set("aborted", false).Set("compactionEntry", entry))
-	return entry, nil
-}
-
-// cutPoint returns the first message to keep, or 0 if nothing can go. It never
-// parts a tool's result from its call. If all would fit, it keeps the last exchange.
-func cutPoint(messages []*api.Object, budget int) int {
-	first := 0
-	if len(messages) > 0 && messages[0].Text("summary") != "" {
-		first = 1 // a summary of only the last summary gains nothing
-	}
-	cut, lastPrompt, last := 0, 0, 0
-	for i, m := range slices.Backward(messages) {
-		budget -= message.Tokens(m)
-		if budget < 0 && cut > 0 {
-			return cut
-		} else if role := m.Text("role"); i > first && role != message.RoleToolResult && !message.Failed(m) {
-			cut, last = i, cmp.Or(last, i)
-			if role == message.RoleUser {
-				lastPrompt = cmp.Or(lastPrompt, i)
-			}
+	about := api.ObjectOf("source", "compaction", "reason", try.reason)
+	if len(plan.History) > 0 {
+		request := compaction.Request(plan.History, plan.PreviousSummary, compaction.HistoryTask, try.instructions)
+		if result.Summary, result.Usage, err = c.summarize(a, request, about); err != nil {
+			return none, err
 		}
 	}
-	return cmp.Or(lastPrompt, last)
-}
-
-func (c *conversation) summarize(ctx context.Context, messages []*api.Object, instructions string) (string, error) {
-	var transcript strings.Builder
-	for _, m := range message.ForModel(messages) {
-		text := message.Text(m)
-		if m.Text("role") == message.RoleToolResult {
-			text = fmt.Sprintf("%.*s", longestQuotedResult, text)
+	if len(plan.TurnStart) > 0 {
+		text, usage, err := c.summarize(a, compaction.Request(plan.TurnStart, "", compaction.TurnStartTask, try.instructions), about)
+		if err != nil {
+			return none, err
 		}
-		fmt.Fprintf(&transcript, "[%s] %s\n", m.Text("role"), text)
-		for _, call := range message.Blocks(m, "toolCall") {
-			fmt.Fprintf(&transcript, "[call] %s %s\n", call.Text("name"), call.Object("arguments").Clone())
-		}
+		result.Summary, result.Usage = compaction.Joined(result.Summary, text), transcript.Sum(result.Usage, usage)
 	}
-	t, err := c.boundTarget()
-	if err != nil {
-		return "", err
-	}
-	// The hooks fire, since an extension's header may be what the server needs.
-	reply, err := c.query(ctx, query{target: t, hooks: true, conversation: api.ObjectOf(
-		"systemPrompt", strings.TrimSpace(summaryPrompt+"\n"+instructions), "messages", []*api.Object{
-			message.User(transcript.String()),
-		})})
-	err = cmp.Or(err, stopReasonOf(reply).Err()) // a summary that was cut off would permanently lose the rest
-	if err == nil && strings.TrimSpace(message.Text(reply)) == "" {
-		err = errors.New("the model's summary is empty")
-	}
-	return message.Text(reply), err
+	result.Summary = plan.Files.AddedTo(result.Summary)
+	return result, nil
 }

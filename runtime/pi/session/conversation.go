@@ -5,270 +5,222 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/plugin"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/serial"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/thinking"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// The types of the entries that the session reads back.
-const (
-	entryModel      = "model_change"
-	entryThinking   = "thinking_level_change"
-	entryName       = "session_info"
-	entryCompaction = "compaction"
-)
-
-// conversation is one saved history, and the extensions' runner for it.
+// conversation is one saved history, and the extensions' runner for it. It is the runner's [link.Loop].
 type conversation struct {
 	*Agent
-	runner  *pi.Session
+	cwd     string
 	journal *journal.Journal
-	// pushing keeps pushes of state in order.
-	pushing sync.Mutex
+	session *pi.Session
+	runner  link.Runner
+	// admissions takes in messages in the order in which they were sent.
+	admissions serial.Queue
+	// ready is closed once runs may begin, or once none ever will.
+	ready chan struct{}
+	// permitted is set before the runner is made, and never changes.
+	permitted toolFilter
+	// calls holds the tool calls that are running, by id.
+	calls sync.Map
+	// exclusive is held by a nested call of a tool that must run by itself.
+	exclusive sync.Mutex
 
-	// The session's mu guards the rest, and the journal.
-	busy bool
-	// binding holds the provider and id of the model, or is nil.
-	binding      *api.Object
-	thinking     string
-	systemPrompt string
-	activeTools  []string
-	// skills are the host's and the extensions'. discoveryDue is the reason to ask for those, or "".
-	skills       []plugin.Skill
-	discoveryDue string
+	// The agent's mu guards the rest, and the journal.
+	config    *config.Config
+	resources config.Resources
+	seen      transcript.View
+	queue     queue
+	model     target
+	level     string
+	// run and summarizing are the agent's present work. Either may be nil.
+	run         *run
+	summarizing *activity
+	// settling counts the runs whose agent_settled is on its way, and deferred is what waits for that.
+	settling int
+	deferred []func()
+	// idle is closed when the agent is next idle.
+	idle   chan struct{}
+	shells map[*activity]bool
+	warmer *warmer
 	// loadedOnce holds the extensions that have loaded here. The runner decides what follows if one is lost later.
 	loadedOnce []string
-	// withNextPrompt and afterTurn are extensions' messages that start no turn themselves.
-	withNextPrompt, afterTurn []*api.Object
-	// progress takes the updates of the extensions' tools that are running, by call.
-	progress map[string]func(*api.Object)
-	// unpushed are the entries that the runner has not been given. With diverged, it needs all.
-	unpushed []*api.Object
-	diverged bool
 	// leftFor is the reason for which a command moved on from it.
-	leftFor string
+	leftFor         string
+	opened, closing bool
 }
 
-// newConversation takes over saved. It inherits the binding unless saved has its own.
-func (s *Agent) newConversation(
-	saved *journal.Journal, reason string, binding *api.Object,
-) (c *conversation, err error) {
-	c = &conversation{
-		Agent: s, journal: saved, binding: binding, diverged: true, progress: map[string]func(*api.Object){},
-		thinking: cmp.Or(saved.Last(entryThinking).Text("thinkingLevel"), "off"), skills: s.options.Skills,
-		discoveryDue: "startup",
+var _ link.Loop = (*conversation)(nil)
+
+// newConversation reads the configuration for saved. It runs nothing.
+func (s *Agent) newConversation(saved *journal.Journal) (*conversation, error) {
+	c := &conversation{
+		Agent: s, journal: saved, cwd: s.options.Cwd, ready: make(chan struct{}), shells: map[*activity]bool{},
+		permitted: s.options.Tools.filter(), level: thinking.Off,
 	}
-	state := wire.State{
-		Flags: s.options.Flags, Header: saved.Header, SessionFile: saved.Path, SessionDir: s.options.Dir,
-		Tools: hostTools(),
-		Name:  new(saved.Last(entryName).Text("name")), ThinkingLevel: c.thinking,
-		SystemPromptOptions: c.promptOptions(nil),
+	if s.options.Config != nil { // as in pi, a session goes on in the folder in which it began
+		c.cwd = cmp.Or(saved.About.Cwd, c.cwd)
+		if info, err := os.Stat(c.cwd); err != nil || !info.IsDir() {
+			return nil, api.Errorf(api.NotFound, "the session's folder %s does not exist", c.cwd)
+		}
 	}
-	for _, m := range s.options.Models {
-		state.Models = append(state.Models, m.facts())
-	}
-	if bound := saved.Last(entryModel); bound != nil {
-		c.binding = bindingOf(bound.Text("provider"), bound.Text("modelId"))
-	} else if binding == nil && len(s.options.Models) > 0 {
-		c.binding = bindingOf(s.options.Models[0].Provider, s.options.Models[0].ID)
-	}
-	// Factories can read the state too.
-	state.Model, state.Entries = c.binding, saved.All()
-	options := pi.SessionOptions{
-		ID: saved.Header.Text("id"), Cwd: s.options.Cwd, State: state, Host: c.host(), Reason: reason,
-		CanAnswer: s.options.CanAnswer,
-	}
-	s.locked(func() { options.Paths = s.options.Paths })
-	if c.runner, err = s.engine.NewSession(options); err != nil {
-		return nil, errors.Join(err, saved.Close())
-	}
-	return c, nil
+	return c, c.configure()
 }
 
-func (c *conversation) load(ctx context.Context) error {
-	if err := c.runner.Load(ctx); err != nil {
-		return err
+// load makes the conversation the current one, and loads its extensions. It fires no event but
+// project_trust. If that approves the project, another conversation takes this one's place.
+func (c *conversation) load(ctx context.Context, reason string) (current *conversation, err error) {
+	state, paths := c.configured()
+	state.Flags, state.Header, state.SessionFile, state.UIMode = c.options.Flags, c.journal.Header, c.journal.Path, c.options.Mode
+	if c.journal.Path != "" {
+		state.SessionDir = filepath.Dir(c.journal.Path)
 	}
-	if err := cmp.Or(c.unmet(), c.checkSavedExtensions()); err != nil {
-		return err
+	state.Tools, state.ActiveTools = c.hostTools(), c.options.Tools.atFirst(c.settings().DefaultTools)
+	state.DeferTools = new(c.profile.Has(stubs.ToolDiscoverySearched))
+	for _, t := range c.hostTargets() {
+		state.Models = append(state.Models, t.value())
 	}
+	c.session, err = c.engine.NewSession(pi.SessionOptions{
+		ID: c.journal.About.ID, Cwd: c.cwd, Paths: paths, State: state, Reason: reason, Loop: c,
+		CanAnswer: c.options.CanAnswer, Host: c.host(),
+	})
+	if err != nil {
+		return c, errors.Join(err, c.journal.Close())
+	}
+	c.locked(func() { c.current = c })
+	if err := c.session.Load(ctx); err != nil {
+		return c, err
+	}
+	approved, err := c.askForApproval(ctx)
+	if err != nil || !approved {
+		return c, err
+	}
+	// The project has a say in the settings and the extensions, so they are loaded anew.
+	again, err := c.newConversation(c.journal)
+	if err == nil {
+		err = c.retire(ctx, "quit", "")
+	}
+	if err != nil {
+		return c, err
+	}
+	return again.load(ctx, reason)
+}
+
+// start fires session_start, and asks the extensions for their resources.
+func (c *conversation) start(ctx context.Context, previousFile string) error {
+	c.restoreTools(true)
+	c.locked(func() { c.runner.Push(wire.State{Name: new(c.journal.Name())}) })
 	if line := c.journal.DroppedLine; line > 0 {
-		c.warn(ctx, fmt.Sprintf("Line %d of %s was cut short, and is left out.", line, c.journal.Path))
+		c.warn(fmt.Sprintf("Line %d of %s was cut short, and is left out.", line, c.journal.Path))
 	}
-	return nil
-}
-
-// warn tells the person of something that the session works without.
-func (c *conversation) warn(ctx context.Context, text string) {
-	if c.options.UI != nil {
-		notice := wire.UIRequest{Kind: "notify", Level: "warning", Message: text}
-		_, _ = c.options.UI(ctx, wire.UIParams{SessionID: c.runner.ID(), Request: notice})
-	}
-}
-
-func (c *conversation) start(ctx context.Context) error {
-	c.setSystemPrompt(renderPrompt(c.promptOptions(c.tools())))
-	if err := c.runner.Start(ctx); err != nil {
+	if err := c.runner.Start(ctx, previousFile); err != nil {
 		return err
 	}
 	if err := c.unmet(); err != nil { // an extension may have failed during session_start
 		return err
 	}
-	return c.discoverIfDue(ctx)
+	return c.discover(ctx, "startup")
 }
 
-func (c *conversation) close(ctx context.Context, reason string) error {
-	err := c.runner.CloseFor(ctx, reason)
+// becomeReady lets runs begin. With saves, the file is made now and not with the first message.
+func (c *conversation) becomeReady(saves bool) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.opened && !c.closing {
+		c.opened = true
+		close(c.ready)
+	}
+	if saves {
+		err = c.journal.Save()
+	}
+	return err
+}
+
+// unavailable says why no more work may begin, or is nil. It needs mu.
+func (c *conversation) unavailable() error {
+	if c.closed || c.closing {
+		return errClosed
+	}
+	return nil
+}
+
+// retire ends the conversation's work and its extensions, and leaves its file open.
+func (c *conversation) retire(ctx context.Context, reason, targetFile string) error {
+	c.locked(func() {
+		if !c.opened && !c.closing {
+			close(c.ready)
+		}
+		c.closing = true
+		c.warmer.stop()
+	})
+	shellsEnded := c.stopShells()
+	stopped := cmp.Or(c.quiesce(ctx), shellsEnded(ctx))
+	return cmp.Or(c.runner.Close(ctx, reason, targetFile), stopped)
+}
+
+func (c *conversation) close(ctx context.Context, reason, targetFile string) error {
+	err := c.retire(ctx, reason, targetFile)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return errors.Join(err, c.journal.Close())
 }
 
-func (c *conversation) setSystemPrompt(text string) {
-	c.locked(func() { c.systemPrompt = text })
-	c.push()
-}
-
-// push gives the runner the state from which extensions' getters answer.
-func (c *conversation) push() {
-	c.pushing.Lock()
-	c.pushHeld()
-}
-
-// tryPush is push for a call from an extension, which the push under way may be waiting for.
-func (c *conversation) tryPush() {
-	if c.pushing.TryLock() {
-		c.pushHeld()
-	}
-}
-
-func (c *conversation) pushHeld() {
-	defer c.pushing.Unlock()
-	window := c.contextWindow()
-	c.mu.Lock()
-	tokens := c.tokens()
-	state := wire.State{
-		Idle: new(!c.busy), PendingMessages: new(c.queue.hasMessages()), Model: c.binding,
-		SystemPrompt: new(c.systemPrompt), NewEntries: c.unpushed,
-		ContextUsage: api.ObjectOf("tokens", tokens, "contextWindow", window,
-			"percent", 100*float64(tokens)/float64(window)),
-	}
-	if c.diverged {
-		state.Entries, state.NewEntries, state.LeafID = c.journal.All(), nil, new(c.journal.LeafID)
-	}
-	c.unpushed, c.diverged = nil, false
-	c.mu.Unlock()
-	_ = c.runner.Update(context.Background(), state) // it fails only once the runner is closed
-}
-
-// append saves a new entry. The caller holds mu, and pushes afterwards.
-func (c *conversation) append(kind string, fields *api.Object) (*api.Object, error) {
-	entry := c.journal.Append(kind, fields)
-	c.unpushed = append(c.unpushed, entry)
-	return entry, c.journal.Save(entry)
-}
-
-// adopt saves an entry that the runner made. The agent may have added one
-// since, which the runner's entry must follow and not replace.
-func (c *conversation) adopt(entry *api.Object) error {
+// view returns what the model sees now.
+func (c *conversation) view() transcript.View {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if leaf := c.journal.LeafID; entry.Text("parentId") != leaf && leaf != "" {
-		entry, c.diverged = entry.Clone().Set("parentId", leaf), true
+	return c.seen.Follow(c.Log())
+}
+
+func (c *conversation) settings() config.Settings {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.settingsHeld()
+}
+
+func (c *conversation) settingsHeld() config.Settings {
+	settings := c.config.Settings
+	for _, adjust := range c.adjustments {
+		adjust(&settings)
 	}
-	c.journal.Add(entry)
-	c.unpushed = append(c.unpushed, entry)
-	return c.journal.Save(entry)
+	return settings
+}
+
+// append saves an entry of one of the spec's types.
+func (c *conversation) append(typed any) (*api.Object, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.journal.Note(typed), c.journal.Save()
 }
 
 // save adds a message to the conversation, and returns its entry's id.
-func (c *conversation) save(m *api.Object) (string, error) {
-	kind, fields := "message", api.ObjectOf("message", m)
-	if m.Text("role") == message.RoleCustom {
-		kind, fields = "custom_message", m.Clone()
-		fields.Delete("role")
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for result := range c.results {
-		result.add(m)
-	}
-	bindingErr := c.saveBinding()
-	entry, err := c.append(kind, fields)
-	return entry.Text("id"), cmp.Or(err, bindingErr)
-}
-
-func (c *conversation) messages() []*api.Object {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	messages, _ := message.OfEntries(c.journal.InContext())
-	return messages
-}
-
-// tokens is the model's last count plus an estimate of what followed it. The caller holds mu.
-func (c *conversation) tokens() (tokens int) {
-	for _, entry := range slices.Backward(c.journal.Branch(c.journal.LeafID)) {
-		m := message.OfEntry(entry)
-		counted, _ := m.Object("usage").Get("totalTokens").(float64)
-		if counted > 0 && m.Text("role") == message.RoleAssistant {
-			return tokens + int(counted)
-		}
-		if entry.Text("type") == entryCompaction { // earlier counts include what it removed
-			tokens = 0
-			kept, _ := message.OfEntries(c.journal.InContext())
-			for _, m := range kept {
-				tokens += message.Tokens(m)
-			}
-			break
-		} else if m != nil {
-			tokens += message.Tokens(m)
+func (c *conversation) save(m *transcript.Message) (string, error) {
+	var typed any = stubs.MessageEntry{Type: transcript.MessageEntry, Message: m.Value}
+	if m.Role == transcript.Custom {
+		sent := transcript.As[stubs.ExtensionMessage](m.Value)
+		typed = stubs.CustomMessageEntry{
+			Type: transcript.CustomMessageEntry, CustomType: sent.CustomType, Content: sent.Content,
+			Display: sent.Display, Details: sent.Details,
 		}
 	}
-	return tokens + message.Tokens(message.User(c.systemPrompt))
-}
-
-func (c *conversation) observe(event string, payload *api.Object) {
-	if c.options.OnEvent != nil {
-		c.options.OnEvent(event, payload)
-	}
-}
-
-// emit fires an event whose answer the agent needs. Its error ends the work that needed it.
-func (c *conversation) emit(ctx context.Context, event string, payload *api.Object) (api.Outcome, error) {
-	if ctx.Err() != nil {
-		return api.Outcome{}, context.Cause(ctx)
-	}
-	c.observe(event, payload)
-	outcome, err := c.runner.Emit(ctx, event, payload)
-	return outcome, cmp.Or(context.Cause(ctx), err)
-}
-
-// ask is emit for a result that is an object, or nil.
-func (c *conversation) ask(ctx context.Context, event string, payload *api.Object) (*api.Object, error) {
-	outcome, err := c.emit(ctx, event, payload)
-	result, _ := outcome.Result.(*api.Object)
-	return result, err
-}
-
-// notify fires an event that reports a fact, also after a stop. A dispatch that is cut short gives nil.
-func (c *conversation) notify(ctx context.Context, event string, payload *api.Object) *api.Object {
-	if ctx.Err() != nil {
-		c.aborting.Lock()
-		ctx = context.WithoutCancel(ctx)
-		c.aborting.Unlock()
-	}
-	result, _ := c.ask(ctx, event, payload)
-	return result
-}
-
-// post fires an event from within an extension's own call, which cannot wait for it.
-func (c *conversation) post(event string, payload *api.Object) error {
-	c.observe(event, payload)
-	return c.runner.Post(event, payload)
+	c.locked(func() {
+		for result := range c.results {
+			result.add(m)
+		}
+	})
+	entry, err := c.append(typed)
+	return transcript.Head(entry).ID, err
 }

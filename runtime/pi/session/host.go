@@ -2,67 +2,36 @@ package session
 
 import (
 	"context"
-	"errors"
+	"regexp"
+	"strings"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// host is what extensions can ask of the session.
+// This file is the plain facts and simple requests by which extensions reach the conversation.
+
+// host has the calls that the runner makes in the same way to any host.
 func (c *conversation) host() wire.Host {
 	return wire.Host{
-		UI: c.options.UI,
-		PublishTools: func(_ context.Context, p wire.PublishToolsParams) error {
-			c.locked(func() { c.activeTools = p.Active })
-			return nil
-		},
-		ToolUpdate: func(_ context.Context, p wire.ToolUpdateParams) error {
-			c.locked(func() {
-				if update := c.progress[p.ToolCallID]; update != nil {
-					update(p.PartialResult)
-				}
-			})
-			return nil
-		},
-		ExecuteNestedTool: func(ctx context.Context, p wire.ExecuteNestedToolParams) (*api.Object, error) {
-			return c.callTool(ctx,
-				toolCall{id: p.ToolCallID, name: p.Name, input: p.Input, parent: p.ParentToolCallID}), nil
-		},
-
-		ConfigureModel: c.configureModel,
-		Complete:       c.complete,
-
-		QueuePush: func(_ context.Context, p wire.QueuePushParams) (wire.Queued, error) {
-			id, err := c.enqueue(queued{message: message.User(p.Content, p.Images...), source: "extension"})
-			return wire.Queued{ID: id}, err
-		},
-		QueuePrioritize: func(_ context.Context, p wire.QueuePrioritizeParams) error {
-			c.locked(func() { c.queue.prioritize(p.ID) })
-			return nil
-		},
-		SendMessage: c.sendMessage,
-		AppendEntry: func(_ context.Context, p wire.AppendEntryParams) error { return c.adopt(p.Entry) },
-		RenameSession: func(_ context.Context, p wire.RenameSessionParams) (err error) {
-			c.locked(func() { _, err = c.append(entryName, api.ObjectOf("name", p.Title)) })
-			c.tryPush()
+		UI:       c.options.UI,
+		Complete: c.complete,
+		AppendEntry: func(_ context.Context, p wire.AppendEntryParams) (err error) {
+			c.locked(func() { err = c.journal.Save() })
+			if transcript.Head(p.Entry).Type != transcript.LabelEntry {
+				c.tellEntry(p.Entry)
+			}
 			return err
 		},
-		Compact: func(ctx context.Context, p wire.CompactParams) (*api.Object, error) {
-			return c.requestCompaction(ctx, p.CustomInstructions)
-		},
-
-		CreateSession: c.createSession,
-		ForkSession:   c.forkSession,
-		SwitchSession: c.switchSession,
-		NavigateTree:  c.navigateTree,
-
 		Stop: func(context.Context, wire.StopParams) error {
-			c.stopRun()
+			c.interrupt(errStopped)
 			return nil
 		},
-		RequestReload: func(ctx context.Context, _ wire.RequestReloadParams) error { return c.reload(ctx, nil) },
 		RequestShutdown: func(context.Context, wire.RequestShutdownParams) error {
 			if c.options.OnShutdown != nil {
 				c.options.OnShutdown()
@@ -72,47 +41,61 @@ func (c *conversation) host() wire.Host {
 	}
 }
 
-func (c *conversation) configureModel(_ context.Context, p wire.ConfigureModelParams) (wire.Acceptance, error) {
-	err := c.setThinking(p.ThinkingLevel)
-	t, unknown := c.target(bindingOf(p.ProviderID, p.ModelID))
-	if unknown == nil {
-		err = errors.Join(err, c.bind(t))
+func (c *conversation) Attach(runner link.Runner) { c.runner = runner }
+
+func (c *conversation) Log() *entries.Log { return &c.journal.Log }
+
+func (c *conversation) Signal() context.Context {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.run == nil || !c.run.looping {
+		return nil
 	}
-	return wire.Acceptance{OK: unknown == nil && err == nil}, err
+	return c.run.stop
 }
 
-// complete answers an extension's own request to one of the host's models. It fires no event.
-func (c *conversation) complete(ctx context.Context, p wire.CompleteParams) (*api.Object, error) {
-	t, err := c.target(p.Model)
-	if err != nil {
-		return nil, err
+func (c *conversation) ContextUsage() *stubs.ContextUsage {
+	t, view := c.currentModel(), c.view()
+	if t.ID == "" {
+		return nil
 	}
-	maxTokens, _ := p.Options.Get("maxTokens").(float64)
-	return c.query(ctx, query{target: t, conversation: p.Context, maxTokens: int(maxTokens)})
+	usage := &stubs.ContextUsage{ContextWindow: float64(t.ContextWindow)}
+	if tokens := float64(view.Tokens()); view.Measured() {
+		usage.Tokens, usage.Percent = &tokens, new(tokens/usage.ContextWindow*100)
+	}
+	return usage
 }
 
-func (c *conversation) sendMessage(_ context.Context, p wire.SendMessageParams) (err error) {
-	m, triggers := message.Custom(p.Message), p.TriggerTurn != nil && *p.TriggerTurn
-	var queues, now bool
-	c.locked(func() {
-		switch {
-		case p.DeliverAs == "nextTurn":
-			c.withNextPrompt = append(c.withNextPrompt, m)
-		case triggers || c.busy && p.TriggerTurn == nil:
-			queues = true
-		case c.busy: // it must not come between a tool's call and its result
-			c.afterTurn = append(c.afterTurn, m)
-		default:
-			now = true
-		}
-	})
-	if queues {
-		_, err = c.enqueue(queued{message: m, steers: p.DeliverAs != "followUp"})
-	} else if now {
-		_, err = c.save(m)
-		c.tryPush()
-		payload := api.ObjectOf("message", m)
-		err = errors.Join(err, c.post(contract.EventMessageStart, payload), c.post(contract.EventMessageEnd, payload))
-	}
+func (c *conversation) Commands() []stubs.CommandInfo {
+	return append(c.runner.Commands(), c.resourcesNow().Commands()...)
+}
+
+var lineBreaks = regexp.MustCompile(`[\r\n]+`)
+
+func oneLine(text string) string { return strings.TrimSpace(lineBreaks.ReplaceAllString(text, " ")) }
+
+func (c *conversation) Rename(name string) error { return c.rename(name, true) }
+
+// rename takes onLoop for whether JavaScript is the caller.
+func (c *conversation) rename(name string, onLoop bool) error {
+	name = oneLine(name)
+	_, err := c.append(stubs.SessionInfoEntry{Type: transcript.NameEntry, Name: name})
+	c.runner.Push(wire.State{Name: &name})
+	changed := transcript.Object(contract.SessionInfoChangedEvent{Name: name})
+	c.tell(contract.EventSessionInfoChanged, changed)
+	c.announce(contract.EventSessionInfoChanged, changed, onLoop)
 	return err
+}
+
+// announce fires an event that the caller does not wait for, though [Agent.Wait] does.
+func (c *conversation) announce(event string, payload *api.Object, onLoop bool) <-chan struct{} {
+	done := c.runner.Announce(event, payload, onLoop)
+	if done != nil {
+		release := c.hold()
+		go func() {
+			<-done
+			release()
+		}()
+	}
+	return done
 }

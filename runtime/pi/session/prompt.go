@@ -3,23 +3,16 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/model"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
 // This file is what a person can ask of a session.
-
-var (
-	errStopped = api.Errorf(api.Aborted, "the agent was stopped")
-	errClosed  = api.Errorf(api.Closed, "the session is closed")
-)
 
 // Result is what happened between a prompt and the agent's next idle moment.
 type Result struct {
@@ -31,71 +24,46 @@ type Result struct {
 	err error
 }
 
-func (r *Result) add(m *api.Object) {
-	r.Messages = append(r.Messages, m)
-	if m.Text("role") == message.RoleAssistant {
-		r.Text = message.Text(m)
+func (r *Result) add(m *transcript.Message) {
+	r.Messages = append(r.Messages, m.Value)
+	if m.Assistant != nil {
+		r.Text = m.Text()
 	}
 }
 
-// Prompt sends a user's message, after any that are queued, and waits until
-// the agent is idle. Text that begins with the /name of an extension's command
-// runs that instead. If ctx ends, the agent is stopped.
+// Prompt sends a user's message, after any that are queued, and waits until the agent is idle.
+// Text that begins with the /name of an extension's command runs that instead, and the name of a
+// template or a skill stands for its text. If ctx ends, the agent is stopped.
 //
 // The error is the model's failure, or has the code ABORTED after a stop. The
 // result is valid beside it, and the session can take another prompt.
-func (s *Agent) Prompt(ctx context.Context, text string) (Result, error) {
-	if strings.TrimSpace(text) == "" {
+func (s *Agent) Prompt(ctx context.Context, text string, images ...model.Image) (Result, error) {
+	if strings.TrimSpace(text) == "" && len(images) == 0 {
 		return Result{}, api.Errorf(api.InvalidArgument, "the prompt is empty")
 	}
-	line, slashed := strings.CutPrefix(text, "/")
-	name := line[:strings.IndexFunc(line+" ", unicode.IsSpace)]
-	if slashed && slices.ContainsFunc(s.Catalog().Commands, func(c wire.Command) bool { return c.Name == name }) {
-		return s.RunCommand(ctx, name, strings.TrimSpace(line[len(name):]))
+	sub := submission{text: text, source: fromPerson, deliverAs: followUp, expands: true}
+	for _, image := range images {
+		sub.images = append(sub.images, imageBlock(image))
 	}
-	return s.collect(ctx, func() error { return s.submit(ctx, text) })
-}
-
-// submit queues a user's text and waits for the agent. A stop that comes before
-// the agent has read it puts it in the conversation all the same.
-func (s *Agent) submit(ctx context.Context, text string) error {
-	m, err := s.conversation().admit(ctx, message.User(text), "interactive")
-	if err == nil && m != nil {
-		id, err := s.enqueue(queued{message: m})
-		if err != nil {
-			return err
-		}
-		_ = s.Wait(context.WithoutCancel(ctx))
-		s.locked(func() {
-			if !s.paused || !s.queue.remove(id) {
-				m = nil
-			}
-		})
-	}
-	if m == nil || api.CodeOf(err) == api.Closed {
-		return err
-	}
-	_, unsaved := s.conversation().save(m)
-	return cmp.Or(unsaved, err, error(errStopped))
+	return s.collect(ctx, func(c *conversation) link.Wait { return c.submit(ctx, sub) })
 }
 
 // RunCommand runs an extension's command, and waits for any turns that it
 // starts. What the command throws is the error, and also a diagnostic.
 func (s *Agent) RunCommand(ctx context.Context, name, args string) (Result, error) {
-	return s.collect(ctx, func() error {
-		end, err := s.conversation().runner.RunCommand(ctx, name, args)
-		if end.Failure != "" {
-			err = errors.New("/" + name + " failed: " + end.Failure)
-		}
-		return errors.Join(err, s.closeLeft(context.WithoutCancel(ctx)))
+	return s.collect(ctx, func(c *conversation) link.Wait {
+		t := c.newTask(nil)
+		c.runCommand(name, args, t)
+		return t.wait
 	})
 }
 
-// Compact replaces older messages by a summary, at the next turn boundary, and waits until the agent is idle.
+// Compact replaces older messages by a summary, and waits until the agent is idle.
 func (s *Agent) Compact(ctx context.Context, instructions string) error {
-	_, err := s.collect(ctx, func() error {
-		_, err := s.requestCompaction(ctx, instructions)
-		return err
+	_, err := s.collect(ctx, func(c *conversation) link.Wait {
+		t := c.newTask(nil)
+		c.Compact(instructions, func(_ stubs.CompactionResult, err error) { t.end(err) })
+		return t.wait
 	})
 	return err
 }
@@ -103,25 +71,32 @@ func (s *Agent) Compact(ctx context.Context, instructions string) error {
 // Steer queues a user's message to be read as soon as the running turn's tools
 // have ended, ahead of other queued ones. An idle agent starts on it.
 func (s *Agent) Steer(text string) error {
-	_, err := s.enqueue(queued{message: message.User(text), steers: true, source: "interactive"})
-	return err
+	refusal := make(chan error, 1)
+	s.conversation().submit(s.life, submission{
+		text: text, source: fromPerson, deliverAs: steer, decided: func(_ string, err error) { refusal <- err },
+	})
+	select {
+	case err := <-refusal:
+		return err
+	default: // it waits its turn, which the caller may be holding up
+		return nil
+	}
 }
 
 // collect does something that may set the agent to work, and gathers what follows.
-func (s *Agent) collect(ctx context.Context, begin func() error) (Result, error) {
-	if earlier := s.stoppingRun(); earlier != nil {
-		<-earlier.done // wait for the earlier prompt, whose error belongs to its own caller
+func (s *Agent) collect(ctx context.Context, begin func(*conversation) link.Wait) (Result, error) {
+	if earlier := s.conversation().stopping(); earlier != nil {
+		<-earlier // wait for the earlier prompt, whose error belongs to its own caller
 	}
 	result, aborted := &Result{}, make(chan struct{})
-	s.locked(func() { s.results[result], s.paused = ctx, false })
+	s.locked(func() { s.results[result] = ctx })
+	wait := begin(s.conversation())
 	disarm := context.AfterFunc(ctx, func() {
 		defer close(aborted)
-		if s.stoppingRun() == nil { // a second stop would cut short the events that report the first
-			s.Abort()
-		}
+		s.Abort()
 	})
-	err := begin()
-	_ = s.Wait(context.WithoutCancel(ctx)) // a stop has its own events to wait for
+	err := wait(s.life) // a stop has its own events to wait for
+	_ = s.Wait(s.life)
 	if !disarm() {
 		<-aborted // an abort that is still running could stop the next prompt
 	}
@@ -132,77 +107,47 @@ func (s *Agent) collect(ctx context.Context, begin func() error) (Result, error)
 	return *result, err
 }
 
-// admit lets extensions change or take over a user's text. It returns nil if one took it.
-func (c *conversation) admit(ctx context.Context, m *api.Object, source string) (*api.Object, error) {
-	input := api.ObjectOf("text", message.Text(m), "source", source)
-	if images := message.Blocks(m, "image"); len(images) > 0 {
-		input.Set("images", api.MustEncode(images))
-	}
-	action, err := c.ask(ctx, contract.EventInput, input)
-	switch action.Text("action") {
-	case "handled":
-		return nil, nil
-	case "transform":
-		return message.User(action.Text("text"), message.Objects(action.List("images"))...), nil
-	}
-	return m, err
-}
-
 // Wait returns once the agent is idle, or ctx has ended.
 func (s *Agent) Wait(ctx context.Context) error {
-	for {
-		var r *run
-		s.locked(func() { r = s.run })
-		if r == nil {
-			return nil
-		}
-		select {
-		case <-r.done:
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
+	var calm chan struct{}
+	s.locked(func() { calm = s.calm })
+	return waitFor(ctx, calm)
 }
 
-// Abort stops the request, tool, handler or command that is running. Queued
-// messages stay, and run after the next prompt has been given.
-func (s *Agent) Abort() {
-	s.aborting.Lock()
-	defer s.aborting.Unlock()
-	s.locked(func() { s.paused = true })
-	s.stopRun()
-	s.conversation().runner.Abort()
-}
-
-// stoppingRun returns the run that has been stopped and is winding down, or nil.
-func (s *Agent) stoppingRun() *run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.run == nil || s.run.ctx.Err() == nil {
+// waitFor returns once done is closed, and at once if it is nil.
+func waitFor(ctx context.Context, done <-chan struct{}) error {
+	if done == nil {
 		return nil
 	}
-	return s.run
-}
-
-// heedCallers stops the run now if a caller's context has ended. The stop that follows from that by itself may come
-// late.
-func (s *Agent) heedCallers() {
-	var ended bool
-	s.locked(func() {
-		for _, ctx := range s.results {
-			ended = ended || ctx.Err() != nil
-		}
-	})
-	if ended {
-		s.stopRun()
+	select {
+	case <-done:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
 }
 
-func (s *Agent) stopRun() {
+// Abort stops the request, tools, compaction and commands that are running, and closes their
+// dialogs. Queued messages stay, and are read after the next prompt has been given.
+func (s *Agent) Abort() {
+	c := s.conversation()
+	c.interrupt(errStopped)
+	s.locked(func() {
+		s.stopCommands(errStopped)
+		s.commands, s.stopCommands = context.WithCancelCause(s.life)
+	})
+	c.runner.Dismiss()
+}
+
+// callerHasLeft reports whether a waiting caller's context has ended. The stop that follows from
+// that by itself may come too late, or too early.
+func (s *Agent) callerHasLeft() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.run != nil {
-		s.paused = true
-		s.run.cancel(errStopped)
+	for _, ctx := range s.results {
+		if ctx.Err() != nil {
+			return true
+		}
 	}
+	return false
 }

@@ -3,150 +3,146 @@ package session
 import (
 	"cmp"
 	"context"
-	"strings"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"time"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/runtime/model"
-	"github.com/pikit-dev/pikit/runtime/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// query is one request to a model, the host's or an agent's.
+// query is one request to a model.
 type query struct {
 	target target
-	// conversation is pi-ai's context.
-	conversation *api.Object
-	maxTokens    int
-	// hooks fires the provider events around it.
-	hooks bool
-	// onEvent, if set, gets pi-ai's events of the answer.
-	onEvent func(*api.Object)
+	// messages have the roles that models know.
+	messages  []*transcript.Message
+	level     string
+	maxTokens int
+	// hooks fires all the provider events around it, and aside only the one for headers, since an
+	// extension's header may be what the server needs.
+	hooks, aside bool
+	// options are those that an extension gave for a request of its own.
+	options *api.Object
+	// onStep, if set, gets the events of the answer.
+	onStep func(stubs.StreamEvent)
 
-	headers *api.Object
-	effort  string
+	key     string
+	headers map[string]*string
 }
 
-// query returns the assistant's message. Beside an error that is what had arrived, or nil.
-func (c *conversation) query(ctx context.Context, q query) (reply *api.Object, err error) {
-	if q.hooks {
-		if q.headers, err = c.ask(ctx, contract.EventBeforeProviderHeaders,
-			api.ObjectOf("headers", &api.Object{})); err != nil {
-			return nil, err
-		}
-		c.locked(func() { q.effort = strings.TrimPrefix(c.thinking, "off") })
+// query returns the assistant's message, which reports the error too.
+func (c *conversation) query(a *activity, q query) (reply *transcript.Message, err error) {
+	if err = c.authorize(a, &q); err != nil {
+		return failedReply(a, transcript.EmptyReply(q.target.ModelFacts), err), err
 	}
-	if q.target.client == nil {
-		return c.queryAgent(ctx, q)
+	began := time.Now()
+	if q.target.callback {
+		reply, err = c.queryExtension(a, q)
+	} else {
+		reply, err = c.queryClient(a, q)
 	}
-	return c.queryClient(ctx, q)
+	if reply.Assistant.DurationMs == nil {
+		reply = transcript.Read(reply.Value.Clone().Set("durationMs", float64(time.Since(began).Milliseconds())))
+	}
+	return reply, cmp.Or(err, failureOf(reply))
 }
 
-func (c *conversation) editPayload(ctx context.Context, payload api.Value) (api.Value, error) {
-	outcome, err := c.emit(ctx, contract.EventBeforeProviderRequest, api.NewObject(1).Set("payload", payload))
-	if outcome.Result != nil {
-		payload = outcome.Result
+// authorize gives the query its key and its headers.
+func (c *conversation) authorize(a *activity, q *query) (err error) {
+	if err := cmp.Or(context.Cause(a.stop), q.target.unusable(c)); err != nil {
+		return err
 	}
-	return payload, err
+	if q.key, q.headers, err = q.target.access.Resolve(a.stop); err != nil {
+		return err
+	}
+	var given struct {
+		APIKey  string             `json:"apiKey"`
+		Headers map[string]*string `json:"headers"`
+	}
+	if err := api.Decode(q.options.Clone(), &given); err != nil {
+		return err
+	}
+	q.key = cmp.Or(given.APIKey, q.key)
+	maps.Copy(q.headers, given.Headers)
+	if !q.hooks && !q.aside {
+		return nil
+	}
+	edited, err := c.ask().BeforeProviderHeaders(a.ctx, &contract.BeforeProviderHeadersEvent{Headers: q.headers})
+	if edited != nil {
+		q.headers = edited
+	}
+	return err
 }
 
-func (c *conversation) responded(ctx context.Context, t target, response *api.Object) {
-	c.notify(ctx, contract.EventAfterProviderResponse, response.Clone().Set("response", response).Set("model", t.facts))
+// failedReply keeps what had arrived of a reply.
+func failedReply(a *activity, reply stubs.AssistantMessage, err error) *transcript.Message {
+	reply.StopReason, reply.ErrorMessage = transcript.Failed, secret.Keys.Text(err.Error())
+	if a.stopped() {
+		reply.StopReason = transcript.Aborted
+	}
+	return transcript.New(reply)
 }
 
-func (c *conversation) queryClient(ctx context.Context, q query) (*api.Object, error) {
-	request := message.Request(q.conversation)
-	request.MaxTokens, request.Effort, request.Headers = q.maxTokens, q.effort, map[string]string{}
-	for name, value := range q.headers.All() {
-		if text, isText := value.(string); isText || !api.Truthy(value) {
-			request.Headers[name] = text
-		} else if encoded, err := api.MarshalJSON(value); err == nil {
-			request.Headers[name] = string(encoded)
-		}
+// failureOf returns the error that an assistant's message reports, or nil.
+func failureOf(reply *transcript.Message) error {
+	if !reply.Failed() {
+		return nil
 	}
-	if facts := q.target.facts; q.hooks {
-		request.EditPayload = func(payload *api.Object) (api.Value, error) { return c.editPayload(ctx, payload) }
-		request.OnResponse = func(status int, headers map[string]string) {
-			c.responded(ctx, q.target, api.ObjectOf("status", status, "headers", headers))
-		}
-		request.OnChunk = func(chunk []byte) {
-			data, _ := api.ParseJSON(chunk) // the client has parsed it already
-			c.notify(ctx, contract.EventProviderStreamEvent, api.ObjectOf("provider", facts.Text("provider"),
-				"api", facts.Text("api"), "model", facts.Text("id"), "data", data))
-		}
-	}
-	if q.onEvent != nil {
-		request.OnDelta = (&deltas{query: q}).add
-	}
-	reply, err := q.target.client.Complete(ctx, request)
-	whole := message.Assistant(q.target.facts, reply)
-	return whole, cmp.Or(err, failureOf(whole))
+	return errors.New(cmp.Or(reply.Assistant.ErrorMessage, "the model ended with "+reply.Assistant.StopReason))
 }
 
-// deltas turns a client's pieces of text into pi-ai's events.
-type deltas struct {
-	query
-	text, thinking strings.Builder
+func (c *conversation) editPayload(a *activity, payload api.Value) (api.Value, error) {
+	edited, err := c.ask().BeforeProviderRequest(a.ctx, &contract.BeforeProviderRequestEvent{Payload: payload})
+	if edited == nil {
+		edited = payload
+	}
+	return edited, err
 }
 
-func (d *deltas) add(delta model.Delta) {
-	if d.text.Len()+d.thinking.Len() == 0 {
-		d.onEvent(api.ObjectOf("type", "start", "partial", d.target.emptyReply()))
+func (c *conversation) responded(a *activity, t target, event contract.AfterProviderResponseEvent) {
+	if c.ownFields() {
+		event.Response, event.Model = transcript.Object(event), t.value()
 	}
-	d.text.WriteString(delta.Text)
-	d.thinking.WriteString(delta.Thinking)
-	partial := message.Assistant(d.target.facts, model.Reply{Text: d.text.String(), Thinking: d.thinking.String()})
-	kind, index := "thinking_delta", 0
-	if delta.Text != "" {
-		kind, index = "text_delta", len(partial.List("content"))-1
-	}
-	d.onEvent(api.ObjectOf("type", kind, "contentIndex", index, "delta", delta.Text+delta.Thinking, "partial", partial))
+	_ = c.notify().AfterProviderResponse(a.ctx, &event)
 }
 
-// queryAgent offers the provider events through the options by which pi-ai's providers fire them.
-func (c *conversation) queryAgent(ctx context.Context, q query) (*api.Object, error) {
-	options := api.ObjectOf("sessionId", c.runner.ID())
-	if q.effort != "" {
-		options.Set("reasoning", q.effort)
+func (c *conversation) streamed(a *activity, t target, data api.Value) {
+	_ = c.notify().ProviderStreamEvent(a.ctx,
+		&contract.ProviderStreamEventEvent{Provider: t.Provider, API: t.API, Model: t.ID, Data: data})
+}
+
+// complete answers an extension's own request to a model. It fires no event.
+func (c *conversation) complete(ctx context.Context, p wire.CompleteParams) (*api.Object, error) {
+	var asked struct {
+		SystemPrompt string                  `json:"systemPrompt"`
+		Messages     []*api.Object           `json:"messages"`
+		Tools        []stubs.ToolDeclaration `json:"tools"`
 	}
-	if q.maxTokens > 0 {
-		options.Set("maxTokens", float64(q.maxTokens))
+	var options struct {
+		MaxTokens       float64 `json:"maxTokens"`
+		Reasoning       string  `json:"reasoning"`
+		ReasoningEffort string  `json:"reasoningEffort"`
 	}
-	if q.hooks {
-		options.Set("headers", q.headers.Clone())
-		options.Set("onPayload", callback(func(payload api.Value) (api.Value, error) {
-			return c.editPayload(ctx, payload)
-		}))
-		options.Set("onResponse", callback(func(response api.Value) (api.Value, error) {
-			described, _ := response.(*api.Object)
-			c.responded(ctx, q.target, described.Clone())
-			return nil, nil
-		}))
-	}
-	facts := q.target.facts
-	reply, err := c.runner.StreamAgent(ctx, pi.AgentRequest{
-		ProviderID: facts.Text("provider"), ModelID: facts.Text("id"), Context: q.conversation, Options: options,
-		OnEvent: q.onEvent,
-	})
-	if err != nil {
+	if err := errors.Join(api.Decode(p.Context, &asked), api.Decode(p.Options.Clone(), &options)); err != nil {
 		return nil, err
 	}
-	whole := q.target.emptyReply() // for the fields that an agent leaves out
-	for field, value := range reply.All() {
-		if value != nil && field != "role" {
-			whole.Set(field, value)
-		}
+	messages := transcript.ReadAll(asked.Messages)
+	if asked.SystemPrompt != "" || len(asked.Tools) > 0 {
+		prompt := transcript.Prompt{Text: asked.SystemPrompt, Tools: asked.Tools, Timestamp: new(0.0)}
+		messages = slices.Insert(messages, 0, prompt.Message())
 	}
-	if text, isText := whole.Get("content").(string); isText {
-		whole.Set("content", message.TextBlocks(text))
+	wanted := transcript.As[stubs.ModelFacts](p.Model)
+	q := query{
+		messages: c.forModel(messages), level: cmp.Or(options.Reasoning, options.ReasoningEffort), options: p.Options,
+		maxTokens: int(min(options.MaxTokens, math.MaxInt32)),
 	}
-	return whole, failureOf(whole)
-}
-
-// callback makes an async JavaScript function that hands a copy of its first argument to use.
-func callback(use func(api.Value) (api.Value, error)) api.Native {
-	return func(args []api.Value) (api.Value, error) {
-		argument, err := api.Detach(append(args, nil)[0])
-		return api.Task[api.Value](func(context.Context) (api.Value, error) { return use(argument) }), err
-	}
+	q.target, _ = c.find(wanted.Provider, wanted.ID)
+	reply, _ := c.query(&activity{stop: ctx, ctx: ctx}, q) // the reply reports its own failure
+	return reply.Value, nil
 }

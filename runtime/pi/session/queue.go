@@ -1,100 +1,134 @@
 package session
 
 import (
-	"context"
-	"crypto/rand"
+	"cmp"
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-const maxQueued = 1000
+const (
+	maxQueued = 1000
+	// afterTurn is for a message that asks for no answer, and must not come between a tool's call and its result.
+	afterTurn = "afterTurn"
+)
 
-// queued is a message that waits for the agent.
-type queued struct {
-	id      string
-	message *api.Object
-	// steers lets it into the running turn.
-	steers bool
-	// source is set while the input event is still to be fired for it.
-	source string
-}
+var errQueueFull = api.Errorf(api.Busy, "%d messages are queued already", maxQueued)
 
-// queue is the work that waits. Its methods need the session's mu.
+// queue holds the messages that wait for the agent. Its methods need the agent's mu.
 type queue struct {
-	messages    []queued
-	compactions []*compactionRequest
+	steering, followUps, withNextPrompt, held []*transcript.Message
 }
 
-func (q *queue) hasMessages() bool { return len(q.messages) > 0 }
+func (q *queue) add(m *transcript.Message, deliverAs string) error {
+	if len(q.steering)+len(q.followUps)+len(q.withNextPrompt)+len(q.held) >= maxQueued {
+		return errQueueFull
+	}
+	list := &q.followUps
+	switch deliverAs {
+	case steer:
+		list = &q.steering
+	case nextTurn:
+		list = &q.withNextPrompt
+	case afterTurn:
+		list = &q.held
+	}
+	*list = append(*list, m)
+	return nil
+}
 
-// takeSteering removes and returns the messages that steer.
-func (q *queue) takeSteering() (taken []queued) {
-	q.messages = slices.DeleteFunc(q.messages, func(item queued) bool {
-		if item.steers {
-			taken = append(taken, item)
+func (q *queue) asksForAnswer() bool { return len(q.steering)+len(q.followUps) > 0 }
+
+func (q *queue) values() []*api.Object {
+	return transcript.Values(slices.Concat(q.steering, q.followUps, q.held, q.withNextPrompt))
+}
+
+// front returns what a mode takes of a list at once.
+func front(list []*transcript.Message, mode string) []*transcript.Message {
+	if mode == config.AllAtOnce {
+		return slices.Clone(list)
+	}
+	return slices.Clone(list[:min(1, len(list))])
+}
+
+// nextSteering and nextFollowUps leave the messages in the queue until they are announced.
+func (c *conversation) nextSteering() []*transcript.Message {
+	c.admissions.Flush(c.life, -1)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.profile.Has(stubs.FollowUpsPrompts) {
+		return front(c.queue.steering, config.AllAtOnce)
+	}
+	return front(c.queue.steering, c.settingsHeld().SteeringMode)
+}
+
+func (c *conversation) nextFollowUps() []*transcript.Message {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return front(c.queue.followUps, c.settingsHeld().FollowUpMode)
+}
+
+// dequeue takes m out of the queue, if it is there.
+func (c *conversation) dequeue(m *transcript.Message) {
+	var found bool
+	c.locked(func() {
+		for _, list := range []*[]*transcript.Message{&c.queue.steering, &c.queue.followUps} {
+			if i := slices.Index(*list, m); i >= 0 {
+				*list, found = slices.Delete(*list, i, i+1), true
+			}
 		}
-		return item.steers
 	})
-	return taken
-}
-
-// take removes and returns what the next prompt consists of.
-func (q *queue) take() []queued {
-	taken := q.takeSteering()
-	if taken == nil && q.hasMessages() {
-		taken, q.messages = []queued{q.messages[0]}, q.messages[1:]
-	}
-	return taken
-}
-
-func (q *queue) prioritize(id string) {
-	if i := slices.IndexFunc(q.messages, func(item queued) bool { return item.id == id }); i >= 0 {
-		q.messages[i].steers = true
+	if found && m.Role == transcript.User {
+		c.tellQueue()
 	}
 }
 
-// remove reports whether the message was still waiting.
-func (q *queue) remove(id string) bool {
-	before := len(q.messages)
-	q.messages = slices.DeleteFunc(q.messages, func(item queued) bool { return item.id == id })
-	return len(q.messages) < before
+// queuedTexts are the user's messages that wait.
+type queuedTexts struct {
+	Steering []string `json:"steering"`
+	FollowUp []string `json:"followUp"`
 }
 
-func (s *Agent) enqueue(item queued) (id string, err error) {
-	s.mu.Lock()
-	switch {
-	case s.closed:
-		err = errClosed
-	case len(s.queue.messages) >= maxQueued:
-		err = api.Errorf(api.Busy, "%d messages are queued already", maxQueued)
-	default:
-		item.id = rand.Text()
-		s.queue.messages = append(s.queue.messages, item)
-		s.wake()
+func (q *queue) texts() queuedTexts {
+	textsOf := func(list []*transcript.Message) (texts []string) {
+		for _, m := range list {
+			if m.Role == transcript.User {
+				texts = append(texts, m.Content.Text(""))
+			}
+		}
+		return texts
 	}
-	c := s.current
-	s.mu.Unlock()
-	c.tryPush()
-	return item.id, err
+	return queuedTexts{textsOf(q.steering), textsOf(q.followUps)}
 }
 
-// wake begins a run if there is work and nothing is in the way. The caller holds mu.
-func (s *Agent) wake() {
-	hasWork := s.queue.hasMessages() && !s.paused || len(s.queue.compactions) > 0
-	if !hasWork || s.run != nil || s.holds > 0 || s.closed {
-		return
+func (t queuedTexts) count() int { return len(t.Steering) + len(t.FollowUp) }
+
+func (c *conversation) tellQueue() {
+	var texts queuedTexts
+	c.locked(func() {
+		texts = c.queue.texts()
+		c.runner.Push(wire.State{PendingMessages: new(texts.count() > 0)})
+	})
+	c.tell(eventQueueUpdate, texts)
+}
+
+// insertHeld adds the messages that came during a turn and ask for no answer.
+func (c *conversation) insertHeld(roles ...string) (err error) {
+	var due []*transcript.Message
+	c.locked(func() {
+		c.queue.held = slices.DeleteFunc(c.queue.held, func(m *transcript.Message) bool {
+			if slices.Contains(roles, m.Role) {
+				due = append(due, m)
+			}
+			return slices.Contains(roles, m.Role)
+		})
+	})
+	for _, m := range due {
+		err = cmp.Or(c.insert(m), err)
 	}
-	r := &run{conversation: s.current, done: make(chan struct{})}
-	r.ctx, r.cancel = context.WithCancelCause(context.Background())
-	s.run, r.busy = r, true
-	go r.drive()
-}
-
-// release undoes one hold.
-func (s *Agent) release() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.holds--
-	s.wake()
+	return err
 }

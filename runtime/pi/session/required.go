@@ -9,6 +9,7 @@ import (
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
 )
 
 // This file keeps the agent from working without an extension that may have to hold it back.
@@ -24,7 +25,7 @@ func (e *MissingError) Error() string {
 }
 
 func (c *conversation) insistsOnExtensions() bool {
-	return c.engine.Profile().Has(stubs.AbsentExtensionsRefused)
+	return c.profile.Has(stubs.AbsentExtensionsRefused)
 }
 
 // unmet returns the objection to the extensions as they are now, or nil.
@@ -32,7 +33,7 @@ func (c *conversation) unmet() error {
 	if c.options.Require == nil && !c.insistsOnExtensions() {
 		return nil
 	}
-	catalog := c.runner.Catalog()
+	catalog := c.session.Catalog()
 	if c.options.Require != nil {
 		if err := c.options.Require(catalog); err != nil {
 			return err
@@ -55,16 +56,16 @@ func (c *conversation) unmet() error {
 	return api.Errorf(api.Denied, "the agent does not work without %s, which is not loaded%s", id, cause)
 }
 
-// checkSavedExtensions never loads what is missing: a session's file must not decide which code runs.
-func (c *conversation) checkSavedExtensions() error {
-	accounted := extensionIDs(c.runner.Catalog().Reports)
-	for _, path := range c.options.Without {
-		real, _ := filepath.EvalSymlinks(c.absolute(path)) // the file may have been deleted
-		accounted = append(accounted, c.absolute(path), real)
+// missingExtensions never loads what is missing: a session's file must not decide which code runs.
+func (c *conversation) missingExtensions(saved *journal.Journal) error {
+	accounted := extensionIDs(c.session.Catalog().Reports)
+	for _, path := range absolute(c.options.Cwd, c.options.Without) {
+		real, _ := filepath.EvalSymlinks(path) // the file may have been deleted
+		accounted = append(accounted, path, real)
 	}
 	var missing []string
 	c.locked(func() {
-		missing = slices.DeleteFunc(slices.Clone(c.journal.Extensions), func(path string) bool {
+		missing = slices.DeleteFunc(slices.Clone(saved.Extensions), func(path string) bool {
 			return slices.Contains(accounted, path)
 		})
 	})
@@ -76,7 +77,7 @@ func (c *conversation) checkSavedExtensions() error {
 
 // recordExtensions has the next saved entry say which extensions the session has.
 func (c *conversation) recordExtensions() {
-	reports := c.runner.Catalog().Reports
+	reports := c.session.Catalog().Reports
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.journal.Extensions = extensionIDs(reports)

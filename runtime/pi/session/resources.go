@@ -1,100 +1,133 @@
 package session
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 
-	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
-	skillsearch "github.com/pikit-dev/pikit/runtime/pi/internal/skills"
-	"github.com/pikit-dev/pikit/runtime/pi/plugin"
+	"github.com/pikit-dev/pikit/runtime/files"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// reload loads the extensions afresh. That may have to wait for a turn's end, so they are asked for their skills before
-// the next prompt.
-func (c *conversation) reload(ctx context.Context, paths []string) error {
-	c.locked(func() { c.discoveryDue = "reload" })
-	return c.runner.Reload(ctx, paths)
+// This file is what a conversation reads from files: its configuration, skills and templates.
+
+// approved reports whether the project's own files may be used. Approval is for the folder that
+// the agent began in, so a session's file cannot lead it to run another's.
+func (c *conversation) approved() (approved, decided bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.options.Config == nil || files.RealPath(c.cwd) != files.RealPath(c.options.Cwd) {
+		return false, true
+	}
+	decision := cmp.Or(c.options.Config.Approve, c.approval)
+	return transcript.Is(decision), decision != nil
 }
 
-// discoverIfDue asks the extensions for their skills, once after each load.
-func (c *conversation) discoverIfDue(ctx context.Context) error {
-	var reason string
-	c.locked(func() { reason = c.discoveryDue })
-	if reason == "" {
-		return nil
+// configure reads the configuration.
+func (c *conversation) configure() (err error) {
+	read := &config.Config{Settings: config.DefaultSettings(), Resources: config.Resources{Lenient: true, Warn: c.warn}}
+	if options := c.options.Config; options != nil {
+		approved, _ := c.approved()
+		if read, err = config.Load(*options, c.cwd, approved, c.warn); err != nil {
+			return err
+		}
 	}
-	resources, err := c.ask(ctx, contract.EventResourcesDiscover, api.ObjectOf("cwd", c.options.Cwd, "reason", reason))
-	if err != nil {
-		return err
+	for _, skill := range c.options.Skills {
+		read.AddSkill(skill, stubs.SourceInfo{Source: "local"})
+	}
+	c.locked(func() { c.config, c.resources = read, read.Clone() })
+	return nil
+}
+
+// configured returns the state and the extensions that follow from the configuration.
+func (c *conversation) configured() (state wire.State, paths []string) {
+	approved, decided := c.approved()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	state = wire.State{Settings: c.config.RawSettings, Commands: c.hostCommands(c.resources)}
+	if c.options.Config != nil {
+		state.ProjectTrusted = new(approved || !decided && !c.config.HasProjectFiles)
+	}
+	return state, append(append([]string{}, c.options.Paths...), c.config.Extensions...)
+}
+
+func (s *Agent) hostCommands(resources config.Resources) []wire.HostCommand {
+	commands := []wire.HostCommand{}
+	for _, name := range s.options.Commands {
+		commands = append(commands, wire.HostCommand{Name: name, Source: "builtin"})
+	}
+	for _, command := range resources.Commands() {
+		commands = append(commands,
+			wire.HostCommand{Name: command.Name, Source: command.Source, Description: command.Description})
+	}
+	return commands
+}
+
+// askForApproval lets the user's own extensions decide about a project that the user has not decided about.
+func (c *conversation) askForApproval(ctx context.Context) (approved bool, err error) {
+	if _, decided := c.approved(); decided || !c.config.HasProjectFiles {
+		return false, nil
+	}
+	decision, err := c.ask().ProjectTrust(ctx, &contract.ProjectTrustEvent{Cwd: c.cwd})
+	approved = err == nil && decision != nil && decision.Trusted == "yes"
+	c.locked(func() { c.approval = &approved })
+	if decision == nil {
+		c.warn("The project's own settings, extensions, skills and prompts are not used, since it is not approved.")
+	}
+	return approved, err
+}
+
+func (c *conversation) resourcesNow() config.Resources {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.resources.Clone()
+}
+
+// discover asks the extensions for their skills and templates.
+func (c *conversation) discover(ctx context.Context, reason string) error {
+	found, err := c.ask().ResourcesDiscover(ctx, &contract.ResourcesDiscoverEvent{Cwd: c.cwd, Reason: reason})
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	} else if err != nil {
+		c.warn("Extensions' skills and templates are left out: " + err.Error())
 	}
 	c.recordExtensions()
-	skills := slices.Clone(c.options.Skills)
-	for _, listed := range resources.List("skillPaths") {
-		path, _ := listed.(string)
-		files, err := c.skillFiles(path)
-		for _, file := range files {
-			if skill, unread := plugin.ReadSkill(file); unread != nil {
-				err = errors.Join(err, unread)
-			} else if !slices.Contains(skills, skill) {
-				skills = append(skills, skill)
-			}
-		}
-		if err != nil {
-			c.warn(ctx, "An extension's skill is left out: "+err.Error())
-		}
+	if err != nil || found == nil {
+		return nil
 	}
-	c.locked(func() { c.skills, c.discoveryDue = skills, "" })
-	options := c.promptOptions(c.tools())
-	c.setSystemPrompt(renderPrompt(options))
-	return c.runner.Update(ctx, wire.State{SystemPromptOptions: options})
+	resources, source := c.resourcesNow(), stubs.SourceInfo{Source: "extension"}
+	for _, path := range absolute(c.cwd, found.SkillPaths) {
+		resources.AddSkills(path, source)
+	}
+	for _, path := range absolute(c.cwd, found.PromptPaths) {
+		resources.AddTemplates(path, source)
+	}
+	c.locked(func() { c.resources = resources })
+	c.runner.Push(wire.State{Commands: c.hostCommands(resources)})
+	return nil
 }
 
-// skillFiles lists the documents that a path stands for, by the rules of a package's pi.skills.
-func (c *conversation) skillFiles(path string) (files []string, err error) {
-	if path == "" {
-		return nil, errors.New("skillPaths holds something that is not a path")
-	}
-	root, err := filepath.EvalSymlinks(c.absolute(path))
-	if err != nil {
-		return nil, err
-	}
-	if info, err := os.Stat(root); err != nil || !info.IsDir() {
-		return []string{root}, err
-	}
-	search := skillsearch.Search{List: listFolder}
-	files, err = search.In(filepath.ToSlash(root))
-	for i, file := range files {
-		files[i] = filepath.FromSlash(file)
-	}
-	if errors.Is(err, skillsearch.ErrTooManyFolders) {
-		err = fmt.Errorf("%s %w", root, err)
-	}
-	slices.Sort(files)
-	return files, err
-}
-
-func listFolder(folder string) (files, folders []string, err error) {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		if entry.IsDir() {
-			folders = append(folders, entry.Name())
-		} else {
-			files = append(files, entry.Name())
+// Reload reads the configuration and the extensions afresh.
+func (c *conversation) Reload(ctx context.Context) error {
+	var refusal error
+	c.locked(func() {
+		if refusal = c.unavailable(); c.busy() {
+			refusal = errBusy
 		}
+	})
+	if refusal != nil {
+		return refusal
 	}
-	return files, folders, err
-}
-
-// absolute resolves an extension's path against the session's working directory.
-func (s *Agent) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
+	if err := c.configure(); err != nil {
+		return err
 	}
-	return filepath.Join(s.options.Cwd, path)
+	state, paths := c.configured()
+	c.runner.Push(state)
+	if err := c.runner.Reload(ctx, paths); err != nil {
+		return err
+	}
+	return c.discover(ctx, "reload")
 }

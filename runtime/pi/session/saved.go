@@ -11,31 +11,83 @@ import (
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
 // Saved describes a session's file.
 type Saved struct {
 	File, ID, Cwd string
-	// Provider and ModelID are its model binding, if it has one.
+	// Provider and ModelID are its model, if it has one.
 	Provider, ModelID string
 }
 
-// Find looks up a saved session by its id in dir, or by the path of its file.
-func Find(dir, idOrFile string) (Saved, error) {
-	file := idOrFile
-	if filepath.Base(file) == file && !strings.HasSuffix(file, journal.Extension) {
-		file = filepath.Join(dir, file+journal.Extension)
+// Dir returns where pi saves the sessions of the folder cwd. The settings may name another place.
+func Dir(options Config, cwd string) (string, error) {
+	cwd, err := filepath.Abs(cwd)
+	if err != nil {
+		return "", err
 	}
+	settings, err := config.LoadSettings(options, cwd, transcript.Is(options.Approve))
+	if err != nil || settings.SessionDir != "" {
+		return config.Absolute(cwd, settings.SessionDir), err
+	}
+	flat := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimLeft(cwd, `/\`))
+	return filepath.Join(options.AgentDir, "sessions", "--"+flat+"--"), nil
+}
+
+// Find looks up a saved session by the path of its file, or in dir by its id or the start of that.
+func Find(dir, idOrFile string) (Saved, error) {
+	if filepath.Base(idOrFile) != idOrFile || strings.HasSuffix(idOrFile, journal.Extension) {
+		return describe(idOrFile)
+	}
+	files, err := filesIn(dir)
+	if err != nil {
+		return Saved{}, err
+	}
+	var begun []string
+	for _, file := range files {
+		header, _ := journal.ReadHeader(file) // a damaged one is found by its name, and reported then
+		if header.ID == idOrFile || filepath.Base(file) == idOrFile+journal.Extension {
+			return describe(file)
+		} else if strings.HasPrefix(header.ID, idOrFile) {
+			begun = append(begun, file)
+		}
+	}
+	switch len(begun) {
+	case 0:
+		return Saved{}, api.Errorf(api.NotFound, "there is no session %s in %s", idOrFile, dir)
+	case 1:
+		return describe(begun[0])
+	}
+	return Saved{}, api.Errorf(api.InvalidArgument, "the ids of %d sessions begin with %s", len(begun), idOrFile)
+}
+
+func describe(file string) (Saved, error) {
 	j, err := journal.Read(file)
 	if err != nil {
 		return Saved{}, err
 	}
-	binding := j.Last(entryModel)
-	return Saved{
-		File: file, ID: j.Header.Text("id"), Cwd: j.Header.Text("cwd"), Provider: binding.Text("provider"),
-		ModelID: binding.Text("modelId"),
-	}, nil
+	choices := j.Choices()
+	return Saved{File: file, ID: j.About.ID, Cwd: j.About.Cwd, Provider: choices.Provider, ModelID: choices.ModelID}, nil
+}
+
+// filesIn lists the sessions' files, the one that was last used first.
+func filesIn(dir string) (paths []string, err error) {
+	files, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	changed := map[string]time.Time{}
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && strings.HasSuffix(file.Name(), journal.Extension) {
+			path := filepath.Join(dir, file.Name())
+			changed[path], paths = info.ModTime(), append(paths, path)
+		}
+	}
+	slices.SortFunc(paths, func(a, b string) int { return cmp.Or(changed[b].Compare(changed[a]), cmp.Compare(b, a)) })
+	return paths, nil
 }
 
 // Latest finds the session in dir that was last used, among those begun in the folder cwd.
@@ -44,31 +96,22 @@ func Latest(dir, cwd string) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	files, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
+	files, err := filesIn(dir)
+	if err != nil {
 		return Saved{}, err
 	}
-	changed := map[string]time.Time{}
-	var names []string
 	for _, file := range files {
-		if info, err := file.Info(); err == nil && strings.HasSuffix(file.Name(), journal.Extension) {
-			changed[file.Name()], names = info.ModTime(), append(names, file.Name())
-		}
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(changed[b].Compare(changed[a]), cmp.Compare(b, a)) })
-	for _, name := range names {
 		// A damaged session is reported, since an older one is not what was asked for.
-		file := filepath.Join(dir, name)
 		header, err := journal.ReadHeader(file)
-		if err == nil && header.Text("cwd") == "" {
+		if err == nil && header.Cwd == "" {
 			err = fmt.Errorf("the header of %s names no folder", file)
 		}
 		if err != nil {
 			return Saved{}, fmt.Errorf(
 				"the latest session may be a damaged one; repair or remove it, or name a session: %w", err)
 		}
-		if header.Text("cwd") == cwd {
-			return Find(dir, file)
+		if header.Cwd == cwd {
+			return describe(file)
 		}
 	}
 	return Saved{}, api.Errorf(api.NotFound, "no saved session was begun in %s", cwd)

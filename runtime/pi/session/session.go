@@ -1,138 +1,137 @@
-// Package session is a small agent loop that shows how a host drives
-// extensions: it asks a model, runs the tools that it calls, fires each event
-// at its place, and saves the conversation.
+// Package session is pi's agent loop: it asks a model, runs the tools that it calls, fires each
+// event at its place, and saves the conversation. [Open] gives it to a Go program, and [ServeRPC]
+// to a client of pi's RPC mode.
 //
-// The read, write, edit and bash tools run with the rights of the process, and
-// ask nobody. Only an extension's tool_call handler can stop them.
+// The built-in tools run with the rights of the process, and ask nobody. Only an extension's
+// tool_call handler can stop them.
 package session
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/plugin"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-const defaultMaxTurns = 200
-
-// Options describe a session. The zero value has no extensions, and no model to answer.
-type Options struct {
-	// Cwd is the working directory. Empty is the process's.
-	Cwd string
-	// Paths are extension files, packages or folders, in load order.
-	Paths []string
-	// Skills are listed in the system prompt.
-	Skills []plugin.Skill
-	// SystemPrompt replaces the opening of the system prompt.
-	SystemPrompt string
-	// Flags are the values of the flags that extensions declare.
-	Flags *api.Object
-
-	// Models are the host's own. Extensions' agents add theirs.
-	Models []Model
-	// Model chooses one, as [Agent.SetModel] does. Empty keeps a resumed
-	// session's binding, and otherwise takes the first of Models.
-	Model string
-	// MaxTurns bounds the requests between two idle moments. Zero is 200.
-	MaxTurns int
-
-	// Dir is where new sessions are saved. Empty keeps them in memory.
-	Dir string
-	// Resume is the file of a saved session to go on with.
-	Resume string
-
-	// Without lists extensions that a resumed session had and may do without. See [MissingError].
-	Without []string
-	// UI shows extensions' notices and dialogs. Nil means that nobody is there.
-	UI func(context.Context, wire.UIParams) (wire.UIResponse, error)
-	// CanAnswer is that of [pi.SessionOptions].
-	CanAnswer func() bool
-	// Require can insist on extensions, as the headless profile does on all that are in Paths.
-	// Its error keeps the session from opening or moving to
-	// another. It is asked before each tool runs too, since a fault or a reload can remove one.
-	Require func(wire.Catalog) error
-	// OnEvent hears the agent's events before extensions do, under any profile.
-	// It may be called from several goroutines, and must not change payload or wait for the session.
-	OnEvent func(event string, payload *api.Object)
-	// OnShutdown is called when an extension asks the program to exit.
-	OnShutdown func()
-}
+var (
+	errStopped = api.Errorf(api.Aborted, "the agent was stopped")
+	errClosed  = api.Errorf(api.Closed, "the session is closed")
+)
 
 // Agent is a conversation with an agent. Its methods are safe for concurrent use.
 type Agent struct {
 	engine  *pi.Engine
+	profile *api.Profile
 	options Options
-	// aborting is held while a stop is under way, which must not cut short the events that report it.
-	aborting sync.Mutex
+	// life ends once the agent has closed.
+	life    context.Context
+	endLife context.CancelFunc
+	// moving is held while one conversation gives way to another, or reloads.
+	moving sync.Mutex
+	warned sync.Map
+	// keyed is the provider that the options' key is for, once that is known.
+	keyed atomic.Pointer[string]
 
-	// mu guards the rest, and each conversation. It is never held while an extension or the model runs.
+	// mu guards the rest, and each conversation. It is never held while an extension, the model or
+	// one of the options' functions runs.
 	mu      sync.Mutex
 	current *conversation
-	// left holds the conversations that a running command has moved away from.
-	left  []*conversation
-	queue queue
-	// run is the agent's present stretch of work, or nil.
-	run *run
-	// holds counts the reasons why no run may begin.
-	holds int
-	// paused keeps the queue from running after a stop, until the next prompt.
-	paused, closed bool
+	// left holds the conversations that a running command has moved away from, and that are still open.
+	left []*conversation
+	// dropped are the messages that were still queued when their conversation gave way.
+	dropped []*api.Object
+	// approval is what the handlers of project_trust have decided, once they were asked.
+	approval *bool
+	// adjustments are a client's changes to the settings, by name. They last as long as the agent.
+	adjustments map[string]func(*config.Settings)
+	// commands ends when the commands that are running are to be stopped.
+	commands     context.Context
+	stopCommands context.CancelCauseFunc
+	// tasks counts the messages, runs and compactions that are not over, and calm is closed at none.
+	tasks int
+	calm  chan struct{}
 	// results holds what waiting callers gather, each with its caller's context.
 	results map[*Result]context.Context
+	closed  bool
 }
 
 // Open loads the extensions and fires session_start. The caller must call Close.
-func Open(ctx context.Context, engine *pi.Engine, options Options) (s *Agent, err error) {
-	if options.Cwd, err = filepath.Abs(options.Cwd); err != nil {
+func Open(ctx context.Context, engine *pi.Engine, options Options) (*Agent, error) {
+	if err := options.complete(); err != nil {
 		return nil, err
 	}
-	for _, path := range []*string{&options.Dir, &options.Resume} {
-		if *path != "" {
-			if *path, err = filepath.Abs(*path); err != nil {
-				return nil, err
-			}
-		}
+	s := &Agent{
+		engine: engine, profile: engine.Profile(), options: options,
+		results: map[*Result]context.Context{}, adjustments: map[string]func(*config.Settings){},
 	}
-	options.MaxTurns, options.Paths = cmp.Or(options.MaxTurns, defaultMaxTurns), slices.Clone(options.Paths)
-	s = &Agent{engine: engine, options: options, holds: 1, results: map[*Result]context.Context{}}
-	saved, reason := journal.New(options.Dir, options.Cwd, ""), "startup"
-	if options.Resume != "" {
-		if saved, err = journal.Resume(options.Resume); err != nil {
-			return nil, err
-		}
-		reason = "resume"
-	}
-	if s.current, err = s.newConversation(saved, reason, nil); err != nil {
+	s.life, s.endLife = context.WithCancel(context.Background())
+	s.commands, s.stopCommands = context.WithCancelCause(s.life)
+	saved, err := s.firstJournal()
+	if err != nil {
 		return nil, err
 	}
-	if err := s.begin(ctx); err != nil {
-		return nil, errors.Join(err, s.Close(context.WithoutCancel(ctx)))
+	c, err := s.newConversation(saved)
+	if err == nil {
+		c, err = c.load(ctx, "startup")
 	}
-	s.release()
+	if err == nil {
+		err = c.begin(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close(context.WithoutCancel(ctx)), saved.Close())
+	}
 	return s, nil
 }
 
-// begin saves nothing unless the extensions load, so that a failed start is not the latest session.
-func (s *Agent) begin(ctx context.Context) error {
-	c, name := s.conversation(), s.options.Model
-	if err := c.load(ctx); err != nil {
+func (s *Agent) firstJournal() (*journal.Journal, error) {
+	header := stubs.SessionHeader{ID: s.options.ID, Cwd: s.options.Cwd, ParentSession: s.options.Fork}
+	if s.options.Resume != "" {
+		return journal.Resume(s.options.Resume)
+	}
+	fresh := journal.New(s.options.Dir, header)
+	if s.options.Fork == "" {
+		return fresh, nil
+	}
+	original, err := journal.Read(s.options.Fork)
+	if err == nil {
+		fresh.Add(original.All()...)
+		fresh.Extensions = original.Extensions
+	}
+	return fresh, err
+}
+
+// begin starts the first conversation. It saves nothing unless the extensions have loaded, so that
+// a failed start is not the latest session.
+func (c *conversation) begin(ctx context.Context) error {
+	if err := cmp.Or(c.unmet(), c.missingExtensions(c.journal)); err != nil {
 		return err
 	}
-	// The model is chosen before session_start, whose handlers may choose another.
-	// An agent's may not exist until after it.
-	chosen := name == "" || s.choose(name, false) == nil
-	if err := c.start(ctx); err != nil || chosen {
+	// The model is chosen before session_start, whose handlers may choose another. An agent's may
+	// not exist until after it.
+	unchosen := c.chooseModel(nil)
+	if name := c.options.Name; name != "" {
+		c.locked(func() { c.journal.Note(stubs.SessionInfoEntry{Type: transcript.NameEntry, Name: oneLine(name)}) })
+	}
+	c.tell(c.journal.About.Type, c.journal.Header)
+	if err := c.start(ctx, ""); err != nil {
 		return err
 	}
-	return s.SetModel(name)
+	if unchosen != nil {
+		if err := c.Agent.SetModel(c.options.Model); err != nil {
+			return err
+		}
+	}
+	return c.becomeReady(c.options.Fork != "")
 }
 
 func (s *Agent) locked(change func()) {
@@ -148,45 +147,57 @@ func (s *Agent) conversation() *conversation {
 }
 
 // ID returns the session's id. A command that starts, forks or switches the session changes it.
-func (s *Agent) ID() string { return s.conversation().runner.ID() }
+func (s *Agent) ID() string { return s.conversation().session.ID() }
 
-// File returns where the session is saved from its first entry on, or "".
+// File returns where the session is saved from its first message on, or "".
 func (s *Agent) File() string { return s.conversation().journal.Path }
 
 // Catalog lists what the extensions have registered, and their diagnostics.
-func (s *Agent) Catalog() wire.Catalog { return s.conversation().runner.Catalog() }
+func (s *Agent) Catalog() wire.Catalog { return s.conversation().session.Catalog() }
+
+// Commands lists what a prompt can name after a slash: extensions' commands, templates and skills.
+func (s *Agent) Commands() (commands []wire.HostCommand) {
+	for _, c := range s.conversation().Commands() {
+		commands = append(commands, wire.HostCommand{Name: c.Name, Source: c.Source, Description: c.Description})
+	}
+	return commands
+}
 
 // Messages returns the conversation as it stands after compaction, in pi's shapes. They must not be changed.
-func (s *Agent) Messages() []*api.Object { return s.conversation().messages() }
+func (s *Agent) Messages() []*api.Object { return slices.Clone(s.conversation().view().Values) }
 
 // Unsent returns the messages that still wait for the agent, as after a stop. Closing the session drops them.
-func (s *Agent) Unsent() (messages []*api.Object) {
+func (s *Agent) Unsent() []*api.Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, item := range s.queue.messages {
-		messages = append(messages, item.message)
-	}
-	for _, c := range append(slices.Clone(s.left), s.current) {
-		messages = slices.Concat(messages, c.afterTurn, c.withNextPrompt)
-	}
-	return messages
+	return slices.Concat(s.dropped, s.current.queue.values())
 }
 
 // Reload loads extensions afresh, from paths unless that is nil. A running turn ends first.
 func (s *Agent) Reload(ctx context.Context, paths []string) error {
 	if paths != nil {
-		s.locked(func() { s.options.Paths = slices.Clone(paths) })
+		s.locked(func() { s.options.Paths = absolute(s.options.Cwd, paths) })
 	}
-	return s.conversation().reload(ctx, paths)
+	for {
+		if err := s.Wait(ctx); err != nil {
+			return err
+		}
+		if err := s.conversation().Reload(ctx); api.CodeOf(err) != api.Busy {
+			return err
+		}
+	}
 }
 
 // Close stops the agent, fires session_shutdown and closes the session's file.
 func (s *Agent) Close(ctx context.Context) error {
 	var first bool
 	s.locked(func() { first, s.closed = !s.closed, true })
-	if !first {
+	if !first || s.conversation() == nil {
 		return nil
 	}
+	defer s.endLife()
 	s.Abort()
-	return errors.Join(s.Wait(ctx), s.closeLeft(ctx), s.conversation().close(ctx, "quit"))
+	s.moving.Lock()
+	defer s.moving.Unlock()
+	return errors.Join(s.closeLeft(ctx), s.conversation().close(ctx, "quit", ""))
 }

@@ -3,90 +3,147 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
-	"github.com/pikit-dev/pikit/runtime/pi/plugin"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
 const defaultOpening = "You are a coding agent. Use the tools to do what the user asks, and answer briefly."
 
-// promptOptions is what the system prompt is built from, in the shape in which extensions read it.
-func (c *conversation) promptOptions(tools []tool) *api.Object {
-	var names []string
-	var skills []*api.Object
-	snippets, guidelines, none := &api.Object{}, &api.Object{}, []string{}
-	for _, t := range tools {
-		names = append(names, t.Name)
-		if t.PromptSnippet != "" {
-			snippets.Set(t.Name, t.PromptSnippet)
+// baseOptions is what the system prompt is built from before any extension has had its say.
+func (c *conversation) baseOptions() stubs.PromptOptions {
+	options := stubs.PromptOptions{Cwd: c.cwd, Sections: &api.Object{}}
+	c.locked(func() {
+		options.CustomPrompt, options.AppendSystemPrompt = c.config.SystemPrompt, c.config.AppendSystemPrompt
+		options.ContextFiles, options.Skills = c.config.ContextFiles, c.resources.Skills
+	})
+	return c.refreshed(options)
+}
+
+// refreshed returns options with the tools and the model as they are now.
+func (c *conversation) refreshed(options stubs.PromptOptions) stubs.PromptOptions {
+	snippets, guidelines := map[string]string{}, map[string][]string{}
+	options.SelectedTools, options.Model = nil, nil
+	for _, t := range c.tools() {
+		if t.Active {
+			options.SelectedTools = append(options.SelectedTools, t.Name)
 		}
-		guidelines.Set(t.Name, api.MustEncode(t.PromptGuidelines))
+		if snippet := strings.Join(strings.Fields(t.Snippet), " "); snippet != "" {
+			snippets[t.Name] = snippet
+		}
+		if rules := distinct(t.Guidelines); rules != nil {
+			guidelines[t.Name] = rules
+		}
 	}
-	var known []plugin.Skill
-	c.locked(func() { known = c.skills })
-	for _, skill := range known {
-		skills = append(skills, api.ObjectOf("name", skill.Name, "description", skill.Description,
-			"filePath", skill.Path, "baseDir", filepath.Dir(skill.Path), "disableModelInvocation", skill.Hidden))
-	}
-	options := api.ObjectOf("cwd", c.options.Cwd, "selectedTools", names, "hiddenTools", none, "toolSnippets", snippets,
-		"toolGuidelines", guidelines,
-		"promptGuidelines", none, "appendSystemPrompt", "", "sections", &api.Object{}, "contextFiles", none,
-		"skills", skills)
-	if c.options.SystemPrompt != "" {
-		options.Set("customPrompt", c.options.SystemPrompt)
+	maps.Copy(snippets, options.ToolSnippets)
+	maps.Copy(guidelines, options.ToolGuidelines)
+	options.ToolSnippets, options.ToolGuidelines = snippets, guidelines
+	if t := c.currentModel(); !t.missing {
+		options.Model = &stubs.PromptModel{ID: t.ID, Name: t.Name, Provider: t.Provider}
 	}
 	return options
 }
 
-// renderPrompt builds the system prompt from options, which extensions may have edited.
-func renderPrompt(options *api.Object) string {
-	var snippets, guidelines, skills []api.Value
-	for _, selected := range options.List("selectedTools") {
-		name, _ := selected.(string)
-		if snippet := options.Object("toolSnippets").Text(name); snippet != "" {
-			snippets = append(snippets, name+": "+snippet)
+// currentOptions are those of the run, or the base ones between runs.
+func (c *conversation) currentOptions() stubs.PromptOptions {
+	var options *stubs.PromptOptions
+	c.locked(func() {
+		if c.run != nil {
+			options = c.run.promptOptions
 		}
-		guidelines = append(guidelines, options.Object("toolGuidelines").List(name)...)
+	})
+	if options == nil {
+		return c.baseOptions()
 	}
-	for _, skill := range message.Objects(options.List("skills")) {
-		if api.Truthy(skill.Get("disableModelInvocation")) {
-			continue
-		}
-		skills = append(skills,
-			fmt.Sprintf("%s (%s): %s", skill.Text("name"), skill.Text("filePath"), skill.Text("description")))
-	}
-	parts := []string{
-		cmp.Or(options.Text("customPrompt"), defaultOpening),
-		bulleted("Tools:", snippets),
-		bulleted("Guidelines:", append(guidelines, options.List("promptGuidelines")...)),
-		bulleted("Skills. When one fits the task, read its file first; paths in it are relative to that file:", skills),
-		options.Text("appendSystemPrompt"),
-	}
-	for _, file := range message.Objects(options.List("contextFiles")) {
-		parts = append(parts, file.Text("path")+":\n"+file.Text("content"))
-	}
-	for name := range options.Object("sections").All() {
-		parts = append(parts, options.Object("sections").Text(name))
-	}
-	parts = slices.DeleteFunc(append(parts, "Working directory: "+options.Text("cwd")),
-		func(part string) bool { return part == "" })
-	return cmp.Or(options.Text("forceSystemPrompt"), strings.Join(parts, "\n\n"))
+	return c.refreshed(*options)
 }
 
-// bulleted lists each text once, and gives "" for none.
-func bulleted(title string, items []api.Value) string {
-	lines := []string{title}
-	for _, item := range items {
-		if text, ok := item.(string); ok && !slices.Contains(lines, text) {
-			lines = append(lines, text)
+func (c *conversation) SystemPrompt() string { return c.render(c.currentOptions()) }
+
+func (c *conversation) PromptOptions() *api.Object { return transcript.Object(c.baseOptions()) }
+
+func (c *conversation) RenderPrompt(options *api.Object) string {
+	return c.render(transcript.As[stubs.PromptOptions](options))
+}
+
+func (c *conversation) render(options stubs.PromptOptions) string {
+	if options.ForceSystemPrompt != nil {
+		return *options.ForceSystemPrompt
+	}
+	return transcript.Prompt{Sections: c.sections(options)}.String()
+}
+
+// afterChangesToPrompt puts a system message before incoming, if the prompt or the tools differ
+// from what the conversation says.
+func (r *run) afterChangesToPrompt(incoming []*transcript.Message) []*transcript.Message {
+	if r.profile.Has(stubs.SystemMessagesAbsent) {
+		return incoming
+	}
+	change := r.view().Prompt.ChangeTo(r.sections(r.currentOptions()), declarations(r.tools()))
+	if change == nil {
+		return incoming
+	}
+	return slices.Insert(incoming, 0, change)
+}
+
+// sections are the parts of the system prompt, under the names by which pi's extensions replace them.
+func (c *conversation) sections(options stubs.PromptOptions) *api.Object {
+	sections := api.ObjectOf("preamble", cmp.Or(options.CustomPrompt, c.options.SystemPrompt, defaultOpening))
+	add := func(name, text string) {
+		if text != "" && name != "preamble" {
+			sections.Set(name, "<"+name+">\n"+text+"\n</"+name+">")
 		}
 	}
-	if len(lines) == 1 {
-		return ""
+	var snippets, rules, contexts, skills []string
+	for _, name := range options.SelectedTools {
+		if snippet := options.ToolSnippets[name]; snippet != "" {
+			snippets = append(snippets, name+": "+snippet)
+		}
+		rules = append(rules, options.ToolGuidelines[name]...)
 	}
-	return strings.Join(lines, "\n- ")
+	for _, file := range options.ContextFiles {
+		contexts = append(contexts, "Follow these instructions from "+file.Path+":\n\n"+file.Content)
+	}
+	for _, skill := range options.Skills {
+		if !skill.DisableModelInvocation {
+			skills = append(skills, fmt.Sprintf("%s (%s): %s", skill.Name, skill.FilePath, skill.Description))
+		}
+	}
+	if options.CustomPrompt == "" {
+		add("tools", bulleted("You have these tools, and perhaps others.", snippets))
+		add("rules", bulleted("Name each file that you work on by its path.", append(rules, options.PromptGuidelines...)))
+	}
+	add("addendum", options.AppendSystemPrompt)
+	add("project_context", transcript.Paragraphs(contexts...))
+	if skills != nil && (slices.Contains(options.SelectedTools, "read") || slices.Contains(options.SelectedTools, "bash")) {
+		add("skills", bulleted("When one of these fits the task, read its file first. Paths in it begin at its folder.", skills))
+	}
+	if m := options.Model; m != nil {
+		add("model", fmt.Sprintf("You are %s, which %s serves under the id %s.", m.Name, m.Provider, m.ID))
+	}
+	add("cwd", filepath.ToSlash(options.Cwd))
+	for name := range options.Sections.All() {
+		add(name, options.Sections.Text(name))
+	}
+	return sections
+}
+
+func bulleted(title string, items []string) string {
+	return strings.Join(append([]string{title}, distinct(items)...), "\n- ")
+}
+
+// distinct returns each text once, trimmed, and none that is blank.
+func distinct(texts []string) (kept []string) {
+	seen := map[string]bool{"": true}
+	for _, text := range texts {
+		if text = strings.TrimSpace(text); !seen[text] {
+			seen[text], kept = true, append(kept, text)
+		}
+	}
+	return kept
 }

@@ -1,221 +1,166 @@
 package session
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/coretools"
-	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
-	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
-	"github.com/pikit-dev/pikit/runtime/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// progressBacklog is how many updates may wait for their handlers. Later ones are dropped.
-const progressBacklog = 256
+// This file is which tools there are.
 
-var coreTools = sync.OnceValue(coretools.Coding)
+var coreTools = sync.OnceValue(func() map[string]coretools.Tool {
+	byName := map[string]coretools.Tool{}
+	for _, t := range coretools.All() {
+		byName[t.Name] = t
+	}
+	return byName
+})
 
-func hostTools() (tools []wire.HostTool) {
-	for _, t := range coreTools() {
-		tools = append(tools, wire.HostTool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
+func (c *conversation) hostTools() (tools []wire.HostTool) {
+	usual := len(coretools.Coding())
+	for i, t := range coretools.All() {
+		tools = append(tools, wire.HostTool{
+			Name: t.Name, Description: t.Description, Parameters: t.Parameters, Deferred: new(i >= usual),
+		})
+	}
+	if c.profile.Has(stubs.ToolDiscoverySearched) {
+		tools = append(tools, searchTool())
 	}
 	return tools
 }
 
-// tool is one that the model is offered.
-type tool struct {
-	wire.Tool
-	// core is nil for an extension's.
-	core *coretools.Tool
-}
-
-func (c *conversation) tools() (tools []tool) {
-	own := c.runner.Catalog().Tools
-	var active []string
-	c.locked(func() { active = c.activeTools })
-	for _, t := range coreTools() {
-		if slices.Contains(active, t.Name) &&
-			!slices.ContainsFunc(own, func(o wire.Tool) bool { return o.Name == t.Name }) {
-			tools = append(tools, tool{
-				wire.Tool{
-					Name: t.Name, Description: t.Description, Parameters: t.Parameters, PromptSnippet: t.Snippet,
-					PromptGuidelines: t.Guidelines,
-				}, &t,
-			})
+// tools lists all that exist, the active ones in the order in which the model is offered them.
+func (c *conversation) tools() []link.Tool {
+	tools := c.runner.Tools()
+	for i, t := range tools {
+		if core := coreTools()[t.Name]; t.ExtensionID == "" {
+			tools[i].Snippet, tools[i].Guidelines = core.Snippet, core.Guidelines
 		}
 	}
-	for _, t := range own {
+	if c.profile.Has(stubs.ToolDiscoverySearched) {
+		return withSearch(tools)
+	}
+	return tools
+}
+
+func declarations(tools []link.Tool) (offered []stubs.ToolDeclaration) {
+	for _, t := range tools {
 		if t.Active {
-			tools = append(tools, tool{Tool: t})
+			offered = append(offered, t.ToolDeclaration)
 		}
 	}
-	return tools
+	return offered
 }
 
-func (c *conversation) findTool(name string) (tool, bool) {
+// restoreTools switches on the tools that the branch's system messages have left on, and any that
+// they never named. At a start that gives way to the user's own choice.
+func (c *conversation) restoreTools(atStart bool) {
+	choice, view := c.options.Tools, c.view()
+	chosen := choice.None || choice.NoBuiltin || choice.Only != nil && !choice.modifies()
+	if view.Prompt.Timestamp == nil || atStart && chosen || c.profile.Has(stubs.SystemMessagesAbsent) {
+		return
+	}
+	mentioned := map[string]bool{}
+	for _, entry := range c.Log().Branch(c.Log().Leaf()) {
+		m := transcript.As[stubs.SystemMessage](transcript.Head(entry).Message)
+		for _, t := range slices.Concat(m.ToolsAdded, m.ToolsRemoved) {
+			mentioned[transcript.As[stubs.ToolDeclaration](t).Name] = true
+		}
+	}
+	var names []string
+	for _, t := range view.Prompt.Tools {
+		names = append(names, t.Name)
+	}
 	for _, t := range c.tools() {
-		if t.Name == name {
-			return t, true
+		if t.Active && t.ExtensionID != "" && !mentioned[t.Name] {
+			names = append(names, t.Name)
 		}
 	}
-	return tool{}, false
-}
-
-type toolCall struct {
-	id, name string
-	input    api.Value
-	// malformed is what the model wrote, if that was not a JSON object.
-	malformed string
-	// cutOff is set if the reply that holds the call is not whole.
-	cutOff error
-	// parent is the call of the tool that made this one.
-	parent string
-}
-
-// payload begins the payload of an event about the call.
-func (call toolCall) payload(pairs ...any) *api.Object {
-	payload := api.ObjectOf(append([]any{"toolCallId", call.id, "toolName", call.name}, pairs...)...)
-	if call.parent != "" {
-		payload.Set("parentToolCallId", call.parent)
+	if atStart {
+		names = choice.modified(names)
 	}
-	return payload
+	c.runner.SetActiveTools(names)
 }
 
-func errorResult(text string) *api.Object {
-	return api.ObjectOf("content", message.TextBlocks(text), "details", &api.Object{}, "isError", true)
+func isModifier(entry string) bool {
+	return strings.HasPrefix(entry, "+") || strings.HasPrefix(entry, "-")
 }
 
-func resultMessage(call, result *api.Object) *api.Object {
-	return api.ObjectOf("role", message.RoleToolResult, "toolCallId", call.Text("id"), "toolName", call.Text("name"),
-		"content", result.List("content"), "details", result.Get("details"),
-		"isError", api.Truthy(result.Get("isError")), "timestamp", message.Now())
-}
+func (t Tools) modifies() bool { return slices.ContainsFunc(t.Only, isModifier) }
 
-// callTool always gives a result, since the model must hear of every call that it made.
-func (c *conversation) callTool(ctx context.Context, call toolCall) *api.Object {
-	c.heedCallers()
-	if ctx.Err() != nil {
-		return errorResult("The tool did not run: " + context.Cause(ctx).Error())
+func (t Tools) check() error {
+	if t.modifies() && len(where(t.Only, isModifier)) < len(t.Only) {
+		return api.Errorf(api.InvalidArgument, "a list of tools has either plain names, or only +NAME and -NAME")
 	}
-	c.notify(ctx, contract.EventToolExecutionStart, call.payload("args", call.input))
-	began := time.Now()
-	result, err := c.gateAndRun(ctx, call)
-	if err != nil {
-		result = errorResult(err.Error())
-	}
-	c.notify(ctx, contract.EventToolExecutionEnd, call.payload("result", result, "isError",
-		api.Truthy(result.Get("isError")), "durationMs", time.Since(began).Milliseconds()))
-	return result
+	return nil
 }
 
-func (c *conversation) gateAndRun(ctx context.Context, call toolCall) (result *api.Object, err error) {
-	t, found := c.findTool(call.name)
+// modified applies the entries that begin with + or - to names.
+func (t Tools) modified(names []string) []string {
+	for _, entry := range where(t.Only, isModifier) {
+		if name := entry[1:]; entry[0] == '-' {
+			names = slices.DeleteFunc(names, func(other string) bool { return other == name })
+		} else if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// atFirst lists the host's tools that are on at first, and is never nil. usual is the settings' list.
+func (t Tools) atFirst(usual []string) []string {
+	names := []string{}
 	switch {
-	case call.cutOff != nil:
-		return nil, fmt.Errorf("the tool did not run, since its arguments may be incomplete: %w", call.cutOff)
-	case !found:
-		return nil, cmp.Or(c.unmet(), fmt.Errorf("there is no tool %q", call.name))
-	case call.malformed != "":
-		return nil, fmt.Errorf("the arguments are not a JSON object: %.200s", call.malformed)
-	case t.core != nil: // the gate must see the arguments that will run; the runner sees to that for other tools
-		if call.input, err = validate(t.core, call.input); err != nil {
-			return nil, err
+	case t.Only != nil && !t.modifies():
+		return append(names, t.Only...)
+	case t.None || t.NoBuiltin:
+	case usual != nil && !(Tools{Only: usual}).modifies():
+		names = append(names, usual...)
+	default:
+		for _, core := range coretools.Coding() {
+			names = append(names, core.Name)
 		}
+		names = Tools{Only: usual}.modified(names)
 	}
-	gate, err := c.emit(ctx, contract.EventToolCall, call.payload("input", call.input))
-	err = cmp.Or(err, c.unmet())
-	now, found := c.findTool(call.name)
-	if err == nil && found && now.ExtensionID != t.ExtensionID {
-		err = errors.New("another tool took its name while the extensions were loaded again")
-	}
-	if verdict, _ := gate.Result.(*api.Object); err != nil {
-		return nil, fmt.Errorf("the tool did not run: %w", err)
-	} else if api.Truthy(verdict.Get("block")) {
-		return errorResult(cmp.Or(verdict.Text("reason"), "An extension blocked the call.")).
-			Set("terminate", verdict.Get("terminate")), nil
-	} else if edited := gate.Edited.Object("input"); edited != nil {
-		call.input = edited
-	}
-	if result, err = c.runTool(ctx, t, call); err != nil {
-		result = errorResult(err.Error())
-	}
-	result = secret.Keys.Object(result)
-	change, err := c.ask(ctx, contract.EventToolResult,
-		call.payload("input", call.input, "content", result.List("content"),
-			"details", result.Get("details"), "structuredContent", result.Get("structuredContent"), "isError",
-			api.Truthy(result.Get("isError"))))
-	if err != nil { // a handler may have been about to remove a secret from it
-		return nil, fmt.Errorf("the tool was started, but its result is withheld: %w", err)
-	}
-	result = result.Clone()
-	if change.Get("content") != nil {
-		result.Delete("structuredContent")
-	}
-	for field, value := range change.All() {
-		if text, isText := value.(string); isText && field == "content" {
-			value = message.TextBlocks(text)
-		}
-		result.Set(field, value)
-	}
-	return result, nil
+	return t.modified(names)
 }
 
-func validate(t *coretools.Tool, input api.Value) (api.Value, error) {
-	if t.Prepare != nil {
-		input = t.Prepare(input)
+// toolFilter says whether a tool exists at all, and whether the user has asked for it by name.
+type toolFilter func(name string) (permitted, named bool)
+
+func (t Tools) filter() toolFilter {
+	only := t.Only
+	if t.modifies() {
+		only = nil
 	}
-	compiled, err := schema.CompileTolerantly(t.Parameters)
-	if err != nil {
-		return nil, err
+	if t.None && only == nil {
+		only = t.atFirst(nil)
 	}
-	input = compiled.Coerce(input)
-	if problems := compiled.Check(input); problems != nil {
-		return nil, fmt.Errorf("the arguments of %s are not valid:\n  - %s", t.Name, strings.Join(problems, "\n  - "))
+	allowed, excluded := wildcard(only...), wildcard(t.Except...)
+	return func(name string) (permitted, named bool) {
+		named = allowed(name)
+		return !excluded(name) && (only == nil || named), named
 	}
-	return input, nil
 }
 
-// runTool fires the tool's updates as events, in order and before it returns.
-func (c *conversation) runTool(ctx context.Context, t tool, call toolCall) (result *api.Object, err error) {
-	updates, ended := make(chan *api.Object, progressBacklog), make(chan struct{})
-	update := func(partial *api.Object) {
-		select {
-		case updates <- partial:
-		default:
-		}
+// wildcard returns a test for any of the patterns, in which * stands for any text.
+func wildcard(patterns ...string) func(string) bool {
+	if len(patterns) == 0 {
+		return func(string) bool { return false }
 	}
-	c.locked(func() { c.progress[call.id] = update })
-	defer c.locked(func() { delete(c.progress, call.id) })
-	go func() {
-		defer close(ended)
-		if input, _ := call.input.(*api.Object); t.core != nil {
-			result, err = t.core.Run(ctx, coretools.Call{Dir: c.options.Cwd, Input: input, Update: update})
-			return
-		}
-		var returned contract.ToolResult
-		returned, err = c.runner.ExecuteTool(ctx, pi.ToolCall{Name: call.name, ID: call.id, Input: call.input})
-		result = api.MustEncode(returned).(*api.Object)
-	}()
-	for {
-		select {
-		case partial := <-updates:
-			// A stop drops progress.
-			_, _ = c.emit(ctx, contract.EventToolExecutionUpdate,
-				call.payload("args", call.input, "partialResult", secret.Keys.Object(partial)))
-		case <-ended:
-			if len(updates) == 0 {
-				return result, err
-			}
-		}
+	quoted := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		quoted[i] = strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), `\*`, ".*")
 	}
+	return regexp.MustCompile("^(?:" + strings.Join(quoted, "|") + ")$").MatchString
 }
+
+func (c *conversation) Permits(tool string) (permitted, named bool) { return c.permitted(tool) }

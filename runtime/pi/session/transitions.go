@@ -4,150 +4,173 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"path/filepath"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// This file is how a command moves to another conversation.
+// This file is how one conversation gives way to another.
 
-// transition runs move while the agent is idle, unless a handler of event cancels it.
-func (c *conversation) transition(
-	ctx context.Context, event string, payload *api.Object, move func(verdict *api.Object) (*conversation, error),
-) (wire.Transition, error) {
-	var busy, free bool
-	c.locked(func() { busy = c.busy })
-	if !busy {
-		_ = c.Wait(ctx) // waitForIdle resolves before the handlers of agent_settled have run
-	}
-	c.locked(func() {
-		free = c.run == nil && c.holds == 0 && c.current == c && !c.closed
-		c.holds++
-	})
-	defer c.release()
-	if !free {
-		return wire.Transition{}, api.Errorf(api.Busy, "only the current session can move, and only while it is idle")
-	}
-	verdict, err := c.ask(ctx, event, payload)
-	if err != nil || api.Truthy(verdict.Get("cancel")) {
-		return wire.Transition{Cancelled: new(true)}, err
-	}
-	next, err := move(verdict)
-	if err != nil {
-		return wire.Transition{}, err
-	}
-	return wire.Transition{SessionID: next.runner.ID()}, nil
+// StartOver puts an empty session in the place of this one, unless an extension objects.
+func (s *Agent) StartOver(ctx context.Context) (cancelled bool, err error) {
+	cancelled, err = s.conversation().Move(ctx, link.Move{Reason: link.New})
+	return cancelled, errors.Join(err, s.closeLeft(ctx))
 }
 
-// moveTo makes saved the current conversation. This one stays open until its command has ended.
-func (c *conversation) moveTo(ctx context.Context, saved *journal.Journal, reason string) (*conversation, error) {
-	var binding *api.Object
-	c.locked(func() { binding = c.binding })
-	next, err := c.newConversation(saved, reason, binding)
-	if err != nil {
-		return nil, err
-	} else if err = next.load(ctx); err == nil {
-		err = next.start(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, next.close(context.WithoutCancel(ctx), "quit"))
-	}
-	c.locked(func() { c.current, c.left, c.leftFor = next, append(c.left, c), reason })
-	return next, nil
-}
-
-// moveToNew is moveTo for a session that begins with entries.
-func (c *conversation) moveToNew(
-	ctx context.Context, parent string, entries []*api.Object, reason string,
-) (*conversation, error) {
-	next := journal.New(c.options.Dir, c.options.Cwd, parent)
-	next.Add(entries...)
-	if len(entries) > 0 || reason == "fork" {
-		next.Extensions = extensionIDs(c.runner.Catalog().Reports)
-		if err := next.Save(entries...); err != nil {
-			return nil, errors.Join(err, next.Close())
+func (c *conversation) Move(ctx context.Context, move link.Move) (cancelled bool, err error) {
+	lingers := c.profile.Has(stubs.ReplacementAfterCommand)
+	if lingers {
+		if err := c.awaitIdle(ctx); err != nil {
+			return false, err
 		}
 	}
-	return c.moveTo(ctx, next, reason)
+	if move.Reason == link.Fork {
+		move.Target, move.Position = c.forkPoint(move)
+	}
+	if cancelled, err := c.vetoed(ctx, move); cancelled || err != nil {
+		return cancelled, err
+	}
+	next, err := c.replace(ctx, move, lingers)
+	if err != nil || move.Then == nil {
+		return false, err
+	}
+	return false, move.Then(ctx, next.runner)
 }
+
+// awaitIdle lets a run that is settling end, and refuses if one is under way.
+func (c *conversation) awaitIdle(ctx context.Context) error {
+	var busy bool
+	var settled chan struct{}
+	c.locked(func() { busy, settled = c.busy(), c.idle })
+	if busy {
+		return errBusy
+	}
+	return waitFor(ctx, settled)
+}
+
+// forkPoint fills in what a fork leaves out. A desktop host forks at the leaf, and at any entry but a user's message.
+func (c *conversation) forkPoint(move link.Move) (entryID, position string) {
+	if c.profile.Has(stubs.ReplacementImmediate) || move.Position != "" || isUsers(c.Log().Get(move.Target)) {
+		return move.Target, cmp.Or(move.Position, "before")
+	}
+	return cmp.Or(move.Target, c.Log().Leaf()), "at"
+}
+
+func isUsers(entry *api.Object) bool {
+	return transcript.As[stubs.UserMessage](transcript.Head(entry).Message).Role == transcript.User
+}
+
+func (c *conversation) vetoed(ctx context.Context, move link.Move) (bool, error) {
+	var veto *contract.Veto
+	var err error
+	if move.Reason == link.Fork {
+		veto, err = c.ask().SessionBeforeFork(ctx,
+			&contract.SessionBeforeForkEvent{EntryID: move.Target, Position: move.Position})
+	} else {
+		veto, err = c.ask().SessionBeforeSwitch(ctx,
+			&contract.SessionBeforeSwitchEvent{Reason: move.Reason, TargetSessionFile: move.Target})
+	}
+	return veto != nil && transcript.Is(veto.Cancel), err
+}
+
+// replace puts the next conversation in the place of c. With lingers, c stays open until its command has ended.
+func (c *conversation) replace(ctx context.Context, move link.Move, lingers bool) (*conversation, error) {
+	c.moving.Lock()
+	defer c.moving.Unlock()
+	var refusal error
+	c.locked(func() {
+		if refusal = c.unavailable(); c.current != c {
+			refusal = api.Errorf(api.Busy, "only the current session can move")
+		}
+	})
+	if refusal != nil {
+		return nil, refusal
+	}
+	saved, err := c.journalFor(move)
+	if err != nil {
+		return nil, err
+	}
+	// All that can be checked is, while this conversation can still go on.
+	next, err := c.newConversation(saved)
+	if err = cmp.Or(err, c.missingExtensions(saved)); err != nil {
+		if saved != c.journal {
+			err = errors.Join(err, saved.Close())
+		}
+		return nil, err
+	}
+	switch {
+	case saved == c.journal:
+		err = c.retire(ctx, move.Reason, saved.Path)
+	case lingers:
+		c.locked(func() { c.left, c.leftFor = append(c.left, c), move.Reason })
+	default:
+		err = c.close(ctx, move.Reason, saved.Path)
+	}
+	if err != nil {
+		c.warn("The session that was left did not close cleanly: " + err.Error())
+	}
+	c.locked(func() { c.dropped = append(c.dropped, c.queue.values()...) })
+	next, err = next.load(ctx, move.Reason)
+	if err == nil {
+		err = next.follow(ctx, c, move)
+	}
+	// It is the current one even if it failed. Then it takes no prompt, but can be left or reloaded.
+	return next, cmp.Or(err, next.becomeReady(move.Setup != nil || move.Reason == link.Fork))
+}
+
+func (c *conversation) follow(ctx context.Context, before *conversation, move link.Move) error {
+	if err := c.chooseModel(before); err != nil {
+		c.warn(err.Error())
+	}
+	var failure error
+	if move.Setup != nil {
+		failure = move.Setup(ctx, c.runner)
+	}
+	return cmp.Or(c.start(ctx, before.journal.Path), failure)
+}
+
+func (c *conversation) journalFor(move link.Move) (*journal.Journal, error) {
+	header, dir := stubs.SessionHeader{Cwd: c.cwd, ParentSession: move.ParentSession}, c.options.Dir
+	if dir == "" && c.journal.Path != "" {
+		dir = filepath.Dir(c.journal.Path)
+	}
+	switch path := config.Absolute(c.cwd, move.Target); {
+	case move.Reason == link.New:
+		return journal.New(dir, header), nil
+	case move.Reason == link.Resume && c.journal.IsAt(path):
+		return c.journal, nil
+	case move.Reason == link.Resume:
+		return journal.Resume(path)
+	}
+	entry, leaf := c.Log().Get(move.Target), move.Target
+	if entry == nil {
+		return nil, errNoEntry(move.Target)
+	} else if move.Position != "at" && !isUsers(entry) {
+		return nil, api.Errorf(api.InvalidArgument, "a fork can begin only before a user's message, and %q is none", leaf)
+	} else if move.Position != "at" {
+		leaf = parentOf(entry)
+	}
+	header.ParentSession = c.journal.Path
+	fork := journal.New(dir, header)
+	fork.CopyBranch(c.journal, leaf)
+	return fork, nil
+}
+
+func parentOf(entry *api.Object) string { return *cmp.Or(transcript.Head(entry).ParentID, new("")) }
+
+func errNoEntry(id string) error { return api.Errorf(api.NotFound, "the session has no entry %q", id) }
 
 func (s *Agent) closeLeft(ctx context.Context) (err error) {
 	var left []*conversation
 	s.locked(func() { left, s.left = s.left, nil })
 	for _, c := range left {
-		err = errors.Join(err, c.close(ctx, c.leftFor))
+		err = errors.Join(err, c.close(ctx, c.leftFor, ""))
 	}
 	return err
 }
-
-func (c *conversation) createSession(ctx context.Context, p wire.CreateSessionParams) (wire.Transition, error) {
-	return c.transition(ctx, contract.EventSessionBeforeSwitch, api.ObjectOf("reason", "new"),
-		func(*api.Object) (*conversation, error) {
-			return c.moveToNew(ctx, p.ParentSession, p.Entries, "new")
-		})
-}
-
-func (c *conversation) switchSession(ctx context.Context, p wire.SwitchSessionParams) (wire.Transition, error) {
-	return c.transition(ctx, contract.EventSessionBeforeSwitch,
-		api.ObjectOf("reason", "resume", "targetSessionFile", p.SessionPath), func(*api.Object) (*conversation, error) {
-			path := c.absolute(p.SessionPath)
-			if back := c.returnTo(ctx, path); back != nil {
-				return back, nil
-			}
-			saved, err := journal.Resume(path)
-			if err != nil {
-				return nil, err
-			}
-			return c.moveTo(ctx, saved, "resume")
-		})
-}
-
-// returnTo goes back to the conversation that is saved at path, if that is still open, and otherwise returns nil.
-func (c *conversation) returnTo(ctx context.Context, path string) (back *conversation) {
-	c.locked(func() {
-		open := append(slices.Clone(c.left), c)
-		if i := slices.IndexFunc(open, func(other *conversation) bool { return other.journal.IsAt(path) }); i >= 0 {
-			back = open[i]
-			c.current, c.left, c.leftFor = back, slices.Delete(open, i, i+1), "resume"
-		}
-	})
-	if back != nil {
-		back.notify(ctx, contract.EventSessionStart, api.ObjectOf("reason", "resume"))
-	}
-	return back
-}
-
-// place returns the leaf that goes with an entry. A user's message is left out unless
-// position is "at", so that it can be put differently. No id stands for the present leaf.
-func (c *conversation) place(id, position string) (leafID, chosen string, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	switch entry := c.journal.Get(id); {
-	case id == "":
-		return c.journal.LeafID, "at", nil
-	case entry == nil:
-		return "", "", errNoEntry(id)
-	case position == "before" || position == "" && entry.Object("message").Text("role") == message.RoleUser:
-		return entry.Text("parentId"), "before", nil
-	}
-	return id, "at", nil
-}
-
-func (c *conversation) forkSession(ctx context.Context, p wire.ForkSessionParams) (wire.Transition, error) {
-	leafID, position, err := c.place(p.ThroughMessageID, p.Position)
-	if err != nil {
-		return wire.Transition{}, err
-	}
-	return c.transition(ctx, contract.EventSessionBeforeFork, api.ObjectOf(
-		"entryId", cmp.Or(p.ThroughMessageID, leafID), "position", position), func(*api.Object) (*conversation, error) {
-		var branch []*api.Object
-		c.locked(func() { branch = c.journal.Branch(leafID) })
-		return c.moveToNew(ctx, c.journal.Path, branch, "fork")
-	})
-}
-
-func errNoEntry(id string) error { return api.Errorf(api.NotFound, "the session has no entry %q", id) }

@@ -3,87 +3,99 @@ package session
 import (
 	"cmp"
 	"context"
-	"slices"
+	"math"
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
-	"github.com/pikit-dev/pikit/api/wire"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/compaction"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
-// navigateTree moves the leaf. A user's or an extension's message is left out, so that it can be put differently.
-func (c *conversation) navigateTree(ctx context.Context, p wire.NavigateTreeParams) (wire.Transition, error) {
-	var target *api.Object
-	var from, to []*api.Object
-	var oldLeafID string
-	c.locked(func() {
-		target, oldLeafID = c.journal.Get(p.TargetID), c.journal.LeafID
-		from, to = c.journal.Branch(oldLeafID), c.journal.Branch(p.TargetID)
+// NavigateTree moves the leaf. A user's or an extension's message is left out, so that it can be put differently.
+func (c *conversation) NavigateTree(ctx context.Context, targetID string, options stubs.TreeOptions) (cancelled bool, err error) {
+	a, err := c.occupy()
+	if err != nil {
+		return false, err
+	}
+	defer c.hold()()
+	defer c.vacate(a)
+	log := c.Log()
+	target, from, to := log.Get(targetID), log.Leaf(), targetID
+	switch {
+	case target == nil:
+		return false, errNoEntry(targetID)
+	case isUsers(target) || transcript.Head(target).Type == transcript.CustomMessageEntry:
+		to = parentOf(target)
+	case to == from:
+		return false, nil
+	}
+	abandoned, ancestor := log.Branch(from), ""
+	for _, entry := range log.Branch(to) {
+		if len(abandoned) > 0 && abandoned[0] == entry {
+			abandoned, ancestor = abandoned[1:], transcript.Head(entry).ID
+		}
+	}
+	verdict, err := c.ask().SessionBeforeTree(a.ctx, &contract.SessionBeforeTreeEvent{
+		Preparation: transcript.Object(stubs.TreePreparation{
+			TargetID: targetID, OldLeafID: journal.OrNull(from), CommonAncestorID: journal.OrNull(ancestor),
+			EntriesToSummarize: abandoned, UserWantsSummary: transcript.Is(options.Summarize), Label: options.Label,
+			CustomInstructions: options.CustomInstructions, ReplaceInstructions: options.ReplaceInstructions,
+		}),
 	})
-	if target == nil {
-		return wire.Transition{}, errNoEntry(p.TargetID)
+	verdict = cmp.Or(verdict, &contract.TreeVeto{})
+	var summary stubs.BranchSummaryEntry
+	if err == nil && !transcript.Is(verdict.Cancel) && transcript.Is(options.Summarize) {
+		summary, err = c.branchSummary(a, abandoned, options, verdict)
 	}
-	leafID := p.TargetID
-	if role := message.OfEntry(target).Text("role"); role == message.RoleUser || role == message.RoleCustom {
-		leafID, to = target.Text("parentId"), to[:len(to)-1]
-	} else if leafID == oldLeafID {
-		return wire.Transition{SessionID: c.runner.ID()}, nil
+	if a.stopped() || transcript.Is(verdict.Cancel) {
+		return true, nil
+	} else if err != nil {
+		return false, err
 	}
-	abandoned, ancestorID := from, ""
-	for len(abandoned) > 0 && slices.Contains(to, abandoned[0]) {
-		abandoned, ancestorID = abandoned[1:], abandoned[0].Text("id")
+
+	log.MoveTo(to)
+	moved := &contract.SessionTreeEvent{OldLeafID: journal.OrNull(from)}
+	if summary.Summary != "" {
+		summary.Type, summary.FromID = transcript.BranchSummaryEntry, cmp.Or(from, "root")
+		moved.SummaryEntry, err = c.append(summary)
+		moved.FromExtension, targetID = summary.FromHook, transcript.Head(moved.SummaryEntry).ID
 	}
-	summarizes := api.Truthy(p.Options.Get("summarize"))
-	preparation := api.ObjectOf("targetId", p.TargetID, "oldLeafId", nullable(oldLeafID),
-		"commonAncestorId", nullable(ancestorID), "entriesToSummarize", abandoned,
-		"userWantsSummary", summarizes, "customInstructions", p.Options.Get("customInstructions"),
-		"label", p.Options.Get("label"))
-	return c.transition(ctx, contract.EventSessionBeforeTree, api.ObjectOf("preparation", preparation),
-		func(verdict *api.Object) (_ *conversation, err error) {
-			var summary *api.Object
-			if summarizes {
-				instructions := cmp.Or(verdict.Text("customInstructions"), p.Options.Text("customInstructions"))
-				if summary, err = c.branchSummary(ctx, abandoned, verdict.Object("summary"), instructions); err != nil {
-					return nil, err
-				}
-			}
-			moved := api.ObjectOf("oldLeafId", nullable(oldLeafID))
-			c.locked(func() {
-				c.journal.LeafID, c.diverged = leafID, true
-				labelled := target
-				if summary != nil {
-					labelled, err = c.append("branch_summary", summary.Set("fromId", oldLeafID))
-					moved.Set("summaryEntry", labelled).Set("fromExtension", summary.Get("fromHook"))
-				}
-				if label := cmp.Or(verdict.Text("label"), p.Options.Text("label")); label != "" && err == nil {
-					_, err = c.append("label", api.ObjectOf("targetId", labelled.Text("id"), "label", label))
-				}
-				moved.Set("newLeafId", nullable(c.journal.LeafID))
-			})
-			c.push()
-			c.notify(ctx, contract.EventSessionTree, moved)
-			return c, err
-		})
+	if label := cmp.Or(verdict.Label, options.Label); label != "" && err == nil {
+		_, err = c.append(stubs.LabelEntry{Type: transcript.LabelEntry, TargetID: targetID, Label: &label})
+	}
+	c.restoreTools(false)
+	moved.NewLeafID = journal.OrNull(log.Leaf())
+	c.vacate(a)
+	_ = c.notify().SessionTree(ctx, moved)
+	return false, err
 }
 
-// branchSummary returns the fields of the entry that stands for abandoned, or nil if there is nothing to say.
+// branchSummary returns the entry that stands for abandoned, which has no summary if there is nothing to say.
 func (c *conversation) branchSummary(
-	ctx context.Context, abandoned []*api.Object, offered *api.Object, instructions string,
-) (*api.Object, error) {
-	if summary := offered.Text("summary"); summary != "" {
-		return api.ObjectOf("summary", summary, "details", offered.Get("details"), "fromHook", true), nil
+	a *activity, abandoned []*api.Object, options stubs.TreeOptions, verdict *contract.TreeVeto,
+) (summary stubs.BranchSummaryEntry, err error) {
+	if verdict.Summary != nil {
+		summary = transcript.As[stubs.BranchSummaryEntry](verdict.Summary)
+		summary.FromHook = new(true)
+		return summary, nil
 	}
-	messages, _ := message.OfEntries(abandoned)
+	budget := c.currentModel().ContextWindow - c.settings().BranchSummary.ReserveTokens
+	if budget <= 0 {
+		budget = math.MaxInt
+	}
+	messages, files := compaction.OfBranch(abandoned, budget)
 	if len(messages) == 0 {
-		return nil, nil
+		return summary, nil
 	}
-	summary, err := c.summarize(ctx, messages, instructions)
-	return api.ObjectOf("summary", summary, "fromHook", false), err
-}
-
-func nullable(id string) api.Value {
-	if id == "" {
-		return api.Null
+	task, focus := compaction.BranchTask, cmp.Or(verdict.CustomInstructions, options.CustomInstructions)
+	if focus != "" && transcript.Is(cmp.Or(verdict.ReplaceInstructions, options.ReplaceInstructions)) {
+		task, focus = focus, ""
 	}
-	return id
+	text, usage, err := c.summarize(a, compaction.Request(messages, "", task, focus), api.ObjectOf("source", "branchSummary"))
+	return stubs.BranchSummaryEntry{
+		Summary: files.AddedTo("The person tried another way first, which went so:\n\n" + text),
+		Details: transcript.Object(files.Details()), Usage: usage, FromHook: new(false),
+	}, err
 }

@@ -224,6 +224,16 @@ policies:
   messageParts: concatenated
   strayErrors: diagnosed
   ownMembers: present
+  ownFields: sent
+  payloads: copied
+  stopping: retiring
+  toolBatches: sequential
+  toolDiscovery: searched
+  followUps: prompts
+  systemMessages: absent
+  retries: none
+  manualCompaction: waits
+  replacement: afterCommand
 
 budgets:
   load: 30s

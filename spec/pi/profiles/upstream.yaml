@@ -223,6 +223,16 @@ policies:
   messageParts: lines
   strayErrors: unspecified
   ownMembers: absent
+  ownFields: absent
+  payloads: shared
+  stopping: cooperative
+  toolBatches: parallel
+  toolDiscovery: declared
+  followUps: turns
+  systemMessages: saved
+  retries: backOff
+  manualCompaction: interrupts
+  replacement: immediate
 
 cli:
   reuse: true

@@ -85,6 +85,9 @@ func (h *consoleHost) serve(ctx context.Context, method string, params api.Value
 
 func (h *consoleHost) show(ctx context.Context, p wire.UIParams) (response wire.UIResponse, err error) {
 	request := p.Request
+	if request.Kind == "notify" {
+		request.Level = cmp.Or(request.Level, "info")
+	}
 	record := api.MustEncode(request).(*api.Object).Set("extensionId", p.ExtensionID)
 	record.Set("message", cmp.Or(request.Message, request.Title, *cmp.Or(request.Text, new(""))))
 	switch {

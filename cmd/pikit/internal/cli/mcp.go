@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -62,25 +60,14 @@ func serveMCP(command *cobra.Command, f *sessionFlags, paths []string) error {
 			remote.session = s
 			printDiagnostics(command.ErrOrStderr(), s.Catalog().Diagnostics)
 			defer context.AfterFunc(ctx, s.Abort)() // the server waits for its calls before it ends
-			transport := &mcp.IOTransport{
-				Reader: io.NopCloser(command.InOrStdin()), Writer: unclosed{command.OutOrStdout()},
-			}
+			transport := lineTransport{command.InOrStdin(), command.OutOrStdout()}
 			if err := mcpServer(remote).Run(ctx, transport); ctx.Err() == nil {
 				served = err
 			}
 			printUnsent(command.ErrOrStderr(), s.Unsent())
 		})
-	if refused, ok := errors.AsType[loadFailure](err); ok {
-		fmt.Fprintln(command.ErrOrStderr(), "pikit:", printable(err.Error()))
-		printDiagnostics(command.ErrOrStderr(), refused.catalog.Diagnostics)
-		return errFinding
-	}
-	return cmp.Or(served, err)
+	return explainRefusal(command, cmp.Or(served, err))
 }
-
-type unclosed struct{ io.Writer }
-
-func (unclosed) Close() error { return nil }
 
 func mcpServer(remote *remoteControl) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "pikit", Version: version()}, nil)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"log/slog"
@@ -72,6 +73,9 @@ func (r *remoteControl) canAnswer() bool {
 }
 
 func (r *remoteControl) show(ctx context.Context, p wire.UIParams) (response wire.UIResponse, err error) {
+	if p.Request.Kind == "notify" {
+		p.Request.Level = cmp.Or(p.Request.Level, "info")
+	}
 	if !isDialog(p.Request) {
 		r.change(func() {
 			if p.Request.Kind != "cancel" {

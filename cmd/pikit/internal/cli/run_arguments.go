@@ -8,7 +8,7 @@ import (
 )
 
 // freeTextFlags are those for which no text is a value like any other.
-var freeTextFlags = []string{"answer", "input", "prompt", "system"}
+var freeTextFlags = []string{"answer", "input", "prompt", "system", "system-prompt", "append-system-prompt"}
 
 // refuseEmpty catches a shell variable that was not set. An empty path would
 // mean the working directory, and an empty flag its default.

@@ -81,6 +81,17 @@ type loadFailure struct {
 	catalog wire.Catalog
 }
 
+// explainRefusal prints a [loadFailure] with its diagnostics, and returns any other error as it is.
+func explainRefusal(command *cobra.Command, err error) error {
+	refused, ok := errors.AsType[loadFailure](err)
+	if !ok {
+		return err
+	}
+	fmt.Fprintln(command.ErrOrStderr(), "pikit:", printable(err.Error()))
+	printDiagnostics(command.ErrOrStderr(), refused.catalog.Diagnostics)
+	return errFinding
+}
+
 // requireLoaded fails if an extension is not loaded, since it may be the gate that was to
 // hold the agent back. A plugin's counts only at the start, and only if the profile says so.
 func (p *activePlugins) requireLoaded(catalog wire.Catalog, starting bool) error {

@@ -4,28 +4,22 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pikit-dev/pikit/api"
-	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/files"
-	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/session"
 )
 
 const (
 	maxPromptBytes = 16 << 20
-	// longestStep bounds what is shown of a tool's arguments or failure.
-	longestStep = 200
 )
 
 type savedSession struct {
@@ -75,21 +69,22 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 	return output.finish(command, host, catalog, cmp.Or(view.failure(), failure, err))
 }
 
-func (f *runFlags) promptText(ctx context.Context, stdin io.Reader) (string, error) {
-	prompt := f.prompt
-	if prompt == "-" {
-		data, err := readUntilStopped(ctx, stdin)
-		if _, tooLarge := errors.AsType[*files.TooLargeError](err); tooLarge {
-			return "", usagef("a prompt may have at most %d MiB", maxPromptBytes>>20)
-		} else if err != nil {
-			return "", err
-		}
-		prompt = strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\ufeff"))
+func (f *runFlags) promptText(ctx context.Context, stdin io.Reader) (prompt string, err error) {
+	if prompt = f.prompt; prompt == "-" {
+		prompt, err = readPrompt(ctx, stdin)
 	}
-	if strings.TrimSpace(prompt) == "" {
+	if err == nil && strings.TrimSpace(prompt) == "" {
 		return "", usagef("the prompt is empty")
 	}
-	return prompt, nil
+	return prompt, err
+}
+
+func readPrompt(ctx context.Context, stdin io.Reader) (string, error) {
+	data, err := readUntilStopped(ctx, stdin)
+	if _, tooLarge := errors.AsType[*files.TooLargeError](err); tooLarge {
+		return "", usagef("a prompt may have at most %d MiB", maxPromptBytes>>20)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\ufeff")), err
 }
 
 // readUntilStopped is io.ReadAll that Ctrl-C can end. The read is then left to the process's exit.
@@ -106,95 +101,5 @@ func readUntilStopped(ctx context.Context, from io.Reader) ([]byte, error) {
 		return data, err
 	case <-ctx.Done():
 		return nil, api.Errorf(api.Aborted, "stopped while waiting for the prompt on stdin")
-	}
-}
-
-// liveView prints the answer as it arrives, and beside it a line for each step of the agent.
-type liveView struct {
-	answer, steps io.Writer
-	// stop is called when the answer cannot be written.
-	stop func()
-
-	mu sync.Mutex
-	// streamed is set once some of the present message is printed, and midLine while its last line is open.
-	streamed, midLine bool
-	unwritten         error
-}
-
-func (v *liveView) failure() error {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	return v.unwritten
-}
-
-func (v *liveView) show(event string, payload *api.Object) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	m, update := payload.Object("message"), payload.Object("assistantMessageEvent")
-	switch {
-	case event == contract.EventMessageUpdate && update.Text("type") == "text_delta":
-		v.write(update.Text("delta"))
-	case event == contract.EventMessageEnd && m.Text("role") == "assistant":
-		if !v.streamed {
-			v.write(textOf(m))
-		}
-		v.endLine()
-		v.streamed = false
-		if m.Text("stopReason") == "length" {
-			v.step("note", "the reply reached the model's limit of tokens")
-		}
-	case event == contract.EventMessageEnd && m.Text("role") == "custom" && api.Truthy(m.Get("display")):
-		v.endLine()
-		fmt.Fprintf(v.steps, "[%s] %s\n", oneLine(m.Text("customType")), printable(textOf(m)))
-	case event == contract.EventToolExecutionStart:
-		v.step(payload.Text("toolName"), payload.Object("args").Clone().String())
-	case event == contract.EventToolExecutionEnd && api.Truthy(payload.Get("isError")):
-		v.step(payload.Text("toolName")+" failed", textOf(payload.Object("result")))
-	case event == contract.EventSessionCompact:
-		v.step("compacted", payload.Text("reason"))
-	case event == contract.EventSessionCompactFailed:
-		v.step("not compacted", payload.Text("errorMessage"))
-	}
-}
-
-func textOf(m *api.Object) string {
-	var blocks []*api.Object
-	if api.Decode(m.Get("content"), &blocks) != nil {
-		return m.Text("content")
-	}
-	return pi.Text(blocks)
-}
-
-func (v *liveView) write(text string) {
-	if text != "" {
-		if _, err := fmt.Fprint(v.answer, forOutput(v.answer, text)); err != nil {
-			v.unwritten = fmt.Errorf("cannot print the answer: %w", err)
-			v.stop()
-		}
-		v.streamed, v.midLine = true, !strings.HasSuffix(text, "\n")
-	}
-}
-
-func (v *liveView) step(label, detail string) {
-	v.endLine()
-	if runes := []rune(detail); len(runes) > longestStep {
-		detail = string(runes[:longestStep]) + "…"
-	}
-	fmt.Fprintf(v.steps, "[%s] %s\n", oneLine(label), oneLine(detail))
-}
-
-func (v *liveView) endLine() {
-	if v.midLine {
-		fmt.Fprintln(v.answer)
-	}
-	v.midLine = false
-}
-
-// pause makes room for a notice or a dialog, if they share the answer's screen.
-func (v *liveView) pause() {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if isTerminal(v.answer) {
-		v.endLine()
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/cmd/pikit/internal/guarded"
 	"github.com/pikit-dev/pikit/runtime/model"
+	"github.com/pikit-dev/pikit/runtime/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/session"
 )
 
@@ -44,9 +45,7 @@ func (f *sessionFlags) add(command *cobra.Command) {
 	set := command.Flags()
 	set.StringArrayVar(&f.flags, "flag", nil, "NAME=VALUE or NAME, for a flag that an extension declares")
 	set.BoolVar(&f.noPlugins, "no-plugins", false, "load only the given paths")
-	set.StringVar(&f.script, "script", "", "a file of prepared replies to use as the model")
-	set.StringVar(&f.endpoint, "endpoint", "",
-		"the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
+	f.addModelSources(command)
 	set.StringVar(&f.model, "model", "", "the endpoint's model, or AGENT/MODEL of an extension")
 	set.UintVar(&f.contextWindow, "context-window", 0, "the size of the model's context in tokens (default 128000)")
 	set.UintVar(&f.maxTurns, "max-turns", 0, "stop after this many requests to the model (default 200)")
@@ -60,6 +59,12 @@ func (f *sessionFlags) add(command *cobra.Command) {
 	command.PreRunE = refuseEmpty
 	addDataDirFlag(command)
 	addProfileFlag(command)
+}
+
+func (f *sessionFlags) addModelSources(command *cobra.Command) {
+	command.Flags().StringVar(&f.script, "script", "", "a file of prepared replies to use as the model")
+	command.Flags().StringVar(&f.endpoint, "endpoint", "",
+		"the URL of an OpenAI-compatible server; its key is $"+guarded.APIKeyVariable)
 }
 
 // openSession is a session, with what it was given by the command line and the store.
@@ -103,6 +108,23 @@ func (f *sessionFlags) withSession(
 	if options.Flags, err = f.flagValues(); err != nil {
 		return err
 	}
+	options.SystemPrompt, options.MaxTurns = f.system, int(min(f.maxTurns, math.MaxInt32))
+	return f.withEngine(command, paths, options, func(l launch) error { return l.open(use) })
+}
+
+// launch is all that a session is opened with.
+type launch struct {
+	command *cobra.Command
+	engine  *pi.Engine
+	options session.Options
+	paths   []string
+	plugins *activePlugins
+}
+
+// withEngine adds the plugins to options, and has the session insist on its extensions and flags.
+func (f *sessionFlags) withEngine(
+	command *cobra.Command, paths []string, options session.Options, use func(launch) error,
+) error {
 	profile, err := chosenProfile(command)
 	if err != nil {
 		return err
@@ -116,31 +138,39 @@ func (f *sessionFlags) withSession(
 		return err
 	}
 	defer closeEngine()
-	options.Paths, options.Skills, options.Without = slices.Concat(paths, plugins.Extensions), plugins.Skills, f.without
-	options.SystemPrompt, options.MaxTurns = f.system, int(min(f.maxTurns, math.MaxInt32))
-	var opened atomic.Bool
+	options.Paths, options.Without = slices.Concat(paths, plugins.Extensions), f.without
+	if options.Config == nil || !options.Config.NoSkills {
+		options.Skills = plugins.Skills
+	}
+	var begun atomic.Bool
 	options.Require = func(catalog wire.Catalog) error {
-		if opened.Load() {
+		if begun.Swap(true) {
 			return plugins.requireLoaded(catalog, false)
 		}
 		return cmp.Or(plugins.requireLoaded(catalog, true), checkFlags(options.Flags, engine, catalog))
 	}
-	s, err := session.Open(command.Context(), engine, options)
+	err = use(launch{command, engine, options, paths, plugins})
 	if missing, ok := errors.AsType[*session.MissingError](err); ok {
 		var flags []string
 		for _, path := range missing.Paths {
 			flags = append(flags, "--without", path)
 		}
-		return fmt.Errorf("%w. Give each as a PATH or enable its plugin, or go on with: %s", err, shellLine(flags...))
+		return fmt.Errorf("%w. Give each again or enable its plugin, or go on with: %s", err, shellLine(flags...))
 	} else if refused, ok := errors.AsType[loadFailure](err); ok {
 		plugins.report(command, refused.catalog)
 	}
+	return err
+}
+
+// open opens the session for the length of use.
+func (l launch) open(use func(*openSession)) error {
+	command := l.command
+	s, err := session.Open(command.Context(), l.engine, l.options)
 	if err != nil {
 		return err
 	}
-	opened.Store(true)
-	use(&openSession{s, paths, plugins})
-	plugins.report(command, s.Catalog())
+	use(&openSession{s, l.paths, l.plugins})
+	l.plugins.report(command, s.Catalog())
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)
 	defer cancel()
 	if err := s.Close(ctx); ctx.Err() == nil {

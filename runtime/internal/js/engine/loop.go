@@ -32,6 +32,9 @@ func (e *VM) post(t task) {
 	}
 }
 
+// Post has the loop run work, in no scope, after the tasks that are waiting.
+func (e *VM) Post(work func()) { e.post(task{run: work}) }
+
 // Do runs work on the loop, in no scope, and waits for it.
 func (e *VM) Do(ctx context.Context, work func() error) error {
 	done := make(chan error, 1)

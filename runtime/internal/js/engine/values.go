@@ -57,6 +57,12 @@ func (e *VM) liveToJS(v api.Live) goja.Value {
 		return v.in(e)
 	case *function:
 		return v.in(e)
+	case *Lazy:
+		return v.in(e, 0)
+	case surface.Set:
+		set, err := e.vm.New(e.vm.Get("Set"), e.ToJS([]string(v)))
+		e.Check(err)
+		return set
 	case Surface:
 		return e.vm.NewDynamicObject(&surfaceObject{engine: e, surface: v})
 	case api.Native:

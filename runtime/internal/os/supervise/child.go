@@ -29,11 +29,12 @@ const variable = "PIKIT_SUPERVISED"
 
 // A notice is one line: noticeMark, one of these kinds, and a quoted text.
 const (
-	noticeMark    = "\x00"
-	noticeRunning = 'R'
-	noticeFatal   = 'F'
-	noticeStarted = '+'
-	noticeEnded   = '-'
+	noticeMark       = "\x00"
+	noticeRunning    = 'R'
+	noticeFatal      = 'F'
+	noticeStarted    = '+'
+	noticeEnded      = '-'
+	noticeInterrupts = 'I'
 )
 
 const (
@@ -83,6 +84,16 @@ func Attach() (context.Context, bool) {
 		os.Exit(1)
 	}()
 	return ctx, true
+}
+
+// Interrupts delivers each Ctrl-C to this process, and keeps the supervisor from taking it for a stop.
+func Interrupts() <-chan os.Signal {
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	if notices != nil {
+		notify(noticeInterrupts, "")
+	}
+	return interrupts
 }
 
 // TerminalSignals are those by which a terminal ends its programs, less a hang-up under nohup.

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
 )
@@ -25,6 +26,7 @@ type Child struct {
 	cmd      *exec.Cmd
 	notices  *os.File
 	lifeline *os.File
+	heard    account
 }
 
 // Crash is the end of a child that did not exit by its own choice.
@@ -62,8 +64,11 @@ func Start(cmd *exec.Cmd, stderr *os.File, memoryLimit int64) (*Child, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, notices.Close(), lifeline.Close())
 	}
-	return &Child{cmd, notices, lifeline}, nil
+	return &Child{cmd: cmd, notices: notices, lifeline: lifeline}, nil
 }
+
+// TakesInterrupts reports whether the child has called [Interrupts].
+func (c *Child) TakesInterrupts() bool { return c.heard.takesInterrupts.Load() }
 
 // Stop asks the child to finish.
 func (c *Child) Stop() { _, _ = c.lifeline.Write([]byte{0}) } // it fails only if the child is gone
@@ -76,7 +81,7 @@ func (c *Child) Kill() { _ = c.cmd.Process.Kill() } // it fails only if the chil
 func (c *Child) Wait() (code int, crash *Crash) {
 	defer c.lifeline.Close()
 	defer c.notices.Close()
-	heard := listen(c.notices)
+	heard := c.heard.listen(c.notices)
 	_ = c.cmd.Wait() // ProcessState tells how it ended
 	for pid := range heard.groups {
 		if leader, err := os.FindProcess(pid); err == nil {
@@ -98,20 +103,21 @@ type account struct {
 	extension, fatal string
 	groups           map[int]bool
 	dump             strings.Builder
+	takesInterrupts  atomic.Bool
 }
 
-func listen(notices io.Reader) *account {
-	heard := &account{groups: map[int]bool{}}
+func (a *account) listen(notices io.Reader) *account {
+	a.groups = map[int]bool{}
 	for lines := bufio.NewReader(notices); ; {
 		line, err := lines.ReadString('\n')
 		if notice, ok := strings.CutPrefix(line, noticeMark); ok && notice != "" {
 			text, _ := strconv.Unquote(strings.TrimSpace(notice[1:])) // a line cut short by the crash says nothing
-			heard.take(notice[0], text)
-		} else if heard.dump.Len() < longestDump && (line != "\n" || heard.dump.Len() > 0) {
-			heard.dump.WriteString(line)
+			a.take(notice[0], text)
+		} else if a.dump.Len() < longestDump && (line != "\n" || a.dump.Len() > 0) {
+			a.dump.WriteString(line)
 		}
 		if err != nil {
-			return heard
+			return a
 		}
 	}
 }
@@ -121,6 +127,8 @@ func (a *account) take(kind byte, text string) {
 	switch {
 	case kind == noticeRunning:
 		a.extension = text
+	case kind == noticeInterrupts:
+		a.takesInterrupts.Store(true)
 	case kind == noticeFatal:
 		a.fatal = text
 	case kind == noticeStarted && pid > 1:

@@ -43,7 +43,7 @@ func ImageType(header []byte) string {
 
 func imageResult(data []byte, call Call) *api.Object {
 	kind := ImageType(data)
-	fitted, remark, err := fitImage(data, call.KeepImages)
+	fitted, remark, err := FitImage(data, call.KeepImages)
 	if err != nil {
 		note := fmt.Sprintf("Read image file [%s]\n[Image omitted: %v]", kind, err)
 		return textResult(note, nil).Set("structuredContent", note)
@@ -59,8 +59,8 @@ func imageResult(data []byte, call Call) *api.Object {
 		Set("structuredContent", block.Clone().Set("note", note))
 }
 
-// fitImage returns an image that a provider accepts and, if it was scaled, a line that says so.
-func fitImage(data []byte, keepSize bool) (fitted []byte, remark string, err error) {
+// FitImage returns an image that a provider accepts and, if it was scaled, a line that says so.
+func FitImage(data []byte, keepSize bool) (fitted []byte, remark string, err error) {
 	fits := func(data []byte) bool { return keepSize || base64.StdEncoding.EncodedLen(len(data)) < maxImageSize }
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	longest := max(size.Width, size.Height)

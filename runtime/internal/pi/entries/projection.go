@@ -49,9 +49,9 @@ func Messages(entry *api.Object) []*api.Object {
 	}
 	switch kind := entry.Text("type"); {
 	case kind == "message" && entry.Object("message") != nil:
-		return []*api.Object{withContent(entry.Object("message"))}
+		return []*api.Object{WithContent(entry.Object("message"))}
 	case kind == "custom_message":
-		return []*api.Object{withContent(made("custom", "customType", "content", "display", "details"))}
+		return []*api.Object{WithContent(made("custom", "customType", "content", "display", "details"))}
 	case kind == "branch_summary" && entry.Text("summary") != "":
 		return []*api.Object{made("branchSummary", "summary", "fromId")}
 	case kind == "compaction" && entry.Object("systemMessage") != nil:
@@ -65,8 +65,8 @@ func Messages(entry *api.Object) []*api.Object {
 // conversationRoles are those whose content a context_edit can replace.
 var conversationRoles = []string{"user", "assistant", "toolResult", "custom"}
 
-// withContent gives empty content to a message that was saved without any.
-func withContent(m *api.Object) *api.Object {
+// WithContent gives empty content to a message that was saved without any.
+func WithContent(m *api.Object) *api.Object {
 	switch content, role := m.Get("content"), m.Text("role"); {
 	case content != nil && content != api.Null:
 	case role == "system":

@@ -238,6 +238,96 @@ var (
 	OwnMembersAbsent = api.Setting{Policy: "ownMembers", Value: "absent"}
 )
 
+// The policy ownFields: Whether the agent's events have the fields that upstream lacks.
+var (
+	// OwnFieldsSent: They do.
+	OwnFieldsSent = api.Setting{Policy: "ownFields", Value: "sent"}
+	// OwnFieldsAbsent: They do not.
+	OwnFieldsAbsent = api.Setting{Policy: "ownFields", Value: "absent"}
+)
+
+// The policy payloads: What the handlers of an event without a result are given.
+var (
+	// PayloadsCopied: A copy each.
+	PayloadsCopied = api.Setting{Policy: "payloads", Value: "copied"}
+	// PayloadsShared: One object, so that each sees the edits of those before it.
+	PayloadsShared = api.Setting{Policy: "payloads", Value: "shared"}
+)
+
+// The policy stopping: What stopping the agent does to the handlers and tools that are
+// running.
+var (
+	// StoppingRetiring: It ends them at once, and their results are dropped.
+	StoppingRetiring = api.Setting{Policy: "stopping", Value: "retiring"}
+	// StoppingCooperative: It aborts their signal and waits for them. Their results count.
+	StoppingCooperative = api.Setting{Policy: "stopping", Value: "cooperative"}
+)
+
+// The policy toolBatches: How the agent runs the tool calls of one reply.
+var (
+	// ToolBatchesSequential: One after another.
+	ToolBatchesSequential = api.Setting{Policy: "toolBatches", Value: "sequential"}
+	// ToolBatchesParallel: At once, unless one of the tools has the executionMode sequential.
+	// The results are saved in the order of the calls.
+	ToolBatchesParallel = api.Setting{Policy: "toolBatches", Value: "parallel"}
+)
+
+// The policy toolDiscovery: How the agent's model learns of extensions' tools.
+var (
+	// ToolDiscoverySearched: They are deferred, and the tool ToolSearch finds and activates
+	// them.
+	ToolDiscoverySearched = api.Setting{Policy: "toolDiscovery", Value: "searched"}
+	// ToolDiscoveryDeclared: They are in each request.
+	ToolDiscoveryDeclared = api.Setting{Policy: "toolDiscovery", Value: "declared"}
+)
+
+// The policy followUps: What the agent does with a message that arrives while it works, and
+// does not steer.
+var (
+	// FollowUpsPrompts: It is a prompt of its own, with before_agent_start, once the earlier
+	// one is answered.
+	FollowUpsPrompts = api.Setting{Policy: "followUps", Value: "prompts"}
+	// FollowUpsTurns: It continues the run. An extension must say deliverAs, or its message is
+	// refused.
+	FollowUpsTurns = api.Setting{Policy: "followUps", Value: "turns"}
+)
+
+// The policy systemMessages: Whether the agent keeps the system prompt and the list of
+// tools in the conversation.
+var (
+	// SystemMessagesAbsent: It does not.
+	SystemMessagesAbsent = api.Setting{Policy: "systemMessages", Value: "absent"}
+	// SystemMessagesSaved: It does, as system messages, each with what has changed.
+	SystemMessagesSaved = api.Setting{Policy: "systemMessages", Value: "saved"}
+)
+
+// The policy retries: What the agent does when a request fails for a reason that may pass.
+var (
+	// RetriesNone: It reports the failure.
+	RetriesNone = api.Setting{Policy: "retries", Value: "none"}
+	// RetriesBackOff: It tries again, and waits twice as long each time.
+	RetriesBackOff = api.Setting{Policy: "retries", Value: "backOff"}
+)
+
+// The policy manualCompaction: What ctx.compact does in the agent.
+var (
+	// ManualCompactionWaits: It waits for the turn to end. A short conversation keeps only its
+	// last exchange.
+	ManualCompactionWaits = api.Setting{Policy: "manualCompaction", Value: "waits"}
+	// ManualCompactionInterrupts: It stops the run first. A short conversation is not
+	// compacted.
+	ManualCompactionInterrupts = api.Setting{Policy: "manualCompaction", Value: "interrupts"}
+)
+
+// The policy replacement: When the agent closes a session that a command has replaced.
+var (
+	// ReplacementAfterCommand: When the command ends. A move that fails counts as cancelled.
+	ReplacementAfterCommand = api.Setting{Policy: "replacement", Value: "afterCommand"}
+	// ReplacementImmediate: Before the new one starts, so the command's pi and ctx are stale
+	// from then on. A move that fails throws.
+	ReplacementImmediate = api.Setting{Policy: "replacement", Value: "immediate"}
+)
+
 // BudgetLoad: Importing one extension's module.
 const BudgetLoad = "load"
 

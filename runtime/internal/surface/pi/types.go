@@ -303,10 +303,10 @@ type SystemMessage struct {
 	// Role: 'system'
 	Role    string    `json:"role"`
 	Content api.Value `json:"content"`
-	// Sections: null removes a section
-	Sections     map[string]*string `json:"sections,omitzero"`
-	ToolsAdded   []*api.Object      `json:"toolsAdded,omitzero"`
-	ToolsRemoved []*api.Object      `json:"toolsRemoved,omitzero"`
+	// Sections: texts by name, in order; null removes a section
+	Sections     *api.Object   `json:"sections,omitzero"`
+	ToolsAdded   []*api.Object `json:"toolsAdded,omitzero"`
+	ToolsRemoved []*api.Object `json:"toolsRemoved,omitzero"`
 	// Timestamp: in milliseconds, as in every message
 	Timestamp float64 `json:"timestamp"`
 }
@@ -577,15 +577,212 @@ type StreamEvent struct {
 	Partial *AssistantMessage `json:"partial,omitzero"`
 	// ContentIndex: the block that starts, grows or ends
 	ContentIndex *float64 `json:"contentIndex,omitzero"`
-	Delta        string   `json:"delta,omitzero"`
+	Delta        *string  `json:"delta,omitzero"`
 	// Content: the whole of a text or a thought that has ended
-	Content  string           `json:"content,omitzero"`
+	Content  *string          `json:"content,omitzero"`
 	ToolCall *ToolCallContent `json:"toolCall,omitzero"`
 	// Reason: for done and error
 	Reason string `json:"reason,omitzero"`
 	// Message: for done
 	Message *AssistantMessage `json:"message,omitzero"`
 	Error   *AssistantMessage `json:"error,omitzero"`
+}
+
+// ToolDeclaration: What a model is told of a tool.
+type ToolDeclaration struct {
+	Name        string    `json:"name"`
+	Description string    `json:"description"`
+	Parameters  api.Value `json:"parameters"`
+}
+
+// NestedCall: The record of a call that one tool made to another.
+type NestedCall struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Status: 'unfinished' | 'ok' | 'error'
+	Status string `json:"status"`
+	// Arguments: left out if they are large
+	Arguments      api.Value `json:"arguments,omitzero"`
+	ArgumentsBytes *int      `json:"argumentsBytes,omitzero"`
+	DurationMs     *float64  `json:"durationMs,omitzero"`
+	Error          string    `json:"error,omitzero"`
+}
+
+// NestedCalls: The calls that a tool made, as its result's message keeps them.
+type NestedCalls struct {
+	Calls []NestedCall `json:"calls"`
+	// Complete: false if something was left out
+	Complete bool `json:"complete"`
+}
+
+// BashResult: How a command of the user's ended.
+type BashResult struct {
+	Output          string   `json:"output"`
+	ExitCode        *float64 `json:"exitCode,omitzero"`
+	Cancelled       bool     `json:"cancelled"`
+	Truncated       bool     `json:"truncated"`
+	FullOutputPath  string   `json:"fullOutputPath,omitzero"`
+	FullOutputError string   `json:"fullOutputError,omitzero"`
+}
+
+// PromptOptions: What the system prompt is built from. Handlers of before_agent_start may
+// edit it.
+type PromptOptions struct {
+	// CustomPrompt: replaces the opening, the list of tools and the rules
+	CustomPrompt string `json:"customPrompt,omitzero"`
+	// ForceSystemPrompt: replaces the whole prompt
+	ForceSystemPrompt  *string             `json:"forceSystemPrompt,omitzero"`
+	SelectedTools      []string            `json:"selectedTools"`
+	HiddenTools        []string            `json:"hiddenTools"`
+	ToolSnippets       map[string]string   `json:"toolSnippets"`
+	ToolGuidelines     map[string][]string `json:"toolGuidelines"`
+	PromptGuidelines   []string            `json:"promptGuidelines"`
+	AppendSystemPrompt string              `json:"appendSystemPrompt"`
+	// Sections: more texts by name, in order
+	Sections     *api.Object   `json:"sections"`
+	Model        *PromptModel  `json:"model,omitzero"`
+	Cwd          string        `json:"cwd"`
+	ContextFiles []ContextFile `json:"contextFiles"`
+	Skills       []Skill       `json:"skills"`
+}
+
+// PromptModel: The model, as the system prompt names it.
+type PromptModel struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Provider string `json:"provider"`
+}
+
+// ContextFile: Instructions from AGENTS.md or its kin.
+type ContextFile struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// Skill: A document that the model is told of, and reads when it needs it.
+type Skill struct {
+	Name                   string      `json:"name"`
+	Description            string      `json:"description"`
+	FilePath               string      `json:"filePath"`
+	BaseDir                string      `json:"baseDir"`
+	SourceInfo             *SourceInfo `json:"sourceInfo,omitzero"`
+	DisableModelInvocation bool        `json:"disableModelInvocation"`
+}
+
+// BoundaryContext: The conversation as it would be with the entries that handlers have
+// asked for.
+type BoundaryContext struct {
+	ContextEntries  api.Value     `json:"contextEntries"`
+	ContextMessages []*api.Object `json:"contextMessages"`
+	LlmMessages     []*api.Object `json:"llmMessages"`
+	PendingMessages []*api.Object `json:"pendingMessages"`
+	CanContinue     bool          `json:"canContinue"`
+}
+
+// CompactionSettings: When a conversation is compacted, and how much of it stays.
+type CompactionSettings struct {
+	Enabled          bool `json:"enabled"`
+	ReserveTokens    int  `json:"reserveTokens"`
+	KeepRecentTokens int  `json:"keepRecentTokens"`
+}
+
+// FileOperations: The files that tools have touched. Each field is a Set of paths.
+type FileOperations struct {
+	Read    api.Value `json:"read"`
+	Written api.Value `json:"written"`
+	Edited  api.Value `json:"edited"`
+}
+
+// CompactionPreparation: What a compaction is about to summarize.
+type CompactionPreparation struct {
+	FirstKeptEntryID    string        `json:"firstKeptEntryId"`
+	MessagesToSummarize []*api.Object `json:"messagesToSummarize"`
+	// TurnPrefixMessages: the start of a turn whose end is kept
+	TurnPrefixMessages []*api.Object      `json:"turnPrefixMessages"`
+	IsSplitTurn        bool               `json:"isSplitTurn"`
+	TokensBefore       float64            `json:"tokensBefore"`
+	PreviousSummary    string             `json:"previousSummary,omitzero"`
+	FileOps            FileOperations     `json:"fileOps"`
+	Settings           CompactionSettings `json:"settings"`
+}
+
+// CompactionResult: A summary, and where the kept entries begin.
+type CompactionResult struct {
+	Summary              string    `json:"summary"`
+	FirstKeptEntryID     string    `json:"firstKeptEntryId"`
+	TokensBefore         float64   `json:"tokensBefore"`
+	EstimatedTokensAfter *float64  `json:"estimatedTokensAfter,omitzero"`
+	Usage                *Usage    `json:"usage,omitzero"`
+	Details              api.Value `json:"details,omitzero"`
+}
+
+// SummaryDetails: The files that the summarized messages touched.
+type SummaryDetails struct {
+	ReadFiles     []string `json:"readFiles"`
+	ModifiedFiles []string `json:"modifiedFiles"`
+}
+
+// TreeOptions: The options of navigateTree.
+type TreeOptions struct {
+	Summarize           *bool  `json:"summarize,omitzero"`
+	CustomInstructions  string `json:"customInstructions,omitzero"`
+	ReplaceInstructions *bool  `json:"replaceInstructions,omitzero"`
+	Label               string `json:"label,omitzero"`
+}
+
+// TreePreparation: A move in the session's tree that is about to happen.
+type TreePreparation struct {
+	TargetID            string        `json:"targetId"`
+	OldLeafID           *string       `json:"oldLeafId"`
+	CommonAncestorID    *string       `json:"commonAncestorId"`
+	EntriesToSummarize  []*api.Object `json:"entriesToSummarize"`
+	UserWantsSummary    bool          `json:"userWantsSummary"`
+	CustomInstructions  string        `json:"customInstructions,omitzero"`
+	ReplaceInstructions *bool         `json:"replaceInstructions,omitzero"`
+	Label               string        `json:"label,omitzero"`
+}
+
+// ModelFacts: A model, as extensions and clients see it. It has no key and no headers.
+type ModelFacts struct {
+	ID        string `json:"id"`
+	Name      string `json:"name"`
+	API       string `json:"api"`
+	Provider  string `json:"provider"`
+	BaseURL   string `json:"baseUrl"`
+	Reasoning bool   `json:"reasoning"`
+	// ThinkingLevelMap: null marks a level that the model lacks
+	ThinkingLevelMap *api.Object     `json:"thinkingLevelMap,omitzero"`
+	Input            []string        `json:"input"`
+	Cost             Prices          `json:"cost"`
+	ContextWindow    int             `json:"contextWindow"`
+	MaxTokens        int             `json:"maxTokens"`
+	PromptCache      *CacheLifetimes `json:"promptCache,omitzero"`
+	SamplingParams   *api.Object     `json:"samplingParams,omitzero"`
+	Compat           *api.Object     `json:"compat,omitzero"`
+}
+
+// CacheLifetimes: How many seconds a provider keeps a prompt in its cache.
+type CacheLifetimes struct {
+	Short *float64 `json:"short,omitzero"`
+	Long  *float64 `json:"long,omitzero"`
+}
+
+// Prices: The price of a million tokens, by kind.
+type Prices struct {
+	Input      float64     `json:"input"`
+	Output     float64     `json:"output"`
+	CacheRead  float64     `json:"cacheRead"`
+	CacheWrite float64     `json:"cacheWrite"`
+	Tiers      []PriceTier `json:"tiers,omitzero"`
+}
+
+// PriceTier: The prices of a request that has more input than some number of tokens.
+type PriceTier struct {
+	InputTokensAbove float64 `json:"inputTokensAbove"`
+	Input            float64 `json:"input"`
+	Output           float64 `json:"output"`
+	CacheRead        float64 `json:"cacheRead"`
+	CacheWrite       float64 `json:"cacheWrite"`
 }
 
 // ToolDefinition: A tool, as registerTool takes it. Renderers and other terminal fields are
@@ -614,14 +811,16 @@ type ToolDefinition struct {
 
 // ToolOutcome: The end of a call that one tool made to another.
 type ToolOutcome struct {
-	ToolCall *api.Object         `json:"toolCall"`
-	Result   contract.ToolResult `json:"result"`
-	IsError  bool                `json:"isError"`
+	ToolCall   *api.Object         `json:"toolCall"`
+	Result     contract.ToolResult `json:"result"`
+	IsError    bool                `json:"isError"`
+	DurationMs *float64            `json:"durationMs,omitzero"`
 }
 
 // NestedCallOptions: The options of executeTool.
 type NestedCallOptions struct {
-	Signal api.Ref `json:"signal,omitzero"`
+	Signal   api.Ref  `json:"signal,omitzero"`
+	OnUpdate api.Func `json:"onUpdate,omitzero"`
 }
 
 // ToolInfo: A row of getAllTools. The listings policy says which fields it has.
@@ -686,6 +885,8 @@ type TransformerOptions struct {
 type UserMessageOptions struct {
 	// DeliverAs: 'steer' | 'followUp'
 	DeliverAs string `json:"deliverAs,omitzero"`
+	// ExpandPromptTemplates: lets it name a command, a template or a skill
+	ExpandPromptTemplates *bool `json:"expandPromptTemplates,omitzero"`
 }
 
 // MessageOptions: When a custom message reaches the model.
@@ -717,13 +918,18 @@ type ExecResult struct {
 	Truncated bool   `json:"truncated"`
 }
 
-// AgentDefinition: Models, and the callback that answers for them. Credentials in it are
-// never read.
+// AgentDefinition: Models, and the callback or the server that answers for them. Only the
+// agent loop reads the address and credentials, and only of a named provider.
 type AgentDefinition struct {
 	ID   string `json:"id,omitzero"`
 	Name string `json:"name,omitzero"`
 	// API: the label of models that give none
-	API          string       `json:"api,omitzero"`
+	API     string            `json:"api,omitzero"`
+	BaseURL string            `json:"baseUrl,omitzero"`
+	APIKey  string            `json:"apiKey,omitzero"`
+	Headers map[string]string `json:"headers,omitzero"`
+	// AuthHeader: adds the key to the headers that a callback gets
+	AuthHeader   *bool        `json:"authHeader,omitzero"`
 	Models       []AgentModel `json:"models,omitzero"`
 	GetModels    api.Func     `json:"getModels,omitzero"`
 	StreamSimple api.Func     `json:"streamSimple,omitzero"`
@@ -746,7 +952,14 @@ type AgentModel struct {
 	// Cost: kept by providers under their own names
 	Cost *api.Object `json:"cost,omitzero"`
 	// ThinkingLevelMap: kept likewise; null marks a level that the model lacks
-	ThinkingLevelMap *api.Object `json:"thinkingLevelMap,omitzero"`
+	ThinkingLevelMap *api.Object       `json:"thinkingLevelMap,omitzero"`
+	BaseURL          string            `json:"baseUrl,omitzero"`
+	Headers          map[string]string `json:"headers,omitzero"`
+	PromptCache      *CacheLifetimes   `json:"promptCache,omitzero"`
+	// SamplingParams: fields to add to each request
+	SamplingParams *api.Object `json:"samplingParams,omitzero"`
+	// Compat: how the server differs from OpenAI's
+	Compat *api.Object `json:"compat,omitzero"`
 }
 
 // AuthStatus: Whether a provider has credentials.

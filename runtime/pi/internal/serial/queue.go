@@ -17,6 +17,8 @@ const (
 
 // Queue has a goroutine only while it has jobs. Its zero value is ready.
 type Queue struct {
+	// Inline has Add run its job at once, for jobs that never block.
+	Inline   bool
 	mu       sync.Mutex
 	jobs     []func()
 	draining bool
@@ -28,6 +30,10 @@ type Mark int
 
 // Add queues a job, and reports false if the queue is full.
 func (q *Queue) Add(job func()) bool {
+	if q.Inline {
+		job()
+		return true
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.jobs) >= Limit {

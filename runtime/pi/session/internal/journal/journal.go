@@ -3,39 +3,47 @@
 package journal
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
 const (
 	// version is that of pi's session files, whose entries extensions expect.
 	version = 3
+	// oldestVersion differs only in the role of extensions' messages.
+	oldestVersion = 2
 	// Extension ends the name of a session's file.
 	Extension = ".jsonl"
 	maxBytes  = 1 << 30
+	// HeaderType is the type of the first line.
+	HeaderType = "session"
 	// extensionsField lists the session's extensions. It rides on the first entry after each change,
 	// and is taken off on reading, so that neither pi nor an extension meets an entry of ours.
 	extensionsField = "pikitExtensions"
 )
 
-// Journal is not safe for concurrent use.
+// Journal is not safe for concurrent use, but its log is.
 type Journal struct {
 	entries.Log
+	// Header is the first line, and About the same as far as the spec knows it.
 	Header *api.Object
+	About  stubs.SessionHeader
 	// Path is "" for a session that is not saved.
 	Path string
 	// Extensions are the paths of those that the session had last.
@@ -46,25 +54,43 @@ type Journal struct {
 	savedExtensions []string
 	lock            *flock.Flock
 	file            *os.File
-	// unsaved is written before the next entry.
+	closed          bool
+	// written counts the entries that are in the file or in unsaved, which is written before the next.
+	written int
 	unsaved []byte
 }
 
-// New returns an empty journal, whose file is made in dir with its first entry.
-func New(dir, cwd, parent string) *Journal {
-	now := time.Now().UTC()
-	id := now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
-	j := &Journal{
-		Header: api.ObjectOf("type", "session", "version", version, "id", id, "timestamp", now.Format(time.RFC3339),
-			"cwd", cwd),
+var validID = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,126}[A-Za-z0-9])?$`)
+
+// CheckID refuses a session's id that could not be the name of its file.
+func CheckID(id string) error {
+	if !validID.MatchString(id) {
+		return api.Errorf(api.InvalidArgument,
+			"a session's id has up to 128 letters and digits, with . _ or - between them, and %q does not", id)
 	}
-	if parent != "" {
-		j.Header.Set("parentSession", parent)
-	}
+	return nil
+}
+
+// New returns an empty journal, whose file is made in dir when it is first saved. Its header gets
+// an id unless it has one.
+func New(dir string, header stubs.SessionHeader) *Journal {
+	now := time.Now()
+	header.Type, header.Version, header.Timestamp = HeaderType, new(float64(version)), entries.Timestamp(now)
+	header.ID = cmp.Or(header.ID, newID(now))
+	j := &Journal{Header: transcript.Object(header), About: header}
 	if dir != "" {
-		j.Path, j.unsaved = filepath.Join(dir, id+Extension), []byte(j.Header.String()+"\n")
+		j.Path, j.unsaved = filepath.Join(dir, header.ID+Extension), []byte(j.Header.String()+"\n")
 	}
 	return j
+}
+
+// newID returns a UUID of version 7, which sorts by time.
+func newID(now time.Time) string {
+	var b [16]byte
+	binary.BigEndian.PutUint64(b[:], uint64(now.UnixMilli())<<16)
+	_, _ = rand.Read(b[6:]) // never fails
+	b[6], b[8] = b[6]&0x0f|0x70, b[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
 // Read loads a journal without taking it.
@@ -72,22 +98,6 @@ func Read(path string) (*Journal, error) {
 	j := &Journal{Path: path}
 	_, err := j.read()
 	return j, err
-}
-
-// ReadHeader reads only the first line of a file that is not blank.
-func ReadHeader(path string) (*api.Object, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var head []byte
-	for lines := bufio.NewScanner(file); lines.Scan() && len(bytes.TrimSpace(head)) == 0; {
-		head = append(append(head, lines.Bytes()...), '\n')
-	}
-	j := &Journal{Path: path}
-	_, err = j.parse(head)
-	return j.Header, err
 }
 
 // Resume loads a journal to add to it. Only one process can.
@@ -108,75 +118,6 @@ func Resume(path string) (j *Journal, err error) {
 	return j, nil
 }
 
-// read returns the length of the file without a last line that was cut short.
-func (j *Journal) read() (whole int, err error) {
-	if info, err := os.Stat(j.Path); errors.Is(err, os.ErrNotExist) {
-		return 0, api.Errorf(api.NotFound, "there is no session %s", j.Path)
-	} else if err == nil && (!info.Mode().IsRegular() || info.Size() > maxBytes) {
-		return 0, api.Errorf(api.InvalidArgument, "%s is not a session's file of at most %d MiB", j.Path, maxBytes>>20)
-	}
-	data, err := os.ReadFile(j.Path)
-	if err != nil {
-		return 0, err
-	}
-	return j.parse(data)
-}
-
-func (j *Journal) parse(data []byte) (whole int, err error) {
-	number, lineOf := 0, map[string]int{}
-	for line := range bytes.Lines(data) {
-		number++
-		text, ended := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))), bytes.HasSuffix(line, []byte("\n"))
-		value, err := api.ParseJSON(text)
-		entry, _ := value.(*api.Object)
-		switch {
-		case len(text) == 0:
-		case err != nil && !ended && j.Header != nil:
-			j.DroppedLine = number
-			return whole, j.checkParents(lineOf)
-		case j.Header == nil && (entry.Text("type") != "session" || entry.Text("id") == ""):
-			return 0, api.Errorf(api.InvalidArgument, "%s:%d: this is not the header of a session", j.Path, number)
-		case entry.Text("id") == "" || entry.Text("type") == "":
-			return 0, api.Errorf(api.InvalidArgument, "%s:%d: this is not a line of a session", j.Path, number)
-		case j.Header != nil:
-			if listed := entry.Get(extensionsField); listed != nil {
-				if err := api.Decode(listed, &j.Extensions); err != nil {
-					return 0, api.Errorf(api.InvalidArgument, "%s:%d: %s: %v", j.Path, number, extensionsField, err)
-				}
-				j.savedExtensions = j.Extensions
-				entry.Delete(extensionsField)
-			}
-			j.Add(entry)
-			lineOf[entry.Text("id")] = number
-		case entry.Get("version") != float64(version):
-			return 0, api.Errorf(api.NotSupported, "%s has version %v, and this pikit reads only version %d", j.Path,
-				entry.Get("version"), version)
-		default:
-			j.Header = entry
-		}
-		whole += len(line)
-		if !ended {
-			j.unsaved = []byte("\n")
-		}
-	}
-	if j.Header == nil {
-		return 0, api.Errorf(api.InvalidArgument, "%s is empty", j.Path)
-	}
-	return whole, j.checkParents(lineOf)
-}
-
-// checkParents finds a missing line, which would hide all that came before it.
-func (j *Journal) checkParents(lineOf map[string]int) error {
-	for _, entry := range j.All() {
-		if parent := entry.Text("parentId"); parent != "" && j.Get(parent) == nil {
-			return api.Errorf(api.InvalidArgument,
-				"%s:%d: a line is missing: this entry follows %s, which is not in the file",
-				j.Path, lineOf[entry.Text("id")], parent)
-		}
-	}
-	return nil
-}
-
 func (j *Journal) open() (err error) {
 	if err := os.MkdirAll(filepath.Dir(j.Path), 0o700); err != nil {
 		return err
@@ -193,12 +134,14 @@ func (j *Journal) open() (err error) {
 	return err
 }
 
-// Save writes entries that are in the log. What a failure leaves unwritten goes out with the next.
-func (j *Journal) Save(added ...*api.Object) error {
+// Save writes the entries that the file lacks. What a failure leaves unwritten goes out with the next.
+func (j *Journal) Save() error {
 	if j.Path == "" {
 		return nil
+	} else if j.closed {
+		return api.Errorf(api.Closed, "cannot save the session, since it is closed")
 	}
-	for _, entry := range added {
+	for _, entry := range j.All()[j.written:] {
 		entry = secret.Keys.Object(entry)
 		if !slices.Equal(j.Extensions, j.savedExtensions) {
 			entry, j.savedExtensions = entry.Clone().Set(extensionsField, api.MustEncode(j.Extensions)), j.Extensions
@@ -207,7 +150,7 @@ func (j *Journal) Save(added ...*api.Object) error {
 		if err != nil {
 			return fmt.Errorf("cannot save the session: %w", err)
 		}
-		j.unsaved = append(append(j.unsaved, line...), '\n')
+		j.unsaved, j.written = append(append(j.unsaved, line...), '\n'), j.written+1
 	}
 	if j.file == nil {
 		if err := j.open(); err != nil {
@@ -222,16 +165,6 @@ func (j *Journal) Save(added ...*api.Object) error {
 	return nil
 }
 
-// Last returns the latest entry of a type on the current branch, or nil.
-func (j *Journal) Last(kind string) (last *api.Object) {
-	for _, entry := range j.Branch(j.LeafID) {
-		if entry.Text("type") == kind {
-			last = entry
-		}
-	}
-	return last
-}
-
 // IsAt reports whether path names the journal's file, which may not be written yet.
 func (j *Journal) IsAt(path string) bool {
 	own, _ := os.Stat(j.Path)
@@ -241,6 +174,10 @@ func (j *Journal) IsAt(path string) bool {
 
 // Close flushes the file and gives it up.
 func (j *Journal) Close() (err error) {
+	if j.closed {
+		return nil
+	}
+	j.closed = true
 	if j.file != nil {
 		err = errors.Join(j.file.Sync(), j.file.Close())
 	}

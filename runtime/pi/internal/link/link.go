@@ -1,0 +1,168 @@
+// Package link joins the agent loop to the runner of its extensions.
+//
+// Any other host pushes its state and hears of calls later, through a queue. The loop lives in the
+// same process and never blocks, so the runner calls it on the event loop and shares its entries.
+// An extension therefore sees the effect of a call as soon as the call returns, as it does in pi.
+package link
+
+import (
+	"context"
+	"io"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+)
+
+// Wait waits for the end of what a call has begun.
+type Wait func(ctx context.Context) error
+
+// Loop is the agent loop, as the runner calls it. Only the methods that take a context may block.
+type Loop interface {
+	// Attach comes first.
+	Attach(Runner)
+	Log() *entries.Log
+	// Permits says whether a tool exists at all, and whether the user has asked for it by name.
+	Permits(tool string) (permitted, named bool)
+
+	// Signal ends when the running turn is stopped. It is nil between turns.
+	Signal() context.Context
+	SystemPrompt() string
+	PromptOptions() *api.Object
+	RenderPrompt(options *api.Object) string
+	// Preview returns the context of a boundary event as it would be with drafts added.
+	Preview(drafts []api.Value) (*api.Object, error)
+	ContextUsage() *stubs.ContextUsage
+	// Models lists all models, or only those that can be asked.
+	Models(onlyAvailable bool) []*api.Object
+	Commands() []stubs.CommandInfo
+	// Diagnosed hears of each diagnostic as it happens.
+	Diagnosed(api.Diagnostic)
+
+	// The senders call refused if the message cannot be delivered.
+	SendUserMessage(text string, images []*api.Object, options stubs.UserMessageOptions, refused func(error)) Wait
+	SendMessage(message contract.CustomMessage, options stubs.MessageOptions, refused func(error)) Wait
+	Rename(name string) error
+	SetThinkingLevel(level string) error
+	// SetModel's wait is for the handlers of model_select.
+	SetModel(provider, id string) (Wait, error)
+	// Compact calls ended on another goroutine.
+	Compact(instructions string, ended func(stubs.CompactionResult, error))
+	// BeginCall notes a tool's call of another tool, and returns the rest of the work.
+	BeginCall(call NestedCall) func(ctx context.Context) stubs.ToolOutcome
+	Idle() Wait
+
+	Move(ctx context.Context, move Move) (cancelled bool, err error)
+	NavigateTree(ctx context.Context, targetID string, options stubs.TreeOptions) (cancelled bool, err error)
+	Reload(ctx context.Context) error
+}
+
+// NestedCall is one tool's call of another.
+type NestedCall struct {
+	ParentID, ID, Name string
+	Input              api.Value
+	// Signal aborts it.
+	Signal   context.Context
+	OnUpdate func(*api.Object)
+}
+
+// The reasons for which a session gives way to another.
+const (
+	New    = "new"
+	Fork   = "fork"
+	Resume = "resume"
+)
+
+// Move asks for another session in the place of this one.
+type Move struct {
+	Reason string
+	// Target is the entry to fork at, or the file to resume.
+	Target string
+	// Position is "before" or "at", for a fork.
+	Position      string
+	ParentSession string
+	// Setup runs before the new session's session_start, and Then after it. Either may be nil.
+	Setup, Then func(ctx context.Context, next Runner) error
+}
+
+// Runner is the runner, as the loop calls it beyond the methods of pi.Session.
+// Only the methods that take a context may block, and none but those calls the loop back.
+type Runner interface {
+	Push(wire.State)
+	// Hears reports whether the event has a handler.
+	Hears(event string) bool
+	// Announce begins a dispatch and returns a channel that closes at its end, or nil if the event
+	// has no handler. A caller on the event loop may set now, and the first handler then runs at once.
+	Announce(event string, payload *api.Object, now bool) <-chan struct{}
+	// Dismiss closes the dialogs and clears the status lines.
+	Dismiss()
+
+	Tools() []Tool
+	// SetActiveTools switches all other tools off, and Activate leaves them as they are.
+	SetActiveTools(names []string)
+	Activate(names []string)
+	Providers() []Provider
+	Commands() []stubs.CommandInfo
+
+	// Yield waits until the JavaScript that is running has had its turn.
+	Yield(ctx context.Context)
+	// RunTool's error is what the tool threw, or why it did not run or was cut short.
+	RunTool(ctx context.Context, run ToolRun) (contract.ToolResult, error)
+	// RunCommand calls began as the handler starts, and ended once, before anything that the command has
+	// set going. The command outlives a reload, and the session itself.
+	RunCommand(ctx context.Context, name, args string, began func(), ended func(error))
+	// RunShell runs a command with the operations that a user_bash handler returned.
+	RunShell(ctx context.Context, operations *api.Object, command string, output io.Writer) (code *float64, err error)
+
+	Start(ctx context.Context, previousFile string) error
+	// Reload returns once the extensions have started again.
+	Reload(ctx context.Context, paths []string) error
+	Close(ctx context.Context, reason, targetFile string) error
+}
+
+// Tool is a tool of the host or of an extension.
+type Tool struct {
+	stubs.ToolDeclaration
+	// ExtensionID is "" for the host's.
+	ExtensionID string
+	Snippet     string
+	Guidelines  []string
+	Sequential  bool
+	// Active tools are offered to the model, and Callable ones to other tools.
+	Active, Callable bool
+	// Dormant is set for one that waits to be asked for, and that nobody has switched off.
+	Dormant bool
+}
+
+// ToolRun is one run of an extension's tool.
+type ToolRun struct {
+	ID, Name string
+	Input    api.Value
+	// Began and OnUpdate are called on the event loop.
+	Began    func()
+	OnUpdate func(*api.Object)
+}
+
+// Provider is an agent or a provider that an extension has registered.
+type Provider struct {
+	wire.Agent
+	Definition stubs.AgentDefinition
+	// Answers is set if it has a callback.
+	Answers bool
+}
+
+type signalKey struct{}
+
+// WithSignal has the work that runs under ctx given an AbortSignal that follows stop. A stop then
+// only asks the work to end, whereas the end of ctx cuts it short.
+func WithSignal(ctx, stop context.Context) context.Context {
+	return context.WithValue(ctx, signalKey{}, stop)
+}
+
+// SignalOf returns what [WithSignal] has added, or nil.
+func SignalOf(ctx context.Context) context.Context {
+	stop, _ := ctx.Value(signalKey{}).(context.Context)
+	return stop
+}

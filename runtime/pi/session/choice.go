@@ -1,0 +1,169 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pikit-dev/pikit/api"
+	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/api/wire"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
+	"github.com/pikit-dev/pikit/runtime/pi/internal/thinking"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/journal"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
+)
+
+// This file is which model a conversation uses, and how hard that thinks.
+
+const defaultLevel = "medium"
+
+// chooseModel gives a conversation its first model and level. before is the one that it follows, or
+// nil. The error is for a model that the options name and that does not exist.
+func (c *conversation) chooseModel(before *conversation) (err error) {
+	var saved journal.Choices
+	c.locked(func() { saved = c.journal.Choices() })
+	var t target
+	level, scope := "", c.scope()
+	if before != nil && c.options.Config == nil {
+		t = before.currentModel()
+	} else if c.options.Model != "" {
+		t, level, err = c.match(c.options.Model)
+	}
+	if c.options.APIKey != "" && t.ID != "" {
+		c.keyed.Store(&t.Provider)
+	}
+	if saved.ModelID != "" && (t.ID == "" || before != nil && c.options.Config == nil) {
+		t, _ = c.find(saved.Provider, saved.ModelID)
+		if gone := t.unusable(c); gone != nil && c.options.Config != nil && err == nil {
+			t = target{}
+			c.warn("The session goes on with another model, since " + gone.Error())
+		}
+	}
+	if t.ID == "" && err == nil {
+		first := c.defaultModel(scope)
+		t, level = first.target, first.level
+	}
+	level = cmp.Or(c.options.ThinkingLevel, level, saved.ThinkingLevel, c.preferredLevel(t))
+	if level == "" && c.profile.Has(stubs.ThinkingLevelsClamped) {
+		level = defaultLevel
+	}
+	level = c.allowedLevel(t, cmp.Or(level, thinking.Off))
+
+	state := wire.State{ThinkingLevel: level}
+	for _, m := range scope {
+		entry := api.ObjectOf("model", m.value())
+		if m.level != "" {
+			entry.Set("thinkingLevel", m.level)
+		}
+		state.ScopedModels = append(state.ScopedModels, entry)
+	}
+	isNew := len(c.view().Messages) == 0
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.model, c.level = t, level
+	// These are saved with the next entry, so that a session in which nothing happens leaves no file.
+	if t.ID != "" {
+		state.Model = t.value()
+		if isNew {
+			c.journal.Note(stubs.ModelChangeEntry{Type: transcript.ModelEntry, Provider: t.Provider, ModelID: t.ID})
+		}
+	}
+	if isNew || saved.ThinkingLevel != level {
+		c.journal.Note(stubs.ThinkingLevelChangeEntry{Type: transcript.ThinkingEntry, ThinkingLevel: level})
+	}
+	c.runner.Push(state)
+	return err
+}
+
+func (c *conversation) defaultModel(scope []scoped) scoped {
+	settings := c.settings()
+	if scope == nil {
+		for _, t := range c.available() {
+			scope = append(scope, scoped{target: t})
+		}
+	}
+	i := slices.IndexFunc(scope, func(m scoped) bool { return m.is(settings.DefaultProvider, settings.DefaultModel) })
+	if len(scope) == 0 {
+		return scoped{}
+	}
+	return scope[max(0, i)]
+}
+
+// preferredLevel is the level that the settings give a model, or "".
+func (c *conversation) preferredLevel(t target) string {
+	settings := c.settings()
+	return cmp.Or(settings.ModelThinkingLevels[t.Provider+"/"+t.ID], settings.DefaultThinkingLevel)
+}
+
+func (c *conversation) allowedLevel(t target, level string) string {
+	if c.profile.Has(stubs.ThinkingLevelsClamped) && !t.missing {
+		return thinking.Nearest(t.levels(), level)
+	}
+	return level
+}
+
+// SetModel binds the session to a model, the host's or an extension's, from
+// the next request on. name is its id, or OWNER/ID with the provider or the
+// agent's id, or an OWNER that has only one.
+func (s *Agent) SetModel(name string) error {
+	c := s.conversation()
+	t, level, err := c.match(name)
+	if err == nil {
+		_, err = c.switchTo(scoped{t, level}, "set", false)
+	}
+	return err
+}
+
+func (c *conversation) SetModel(provider, id string) (link.Wait, error) {
+	t, _ := c.find(provider, id)
+	return c.switchTo(scoped{target: t}, "set", true)
+}
+
+// switchTo returns the wait for the handlers of model_select. onLoop says whether JavaScript is the caller.
+func (c *conversation) switchTo(next scoped, source string, onLoop bool) (link.Wait, error) {
+	if err := next.unusable(c); err != nil {
+		return nil, err
+	}
+	previous := c.currentModel()
+	var level string
+	c.locked(func() {
+		c.model, level = next.target, c.level
+		c.runner.Push(wire.State{Model: next.value()})
+	})
+	_, err := c.append(stubs.ModelChangeEntry{Type: transcript.ModelEntry, Provider: next.Provider, ModelID: next.ID})
+	err = cmp.Or(err, c.setLevel(cmp.Or(next.level, c.preferredLevel(next.target), level), onLoop))
+	var announced <-chan struct{}
+	if !previous.is(next.Provider, next.ID) {
+		event := contract.ModelSelectEvent{Model: next.value(), Source: source}
+		if !previous.missing {
+			event.PreviousModel = previous.value()
+		}
+		announced = c.announce(contract.EventModelSelect, transcript.Object(event), false)
+	}
+	return func(ctx context.Context) error { return waitFor(ctx, announced) }, err
+}
+
+func (c *conversation) SetThinkingLevel(level string) error { return c.setLevel(level, true) }
+
+func (c *conversation) setLevel(level string, onLoop bool) error {
+	event := contract.ThinkingLevelSelectEvent{Level: c.allowedLevel(c.currentModel(), level)}
+	c.locked(func() {
+		event.PreviousLevel, c.level = c.level, cmp.Or(event.Level, c.level)
+		c.runner.Push(wire.State{ThinkingLevel: c.level})
+	})
+	if event.Level == event.PreviousLevel || event.Level == "" {
+		return nil
+	}
+	_, err := c.append(stubs.ThinkingLevelChangeEntry{Type: transcript.ThinkingEntry, ThinkingLevel: event.Level})
+	c.tell(eventLevelChanged, api.ObjectOf("level", event.Level))
+	c.announce(contract.EventThinkingLevelSelect, transcript.Object(event), onLoop)
+	return err
+}
+
+func (c *conversation) currentLevel() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.level
+}

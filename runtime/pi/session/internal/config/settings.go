@@ -1,0 +1,133 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/files"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+)
+
+// The ways in which a queue of messages is read.
+const (
+	OneAtATime = "one-at-a-time"
+	AllAtOnce  = "all"
+)
+
+// Settings are the fields of settings.json that have an effect here.
+type Settings struct {
+	DefaultProvider      string            `json:"defaultProvider"`
+	DefaultModel         string            `json:"defaultModel"`
+	DefaultThinkingLevel string            `json:"defaultThinkingLevel"`
+	ModelThinkingLevels  map[string]string `json:"modelThinkingLevels"`
+	EnabledModels        []string          `json:"enabledModels"`
+	DefaultTools         []string          `json:"defaultTools"`
+	SteeringMode         string            `json:"steeringMode"`
+	FollowUpMode         string            `json:"followUpMode"`
+	CacheWarming         string            `json:"cacheWarming"`
+	ShellPath            string            `json:"shellPath"`
+	ShellCommandPrefix   string            `json:"shellCommandPrefix"`
+	SessionDir           string            `json:"sessionDir"`
+
+	Compaction    stubs.CompactionSettings `json:"compaction"`
+	BranchSummary struct {
+		ReserveTokens int `json:"reserveTokens"`
+	} `json:"branchSummary"`
+	Retry  Retry `json:"retry"`
+	Images struct {
+		AutoResize  bool `json:"autoResize"`
+		BlockImages bool `json:"blockImages"`
+	} `json:"images"`
+
+	Extensions []string    `json:"extensions"`
+	Skills     []string    `json:"skills"`
+	Prompts    []string    `json:"prompts"`
+	Packages   []api.Value `json:"packages"`
+}
+
+// Retry says how a failed request is tried again.
+type Retry struct {
+	Enabled     bool    `json:"enabled"`
+	MaxRetries  int     `json:"maxRetries"`
+	BaseDelayMs float64 `json:"baseDelayMs"`
+	MaxDelayMs  float64 `json:"maxAgentDelayMs"`
+}
+
+// Delay returns the wait before a retry, counted from 1.
+func (r Retry) Delay(attempt int) time.Duration {
+	const longestMs = float64(24 * time.Hour / time.Millisecond)
+	milliseconds := min(math.Ldexp(r.BaseDelayMs, attempt-1), r.MaxDelayMs, longestMs)
+	return time.Duration(max(0, milliseconds) * float64(time.Millisecond))
+}
+
+// DefaultSettings are pi's.
+func DefaultSettings() Settings {
+	s := Settings{
+		SteeringMode: OneAtATime, FollowUpMode: OneAtATime, CacheWarming: "idle",
+		Compaction: stubs.CompactionSettings{Enabled: true, ReserveTokens: 16_384, KeepRecentTokens: 20_000},
+		Retry:      Retry{Enabled: true, MaxRetries: 3, BaseDelayMs: 2000, MaxDelayMs: 60_000},
+	}
+	s.BranchSummary.ReserveTokens, s.Images.AutoResize = s.Compaction.ReserveTokens, true
+	return s
+}
+
+// readSettings lays a root's settings over the earlier ones.
+func (c *Config) readSettings(r *root) error {
+	raw, err := readJSON(filepath.Join(r.dir, "settings.json"), &r.settings)
+	if err != nil || raw == nil {
+		return err
+	}
+	c.RawSettings = merged(c.RawSettings, raw)
+	return api.Decode(c.RawSettings, &c.Settings)
+}
+
+func merged(below, above *api.Object) *api.Object {
+	both := below.Clone()
+	for name, value := range above.All() {
+		if inner := above.Object(name); inner != nil {
+			value = merged(below.Object(name), inner)
+		}
+		both.Set(name, value)
+	}
+	return both
+}
+
+// These find what people add to JSON. Each matches strings too, so as to pass over them.
+var (
+	comment       = regexp.MustCompile(`("(?:\\.|[^"\\])*")|//.*`)
+	trailingComma = regexp.MustCompile(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
+)
+
+// readJSON decodes a file's object into target, and returns it too. A file that is missing or blank gives nil.
+func readJSON(path string, target any) (*api.Object, error) {
+	data, err := files.ReadText(path, MaxFileBytes)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	raw, err := parseJSON(data)
+	if err == nil {
+		err = api.Decode(raw, target)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return raw, nil
+}
+
+func parseJSON(data []byte) (*api.Object, error) {
+	raw := &api.Object{}
+	if raw.UnmarshalJSON(data) == nil {
+		return raw, nil
+	}
+	data = trailingComma.ReplaceAll(comment.ReplaceAll(data, []byte("$1")), []byte("$1$2"))
+	return raw, raw.UnmarshalJSON(data)
+}

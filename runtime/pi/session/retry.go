@@ -1,0 +1,129 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pikit-dev/pikit/api"
+	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/model"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/config"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
+)
+
+// This file tries a request again whose failure may pass.
+
+// mayRetry reports whether a reply is worth another try after so many.
+func (c *conversation) mayRetry(reply *transcript.Message, cause error, retries int) bool {
+	settings, code := c.settings().Retry, api.CodeOf(cause)
+	return c.profile.Has(stubs.RetriesBackOff) && settings.Enabled && retries < settings.MaxRetries &&
+		code != api.InvalidArgument && code != api.NotFound && reply.Assistant != nil && transcript.MayPass(reply.Assistant)
+}
+
+func (r *run) willRetry() bool {
+	return !r.stopped() && r.mayRetry(r.reply.Message, r.replyErr, r.retries)
+}
+
+// retryNotice is what the program hears before the wait.
+func retryNotice(settings config.Retry, attempt int, reply *transcript.Message) *api.Object {
+	return api.ObjectOf("attempt", attempt, "maxAttempts", settings.MaxRetries,
+		"delayMs", settings.Delay(attempt).Milliseconds(), "errorMessage", reply.Assistant.ErrorMessage)
+}
+
+// retried takes a failed reply out of the context and waits, and reports whether to ask again.
+func (r *run) retried() bool {
+	if !r.willRetry() {
+		if r.reply.StopReason() == transcript.Failed {
+			r.endRetries(false, r.reply.Assistant.ErrorMessage)
+		}
+		return false
+	}
+	wait, skip := context.WithCancel(r.stop)
+	defer skip()
+	r.locked(func() { r.skipRetry = skip })
+	r.retries++
+	settings := r.settings().Retry
+	r.tell(eventRetryStart, retryNotice(settings, r.retries, r.reply.Message))
+	r.omit(r.reply)
+	if !sleep(wait, settings.Delay(r.retries)) {
+		r.endRetries(false, "the retry was cancelled")
+		return false
+	}
+	return true
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-time.After(length):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+// endRetries tells how a series of retries has ended, if one was under way.
+func (r *run) endRetries(success bool, finalError string) {
+	if r.retries == 0 {
+		return
+	}
+	record := api.ObjectOf("success", success, "attempt", r.retries)
+	if !success {
+		record.Set("finalError", finalError)
+	}
+	r.retries = 0
+	r.tell(eventRetryEnd, record)
+}
+
+// omit edits a reply and the results of its calls out of the context. They stay in the session's file.
+func (r *run) omit(reply transcript.Reply) {
+	seen := r.view().Entries
+	first := slices.IndexFunc(seen, func(e transcript.Entry) bool { return e.ID == reply.EntryID })
+	if first < 0 {
+		return
+	}
+	for i, e := range seen[first:] {
+		if i == 0 || len(e.Messages) == 1 && e.Messages[0].Result != nil {
+			entry, err := r.append(stubs.ContextEditEntry{Type: transcript.EditEntry, TargetID: e.ID})
+			r.check(err)
+			r.tellEntry(entry)
+		}
+	}
+}
+
+// summarize asks the model for a summary, and tries again as it would for a reply. about says what the summary is for.
+func (c *conversation) summarize(
+	a *activity, messages []*transcript.Message, about *api.Object,
+) (text string, usage *stubs.Usage, err error) {
+	q := query{target: c.currentModel(), messages: messages, aside: true}
+	c.locked(func() { q.level = c.level })
+	reply, err := c.query(a, q)
+	retries := 0
+	for !a.stopped() && c.mayRetry(reply, err, retries) {
+		retries++
+		settings := c.settings().Retry
+		c.tell("summarization_retry_scheduled", retryNotice(settings, retries, reply))
+		if sleep(a.stop, settings.Delay(retries)) {
+			c.tell("summarization_retry_attempt_start", about)
+			reply, err = c.query(a, q)
+		}
+	}
+	if retries > 0 {
+		c.tell("summarization_retry_finished", nil)
+	}
+	// A summary that is not whole would lose the rest for good.
+	switch {
+	case a.stopped() || err != nil:
+		err = cmp.Or(context.Cause(a.stop), err)
+	case reply.Assistant.StopReason == transcript.Length:
+		err = model.ErrMaxTokens
+	case reply.Content.Calls() != nil:
+		err = errors.New("the model called a tool instead of writing the summary")
+	case strings.TrimSpace(reply.Text()) == "":
+		err = errors.New("the model's summary is empty")
+	}
+	return reply.Text(), &reply.Assistant.Usage, err
+}
