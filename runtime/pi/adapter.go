@@ -129,7 +129,7 @@ func (c caller) admit(m *surface.Member) error {
 	defer s.mu.Unlock()
 	switch {
 	case c.generation.Phase() >= lifecycle.Draining:
-		return lifecycle.ErrStale
+		return &api.Error{Code: api.Closed, Name: c.lateName(), Message: lifecycle.ErrStale.Message}
 	case c.failure != nil:
 		return &api.Error{Name: "AbortError", Message: "the extension failed to load, so its pi no longer works"}
 	case m.Acts && c.generation.Phase() == lifecycle.Loading && s.profile.Has(stubs.CallsDuringLoadThrow):
@@ -144,7 +144,15 @@ func (c caller) lateError(life context.Context, m *surface.Member) error {
 	if c.session.profile.Has(stubs.LateCallsInvocation) && c.generation.ctx.Err() == nil {
 		message += stubs.Dialect().SettingHint("it works until the session ends", stubs.LateCallsInvocation)
 	}
-	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: message}
+	return &api.Error{Code: api.Aborted, Name: c.lateName(), Message: message}
+}
+
+// lateName names the error of a late call. Where only a session's end makes a call late, nothing was aborted.
+func (c caller) lateName() string {
+	if c.session.profile.Has(stubs.LateCallsInvocation) {
+		return "AbortError"
+	}
+	return "Error"
 }
 
 // owner returns the invocation of this generation on whose behalf a call is made, or nil.

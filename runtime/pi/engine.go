@@ -39,6 +39,9 @@ type Options struct {
 	// StallLimit is how long JavaScript may run without yielding. Past it the VM is
 	// replaced, and the extension is set aside. Zero is 30 s, and less is no limit.
 	StallLimit time.Duration
+	// Restart is the absolute path and the first arguments of a program that takes pi's command line.
+	// It runs when an extension starts its host again, by process.execPath and process.argv. Nil is none.
+	Restart []string
 }
 
 // Engine runs extensions on one goroutine. Its sessions share module-level
@@ -92,6 +95,7 @@ func Open(options Options) (*Engine, error) {
 	output := secret.Keys.Writer(cmp.Or(options.Output, io.Discard))
 	e.machine.options = engine.Options{
 		Libraries: libraries(), Output: output, Uncaught: e.uncaught, StallLimit: options.StallLimit,
+		Restart: options.Restart,
 	}
 	if _, err := e.machine.vm(); err != nil {
 		return nil, err

@@ -70,10 +70,9 @@ func (m piMembers) Exec(command string, args []string, options stubs.ExecOptions
 }
 
 func (m piMembers) command(path string, args []string, options stubs.ExecOptions, immediate bool) proc.Command {
-	s := m.session
-	c := proc.Command{
-		Path: path, Args: args, Dir: options.Cwd, Env: system.Environ(m.generation.js), MaxOutput: immediateOutputLimit,
-	}
+	s, js := m.session, m.generation.js
+	c := proc.Command{Dir: options.Cwd, Env: system.EnvironmentOf(js).Environ(), MaxOutput: immediateOutputLimit}
+	c.Path, c.Args = system.Command(js, path, args)
 	if !filepath.IsAbs(c.Dir) {
 		c.Dir = filepath.Join(s.cwd, c.Dir)
 	}

@@ -3,9 +3,11 @@ package pi
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
@@ -21,6 +23,8 @@ type generation struct {
 	processes   sync.WaitGroup
 	diagnostics binding.Ledger
 	js          *engine.VM // set when loading begins
+	// environment is process.env, once a factory has run.
+	environment atomic.Pointer[system.Environment]
 	// The session's mu guards the rest.
 	cutShort     error // why loading stopped before the last extension
 	unsent       publication

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"os"
 	"sync"
 
 	"github.com/pikit-dev/pikit/api"
@@ -35,6 +36,13 @@ func (r loopRunner) Announce(event string, payload *api.Object, now bool) <-chan
 func (r loopRunner) Dismiss() {
 	r.prompts.Cancel("", "")
 	r.clearStatuses()
+}
+
+func (r loopRunner) Environ() []string {
+	if environment := r.generations.Current().environment.Load(); environment != nil {
+		return environment.Environ()
+	}
+	return os.Environ()
 }
 
 func (r loopRunner) Tools() (tools []link.Tool) {

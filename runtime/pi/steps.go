@@ -5,6 +5,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
@@ -73,6 +74,7 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 		inv := op.invocation(x)
 		inv.scope.Budget = s.profile.Budget(stubs.BudgetFactory)
 		_, err = inv.run(func() (api.Value, error) {
+			g.environment.Store(system.EnvironmentOf(g.js))
 			return x.module.factory.Call(s.engine.contract.Object("API", caller{extension: x}))
 		}, ignoreResult)
 	}

@@ -256,6 +256,9 @@ func (c caller) toolInfos(onlyCallable bool) ([]stubs.ToolInfo, error) {
 }
 
 func (x *extension) sourceInfo() *stubs.SourceInfo {
+	if loop := x.session.loop; loop != nil {
+		return loop.Source(x.id)
+	}
 	return &stubs.SourceInfo{
 		Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id),
 	}

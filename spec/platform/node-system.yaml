@@ -46,7 +46,8 @@ modules:
       memoryUsage, nextTick, pid, platform, ppid, release, stderr, stdin, stdout, title, umask, uptime, version, versions]
     gaps: exit and abort throw and are diagnosed, and kill never signals the host. stdin is empty, and stdout and stderr go to the host's
       log. The exit event fires when the engine closes; the host's signals and uncaught errors fire none.
-      execPath is an installed Node, or else just "node".
+      execPath is an installed Node, or else just "node". Running it with the script in argv[1] starts `pikit agent`, with or without Node,
+      though not through a shell.
   node:tty:
     doc: Terminals, of which an extension has none.
     aliases: [tty]

@@ -50,7 +50,7 @@ func (r *run) commit(event string, change *contract.BoundaryChange) (asked bool)
 		r.check(err)
 		r.tellEntry(entry)
 	}
-	asked = transcript.Is(change.Continue)
+	asked = transcript.Is(change.Continue) && r.stop.Err() == nil
 	if asked && !r.boundaryContext(r.view()).CanContinue {
 		r.tellFailure("<boundary>", event, event+" asked for another turn, but the model has nothing to answer")
 		return false

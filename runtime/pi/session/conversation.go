@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
@@ -34,6 +35,8 @@ type conversation struct {
 	ready chan struct{}
 	// permitted is set before the runner is made, and never changes.
 	permitted toolFilter
+	// found holds the extensions that the configuration names. The runner reads it under a lock of its own.
+	found atomic.Pointer[[]stubs.SourceInfo]
 	// calls holds the tool calls that are running, by id.
 	calls sync.Map
 	// exclusive is held by a nested call of a tool that must run by itself.

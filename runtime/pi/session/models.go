@@ -112,7 +112,7 @@ func (c *conversation) targets() []target {
 	targets := c.hostTargets()
 	for _, p := range providers {
 		for _, m := range p.Models {
-			t := target{ModelFacts: p.Facts(m), owner: p.ID, access: p.Access(m), callback: answers[p.ID]}
+			t := target{ModelFacts: p.Facts(m), owner: p.ID, access: p.Access(m, c.runner.Environ), callback: answers[p.ID]}
 			t.API = cmp.Or(t.API, chatCompletions)
 			if keyed := c.keyed.Load(); keyed != nil && *keyed == p.ID {
 				t.access.APIKey = config.Literal(c.options.APIKey)

@@ -3,6 +3,8 @@ package session
 import (
 	"cmp"
 	"context"
+	"path/filepath"
+	"strings"
 
 	contract "github.com/pikit-dev/pikit/api/pi"
 	"github.com/pikit-dev/pikit/api/wire"
@@ -39,6 +41,7 @@ func (c *conversation) configure() (err error) {
 		read.AddSkill(skill, stubs.SourceInfo{Source: "local"})
 	}
 	c.locked(func() { c.config, c.resources = read, read.Clone() })
+	c.found.Store(&read.Extensions)
 	return nil
 }
 
@@ -51,7 +54,22 @@ func (c *conversation) configured() (state wire.State, paths []string) {
 	if c.options.Config != nil {
 		state.ProjectTrusted = new(approved || !decided && !c.config.HasProjectFiles)
 	}
-	return state, append(append([]string{}, c.options.Paths...), c.config.Extensions...)
+	paths = append([]string{}, c.options.Paths...) // nil would keep the old paths
+	for _, found := range c.config.Extensions {
+		paths = append(paths, found.Path)
+	}
+	return state, paths
+}
+
+func (c *conversation) Source(path string) *stubs.SourceInfo {
+	source := stubs.SourceInfo{Source: "cli", Scope: "temporary"}
+	for _, found := range *c.found.Load() {
+		if strings.HasPrefix(path+string(filepath.Separator), files.RealPath(found.Path)+string(filepath.Separator)) {
+			source = found
+		}
+	}
+	source.Path, source.Origin = path, "top-level"
+	return &source
 }
 
 func (s *Agent) hostCommands(resources config.Resources) []wire.HostCommand {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
@@ -28,7 +27,7 @@ func (c *conversation) shell() coretools.Exec {
 		if settings.ShellCommandPrefix != "" {
 			command.Script = settings.ShellCommandPrefix + "\n" + command.Script
 		}
-		command.Env = append(os.Environ(), "PI_SESSION_ID="+c.session.ID(), "PI_SESSION_FILE="+c.journal.Path,
+		command.Env = append(c.runner.Environ(), "PI_SESSION_ID="+c.session.ID(), "PI_SESSION_FILE="+c.journal.Path,
 			"PI_PROVIDER="+t.Provider, "PI_MODEL="+t.ID, "PI_REASONING_LEVEL="+level)
 		return coretools.LocalExec(settings.ShellPath)(ctx, command)
 	}

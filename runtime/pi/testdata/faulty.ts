@@ -21,11 +21,6 @@ const faults = {
   backtracking: () => /^(?=a)(a+)+$/.test(`${"a".repeat(64)}!`),
 
   // The rest end a Go process.
-  cyclicFlat() {
-    const list = [];
-    list.push(list);
-    return list.flat(Infinity);
-  },
   cyclicMessage() {
     const error = new Error();
     error.message = error;

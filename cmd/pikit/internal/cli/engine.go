@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"log/slog"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -51,7 +52,11 @@ func openEngine(
 ) (engine *pi.Engine, closeEngine func(), err error) {
 	warnings := slog.NewTextHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})
 	logger := slog.New(slog.NewMultiHandler(append(audit, warnings)...))
-	engine, err = pi.Open(pi.Options{Profile: profile, Output: printableWriter{command.ErrOrStderr()}, Logger: logger})
+	options := pi.Options{Profile: profile, Output: printableWriter{command.ErrOrStderr()}, Logger: logger}
+	if self, err := os.Executable(); err == nil {
+		options.Restart = []string{self, "agent"}
+	}
+	engine, err = pi.Open(options)
 	return engine, func() {
 		ctx, cancel := context.WithTimeout(context.Background(), shutdownTime)
 		defer cancel()

@@ -38,6 +38,8 @@ type Options struct {
 	// StallLimit is how long JavaScript may run without yielding before the
 	// engine ends with a [Fault]. Zero is [DefaultStallLimit], and less is no limit.
 	StallLimit time.Duration
+	// Restart is the path and the arguments that start the host again, or nil.
+	Restart []string
 }
 
 // VM is one goja runtime and the event loop that owns it.

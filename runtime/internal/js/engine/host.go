@@ -32,9 +32,13 @@ type Host interface {
 	Scope() *Scope
 	Output() io.Writer
 	OnClose(run func())
+	Restart() []string
 
 	shared() map[any]any
 }
+
+// Restart returns that of the options.
+func (e *VM) Restart() []string { return e.options.Restart }
 
 func (e *VM) shared() map[any]any { return e.locals }
 

@@ -38,6 +38,8 @@ type Loop interface {
 	// Models lists all models, or only those that can be asked.
 	Models(onlyAvailable bool) []*api.Object
 	Commands() []stubs.CommandInfo
+	// Source says how the extension at path came to be loaded.
+	Source(path string) *stubs.SourceInfo
 	// Diagnosed hears of each diagnostic as it happens.
 	Diagnosed(api.Diagnostic)
 
@@ -98,6 +100,8 @@ type Runner interface {
 	Announce(event string, payload *api.Object, now bool) <-chan struct{}
 	// Dismiss closes the dialogs and clears the status lines.
 	Dismiss()
+	// Environ is the process's environment, with what extensions have changed in process.env.
+	Environ() []string
 
 	Tools() []Tool
 	// SetActiveTools switches all other tools off, and Activate leaves them as they are.

@@ -39,6 +39,11 @@ export default async ({ log, attempt }) => {
   log("exec is the engine's own, which keeps matching fast", `${RegExp.prototype.exec}`.includes("[native code]"));
   log("split", "a, b".split(/,\s*/));
 
+  const ring = [1];
+  ring.push(ring, ring);
+  await attempt("flat of a ring", () => ring.flat(Infinity));
+  log("flat", ring.flat(2).length, [1, [], [[2, [3]], 4]].flat(Infinity), [[1, [2]]].flat(), [].flat.length, [].flat.name);
+
   const [own, caller] = callSites();
   log("call sites", own.getFunctionName(), own.getLineNumber(), basename(caller.getFileName()), caller.getLineNumber());
 

@@ -80,12 +80,13 @@ func spawnError(e engine.Host, call string, l launch, err error) *goja.Object {
 // start starts a child that does not outlive the engine. Loop only.
 func start(e engine.Host, l launch) (*child, error) {
 	directory := cmp.Or(Resolve(Cwd(e), l.Cwd), Cwd(e))
-	path, err := lookPath(l.File, searchPath(e, l.Env), directory)
+	program, args := Command(e, l.File, l.Args[1:])
+	path, err := lookPath(program, searchPath(e, l.Env), directory)
 	if err != nil {
 		return nil, err
 	}
 	c, resources := &child{pipes: make([]*os.File, len(l.Stdio)), ended: make(chan struct{})}, osio.ResourcesOf(e)
-	cmd := &exec.Cmd{Path: path, Args: l.Args, Dir: directory, Env: append([]string{}, l.Env...)}
+	cmd := &exec.Cmd{Path: path, Args: append(l.Args[:1:1], args...), Dir: directory, Env: append([]string{}, l.Env...)}
 	theirs, err := c.connect(cmd, l.Stdio, descriptorsOf(e))
 	if err == nil {
 		cmd, err = startIsolated(cmd, l)

@@ -30,7 +30,7 @@ func processModule(e engine.Host) any {
 			}
 			return osio.ToJS(e, ids)
 		},
-		"env":         e.Runtime().NewDynamicObject(environmentOf(e)),
+		"env":         e.Runtime().NewDynamicObject(EnvironmentOf(e)),
 		"cwd":         func() string { return Cwd(e) },
 		"chdir":       func(path string) { chdir(e, path) },
 		"hostUmask":   hostUmask,
@@ -42,14 +42,10 @@ func processModule(e engine.Host) any {
 		"kill": func(pid, signal int) goja.Value {
 			return osio.Failure(e, "kill", kill(pid, syscall.Signal(signal)))
 		},
-		"findNode": func() string {
-			if path, err := lookPath("node", Getenv(e, "PATH"), Cwd(e)); err == nil {
-				return path
-			}
-			return "node"
-		},
-		"usage":   func() goja.Value { return osio.ToJS(e, append(cpuUsage(), memoryUsage()...)) },
-		"onClose": func(callback goja.Value) { e.OnClose(func() { e.Call(callback) }) },
+		"findNode":   func() string { return findNode(e) },
+		"hostScript": func() string { return hostScript(e) },
+		"usage":      func() goja.Value { return osio.ToJS(e, append(cpuUsage(), memoryUsage()...)) },
+		"onClose":    func(callback goja.Value) { e.OnClose(func() { e.Call(callback) }) },
 		"refuse": func(member, message string) {
 			if scope := e.Scope(); scope != nil && scope.Owner != nil {
 				scope.Owner.Report(api.Diagnostic{Kind: "unsupported_api", Member: member, Message: message})

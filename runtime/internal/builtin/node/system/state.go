@@ -5,10 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-
-	"github.com/dop251/goja"
 
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 )
@@ -80,76 +77,3 @@ func Resolve(cwd, path string) string {
 	}
 	return filepath.Join(cwd, path)
 }
-
-// environment is process.env: a copy of the host's, taken at first use.
-type environment struct {
-	vm     *goja.Runtime
-	names  []string
-	values map[string]string // by foldName
-}
-
-func environmentOf(e engine.Host) *environment {
-	return engine.Local(e, func(e engine.Host) *environment {
-		env := &environment{vm: e.Runtime(), values: map[string]string{}}
-		for _, entry := range os.Environ() {
-			name, value, _ := strings.Cut(entry, "=")
-			env.set(name, value)
-		}
-		return env
-	})
-}
-
-// Environ is process.env in the form of [os.Environ]. Loop only.
-func Environ(e engine.Host) []string {
-	env := environmentOf(e)
-	entries := make([]string, len(env.names))
-	for i, name := range env.names {
-		entries[i] = name + "=" + env.values[foldName(name)]
-	}
-	return entries
-}
-
-// Getenv reads process.env. Loop only.
-func Getenv(e engine.Host, name string) string { return environmentOf(e).values[foldName(name)] }
-
-func foldName(name string) string {
-	if onWindows {
-		return strings.ToUpper(name)
-	}
-	return name
-}
-
-func (env *environment) set(name, value string) {
-	if name == "" || strings.ContainsAny(name, "=\x00") {
-		return // the system's setenv refuses such names too
-	}
-	if !env.Has(name) {
-		env.names = append(env.names, name)
-	}
-	env.values[foldName(name)], _, _ = strings.Cut(value, "\x00")
-}
-
-func (env *environment) Get(name string) goja.Value {
-	if value, ok := env.values[foldName(name)]; ok {
-		return env.vm.ToValue(value)
-	}
-	return nil
-}
-
-func (env *environment) Set(name string, value goja.Value) bool {
-	env.set(name, value.ToString().String())
-	return true
-}
-
-func (env *environment) Has(name string) bool {
-	_, ok := env.values[foldName(name)]
-	return ok
-}
-
-func (env *environment) Delete(name string) bool {
-	delete(env.values, foldName(name))
-	env.names = slices.DeleteFunc(env.names, func(other string) bool { return foldName(other) == foldName(name) })
-	return true
-}
-
-func (env *environment) Keys() []string { return slices.Clone(env.names) }

@@ -45,7 +45,8 @@ type Config struct {
 	// RawSettings has every field of the files, known or not.
 	RawSettings *api.Object
 	Providers   []Provider
-	Extensions  []string
+	// Extensions have the paths of files or folders.
+	Extensions []stubs.SourceInfo
 	Resources
 	ContextFiles                     []stubs.ContextFile
 	SystemPrompt, AppendSystemPrompt string
@@ -174,14 +175,14 @@ func (c *Config) addResources(o Options, r root) {
 }
 
 func (c *Config) addExtensions(path string, source stubs.SourceInfo) {
-	if source.Source != "auto" {
-		c.Extensions = append(c.Extensions, path)
+	if source.Path = path; source.Source != "auto" {
+		c.Extensions = append(c.Extensions, source)
 		return
 	}
 	// The folder itself is no extension, so it may be empty.
 	for _, entry := range loader.Discover(path, []string{path}) {
 		if entry.Path != files.RealPath(path) {
-			c.Extensions = append(c.Extensions, path)
+			c.Extensions = append(c.Extensions, source)
 			return
 		}
 	}

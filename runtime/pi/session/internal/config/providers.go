@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -110,27 +109,29 @@ type Access struct {
 	Headers map[string]string
 	// InHeaders adds the key to the headers.
 	InHeaders bool
+	// Environ lists the variables.
+	Environ func() []string
 }
 
 // Access returns what a request to one of the provider's models needs.
-func (p Provider) Access(m stubs.AgentModel) Access {
-	return Access{p.APIKey, joined(p.Headers, m.Headers), transcript.Is(p.AuthHeader)}
+func (p Provider) Access(m stubs.AgentModel, environ func() []string) Access {
+	return Access{p.APIKey, joined(p.Headers, m.Headers), transcript.Is(p.AuthHeader), environ}
 }
 
 // HasKey reports whether a key is configured. It runs no command.
 func (a Access) HasKey() bool {
-	_, err := interpolate(a.APIKey)
+	_, err := a.interpolate(a.APIKey)
 	return a.APIKey != "" && (err == nil || strings.HasPrefix(a.APIKey, "!"))
 }
 
 // Resolve returns the key and the headers as they are now.
 func (a Access) Resolve(ctx context.Context) (key string, headers map[string]*string, err error) {
-	if key, err = resolve(ctx, a.APIKey); err != nil {
+	if key, err = a.resolve(ctx, a.APIKey); err != nil {
 		return "", nil, api.Errorf(api.NotFound, "the API key is missing: %v", err)
 	}
 	headers = map[string]*string{}
 	for name, value := range a.Headers {
-		if value, err = resolve(ctx, value); err != nil {
+		if value, err = a.resolve(ctx, value); err != nil {
 			return "", nil, api.Errorf(api.NotFound, "the header %s is missing: %v", name, err)
 		}
 		headers[name] = &value
@@ -144,14 +145,16 @@ func (a Access) Resolve(ctx context.Context) (key string, headers map[string]*st
 // Literal returns the value that resolves to text.
 func Literal(text string) string { return strings.NewReplacer("$", "$$", "!", "$!").Replace(text) }
 
-func resolve(ctx context.Context, value string) (string, error) {
+func (a Access) resolve(ctx context.Context, value string) (string, error) {
 	script, isCommand := strings.CutPrefix(value, "!")
 	if !isCommand {
-		return interpolate(value)
+		return a.interpolate(value)
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandTime)
 	defer cancel()
-	process, err := proc.Start(proc.Command{Path: coretools.Shell(), Args: []string{"-c", script}, MaxOutput: commandOutput})
+	process, err := proc.Start(proc.Command{
+		Path: coretools.Shell(), Args: []string{"-c", script}, Env: a.Environ(), MaxOutput: commandOutput,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -167,16 +170,19 @@ func resolve(ctx context.Context, value string) (string, error) {
 
 var reference = regexp.MustCompile(`\$(?:[$!]|[A-Za-z_]\w*|\{[A-Za-z_]\w*\})`)
 
-func interpolate(value string) (text string, err error) {
+func (a Access) interpolate(value string) (text string, err error) {
 	text = reference.ReplaceAllStringFunc(value, func(match string) string {
 		name := strings.Trim(match[1:], "{}")
 		if name == "$" || name == "!" {
 			return name
 		}
-		if os.Getenv(name) == "" {
-			err = fmt.Errorf("the variable %s is not set", name)
+		for _, entry := range a.Environ() {
+			if set, found := strings.CutPrefix(entry, name+"="); found && set != "" {
+				return set
+			}
 		}
-		return os.Getenv(name)
+		err = fmt.Errorf("the variable %s is not set", name)
+		return ""
 	})
 	return text, err
 }

@@ -23,6 +23,7 @@ declare module "native:process" {
   export function kill(pid: number, signal: number): Error | null;
   /** The path of Node where it is installed, and otherwise "node". */
   export function findNode(): string;
+  export function hostScript(): string;
   export function usage(): Record<"user" | "system" | "rss" | "heapUsed" | "heapTotal", number>;
   /** Calls back just before the engine closes. */
   export function onClose(callback: () => void): void;

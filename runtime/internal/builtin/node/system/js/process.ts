@@ -104,9 +104,9 @@ if (native.platform !== "win32") {
 }
 
 export default withLazy(self, {
-  // Extensions run this path to start Node. The host's own path would start the host again.
+  // Extensions run this path to start Node, and with the script in argv to start their host again.
   execPath: native.findNode,
-  argv: () => [process.execPath, members.title],
+  argv: () => [process.execPath, native.hostScript()],
   stdin: () => new (tty().ReadStream)(0),
   stdout: () => new (tty().WriteStream)(1),
   stderr: () => new (tty().WriteStream)(2),
