@@ -102,14 +102,14 @@ func (s *Suite) choose(from Selection) error {
 			reason = `played over the wire; give it a prompt, or "proves: run", to make it a whole run`
 		}
 		if c.Applies(s.Profile) && (reason == "" || len(from.Paths) > 0) {
-			s.Cases, s.skipped[c.Name] = append(s.Cases, c), cmp.Or(reason, c.Untested)
+			s.Cases, s.skipped[c.Name] = append(s.Cases, c), reason
 			wrongWay = cmp.Or(wrongWay, reason)
 		}
 	}
 	if len(s.Cases) == 0 {
 		return fmt.Errorf("of the %d cases found, none applies to the profile %s", len(s.all), s.Profile.Name)
 	} else if len(s.Selected()) == 0 && wrongWay != "" {
-		return fmt.Errorf("no case can be played: %s is %s", s.Cases[0].Name, s.skipped[s.Cases[0].Name])
+		return fmt.Errorf("no case can be played: %s is %s", s.Cases[0].Name, s.reasonToSkip(s.Cases[0]))
 	}
 	return nil
 }
@@ -157,8 +157,7 @@ func (s *Suite) skipWhere(patterns []string, matching bool, reason string) error
 			s.skipped[c.Name] = reason
 		}
 	}
-	isLeft := func(c *spec.Case) bool { return s.skipped[c.Name] == c.Untested && matched[c.Name] != matching }
-	if len(patterns) > 0 && !slices.ContainsFunc(s.Cases, isLeft) {
+	if !slices.ContainsFunc(s.Cases, func(c *spec.Case) bool { return s.skipped[c.Name] == "" }) {
 		return errors.New("the filters leave no case to run")
 	}
 	return nil
@@ -173,9 +172,11 @@ func (s *Suite) matching(expression *regexp.Regexp) (names []string) {
 	return names
 }
 
+func (s *Suite) reasonToSkip(c *spec.Case) string { return cmp.Or(s.skipped[c.Name], c.Untested) }
+
 // Selected returns the cases that a run would play.
 func (s *Suite) Selected() []*spec.Case {
-	return slices.DeleteFunc(slices.Clone(s.Cases), func(c *spec.Case) bool { return s.skipped[c.Name] != "" })
+	return slices.DeleteFunc(slices.Clone(s.Cases), func(c *spec.Case) bool { return s.reasonToSkip(c) != "" })
 }
 
 // Shard keeps the index-th of count parts of the suite, counting from 1. The
@@ -186,7 +187,7 @@ func (s *Suite) Shard(index, count int) error {
 	}
 	dealt := map[bool]int{}
 	s.Cases = slices.DeleteFunc(s.Cases, func(c *spec.Case) bool {
-		runs := s.skipped[c.Name] == ""
+		runs := s.reasonToSkip(c) == ""
 		dealt[runs]++
 		return (dealt[runs]-1)%count != index-1
 	})

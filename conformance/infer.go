@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,11 +23,11 @@ func (s *Suite) Infer(ctx context.Context, name string, options Options) (profil
 	if err != nil {
 		return nil, nil, err
 	}
-	trial := &Suite{Profile: base, dialect: s.dialect, host: s.host, skipped: map[string]string{}}
+	trial := &Suite{Profile: base, dialect: s.dialect, host: s.host}
 	trial.host.Profile = base
 	for _, c := range s.all {
 		if c.ByCLI() && c.About.Text != "" && (c.Applies(base) || answerOf(c) != "") {
-			trial.Cases, trial.skipped[c.Name] = append(trial.Cases, c), c.Untested
+			trial.Cases = append(trial.Cases, c)
 		}
 	}
 	if s.host.Command == nil || len(trial.Cases) == 0 {
@@ -72,7 +73,7 @@ type findings struct {
 }
 
 func (f *findings) doubt(subject, why string) {
-	f.doubts = append(f.doubts, fmt.Sprintf("# - %s: %s", subject, why))
+	f.doubts = append(f.doubts, fmt.Sprintf("# - %s: %s", subject, strings.Join(strings.Fields(why), " ")))
 }
 
 func (f *findings) add(c *spec.Case, result Result) {
@@ -90,7 +91,8 @@ func (f *findings) add(c *spec.Case, result Result) {
 	case result.Failure == nil:
 		f.doubt(subject, result.Reason)
 	case result.fired:
-		f.doubt(subject, "it fires, and its case fails")
+		place, _, _ := strings.Cut(cmp.Or(result.Failure.Diff, result.Failure.Message), "\n")
+		f.doubt(subject, "it fires, and its case fails at "+place)
 	case result.Failure.Cause != Mismatch:
 		f.doubt(subject, "its case ended in a "+string(result.Failure.Cause))
 	case isMember && slices.ContainsFunc(result.Failure.Rows, func(r Row) bool { return r.Key == "seen" && r.Got != "" }):

@@ -55,7 +55,7 @@ func (p *Player) driverOf(c *spec.Case) driver {
 // Play runs a case, unless a filter skips it. An error says nothing about the
 // runtime: ctx has ended, or the case's files could not be written.
 func (p *Player) Play(ctx context.Context, c *spec.Case) (Result, error) {
-	if reason := p.suite.skipped[c.Name]; reason != "" {
+	if reason := p.suite.reasonToSkip(c); reason != "" {
 		return newResult(c, Skipped, reason), nil
 	}
 	began := time.Now()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/conformance/internal/cli"
+	"github.com/pikit-dev/pikit/conformance/internal/match"
 	"github.com/pikit-dev/pikit/conformance/internal/model"
 	"github.com/pikit-dev/pikit/conformance/internal/record"
 	"github.com/pikit-dev/pikit/runtime/files"
@@ -52,12 +53,9 @@ func (s *Suite) Record(ctx context.Context, options Options) (report *Report, ch
 			if report.Cases[i].Status != Passed || observed[step] == nil {
 				continue
 			}
-			keys := &api.Object{}
+			keys := wording.Generalise(observed[step])
 			if wishes[step] != nil {
-				keys.Set("record", api.MustEncode(wishes[step]))
-			}
-			for key, value := range wording.Generalise(observed[step]).All() {
-				keys.Set(key, value)
+				keys = match.Merged(api.ObjectOf("record", wishes[step]), keys)
 			}
 			changes[step.Pos.File] = append(changes[step.Pos.File], record.Change{Step: step, Keys: keys})
 		}

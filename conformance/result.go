@@ -48,7 +48,7 @@ type Failure struct {
 	Diff  string `json:"diff,omitzero"`
 	Trace string `json:"trace,omitzero"`
 	// Rows has the expected trace beside the observed one.
-	Rows    []Row  `json:"rows,omitzero"`
+	Rows    []Row    `json:"rows,omitzero"`
 	Sources []Source `json:"sources"`
 	// Stderr is the end of what the runtime wrote there during the case.
 	Stderr string `json:"stderr,omitzero"`

@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -14,7 +15,8 @@ import (
 // DefaultTimeout is how long a case may take unless [Options] says otherwise.
 const DefaultTimeout = 20 * time.Second
 
-// mostFalseStarts is how often a runtime that has never completed a handshake is started.
+// mostFalseStarts is how often a runtime that has never completed a handshake is started, and how
+// often the kit waits for the end of a run from a program that has never ended one.
 const mostFalseStarts = 3
 
 // Options configure [Suite.Run]. The zero value works.
@@ -37,10 +39,11 @@ type run struct {
 	progress func(Result)
 	stop     context.CancelCauseFunc
 
-	mu          sync.Mutex
-	results     map[string]Result
-	runtime     string
-	falseStarts int
+	mu                       sync.Mutex
+	results                  map[string]Result
+	runtime                  string
+	falseStarts, endlessRuns int
+	hasEndedARun             bool
 }
 
 // Run plays the selected cases: those on the wire against runtime, and whole runs against the suite's program.
@@ -78,7 +81,7 @@ func (s *Suite) Run(ctx context.Context, runtime Runtime, options Options) *Repo
 	for _, c := range s.Cases {
 		result, played := r.results[c.Name]
 		if !played {
-			result = newResult(c, Skipped, s.skipped[c.Name])
+			result = newResult(c, Skipped, s.reasonToSkip(c))
 		}
 		if !played && result.Reason == "" {
 			result.Reason, report.Stopped = "the run was stopped", context.Cause(ctx).Error()
@@ -103,7 +106,19 @@ func (r *run) play(ctx context.Context, player *Player, c *spec.Case) {
 		r.falseStarts++
 	}
 	if r.falseStarts >= mostFalseStarts && r.runtime == "" {
-		r.stop(fmt.Errorf("the runtime was started %d times and never completed the handshake", r.falseStarts))
+		reason := fmt.Sprintf("the runtime was started %d times and never completed the handshake", r.falseStarts)
+		if c.ByCLI() {
+			reason += "; if it lacks some of pi's flags, set cli.flags in its profile"
+		}
+		r.stop(errors.New(reason))
+	}
+	r.hasEndedARun = r.hasEndedARun || player.cli.Fired[spec.LabelEnd]
+	if result.Status == Failed && result.Failure.Cause == Hang && c.ByCLI() && player.cli.Fired[spec.LabelRequest] {
+		r.endlessRuns++
+	}
+	if r.endlessRuns >= mostFalseStarts && !r.hasEndedARun {
+		r.stop(fmt.Errorf("%d runs began and none ended; if the program does not end them with agent_settled, "+
+			"set cli.endsRun in its profile", r.endlessRuns))
 	}
 	if r.progress != nil {
 		r.progress(result)

@@ -50,6 +50,9 @@ func eachProfile(t *testing.T, test func(t *testing.T, dialect *spec.Spec, profi
 			t.Fatal(err)
 		}
 		for _, profile := range dialect.Profiles {
+			if profile.Value.Reference && profile.Value.Extends.Text != "" {
+				continue // it was measured by whole runs, and promises nothing of the wire
+			}
 			t.Run(profile.Key, func(t *testing.T) { test(t, dialect, profile.Value) })
 		}
 	}
@@ -76,7 +79,7 @@ func TestEverySupportedMemberHasAScenario(t *testing.T) {
 		for _, m := range dialect.Members() {
 			// Nobody has written a scenario yet for what a new release of pi has added to its own profile.
 			fresh := profile.Reference && m.Since == dialect.Upstream
-			if !profile.Resolved.Members[m.ID].Inert() && !covered[m.ID] && !fresh {
+			if profile.Resolved.Members[m.ID].Works() && !covered[m.ID] && !fresh {
 				t.Errorf("no scenario that applies lists %s under covers", m.ID)
 			}
 		}

@@ -192,6 +192,8 @@ type ModelReply struct {
 	Hold string `json:"hold,omitzero" jsonschema:"enum=start,enum=end"`
 	// Cut ends the stream before it has finished.
 	Cut bool `json:"cut,omitzero"`
+	// Repeat gives it for further requests too, until a step queues more replies.
+	Repeat bool `json:"repeat,omitzero"`
 }
 
 // ToolCall is a call that the scripted model makes.

@@ -67,11 +67,15 @@ type CommandLine struct {
 	Flags Map[[]string] `json:"flags,omitzero"`
 	// Add lists further arguments for every start.
 	Add []string `json:"add,omitzero"`
+	// Settings are in force where a case has none of that name.
+	Settings *api.Object `json:"settings,omitzero"`
 	// Files are written in each case's folder, and Env is added to the environment.
 	Files Map[string] `json:"files,omitzero"`
 	Env   Map[string] `json:"env,omitzero"`
 	// EndsRun is a pattern for the record after which the agent is idle.
 	EndsRun *api.Object `json:"endsRun,omitzero"`
+	// Ignores has patterns for records that the program sends by itself, and that no case is about.
+	Ignores []*api.Object `json:"ignores,omitzero"`
 	// Reuse lets one process play several presence cases, each in a new session.
 	Reuse *bool `json:"reuse,omitzero"`
 }

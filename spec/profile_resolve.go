@@ -47,7 +47,7 @@ func (s *Spec) resolve(p *Profile, find finder, trail []string, problems *strict
 	}
 	checker{problems: problems}.release(p.Pos, p.Upstream)
 	checkFileNames(p.CLI.Files, problems)
-	checkExpressions(p.CLI.EndsRun, p.Pos, problems)
+	checkExpressions([]api.Value{p.CLI.EndsRun, api.MustEncode(p.CLI.Ignores)}, p.Pos, problems)
 	s.applyMembers(p, problems)
 	s.applyEvents(p, problems)
 	s.checkPolicies(p.Policies, problems)

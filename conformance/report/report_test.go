@@ -21,7 +21,7 @@ func sample(runtime string) *conformance.Report {
 		Failure: &conformance.Failure{
 			Cause: conformance.Mismatch, Message: hostile, Step: 2, At: "cases.yaml:9", Diff: "the diff " + hostile,
 			Trace:   hostile,
-			Sources: []conformance.Source{{Name: "main.ts", Text: "the source " + hostile}},
+			Sources: []conformance.Source{{Name: "main.ts", Text: hostile, Excerpt: "the source " + hostile}},
 			Stderr:  "the stderr " + hostile, Repeat: "the command",
 		}})
 	r.Add(conformance.Result{Name: "b/skipped", Status: conformance.Skipped, Reason: hostile})

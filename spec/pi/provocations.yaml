@@ -108,7 +108,7 @@ provocations:
       steps:
         - {prompt: One, model: [{text: First}]}
         - {prompt: A question that is long enough to keep, model: [{text: Ok}]}
-        - {rpc: compact, model: [{text: The gist}]}
+        - {rpc: compact, model: [{text: The gist, repeat: true}]}
   failedCompaction:
     doc: the model refuses to write a summary
     events: [session_compact_failed]
@@ -117,7 +117,7 @@ provocations:
       steps:
         - {prompt: One, model: [{text: First}]}
         - {prompt: A question that is long enough to keep, model: [{text: Ok}]}
-        - {rpc: compact, model: [{status: 400, error: Refused}], error: FAILED}
+        - {rpc: compact, model: [{status: 400, error: Refused, repeat: true}], error: FAILED}
 
   otherModel:
     doc: the user chooses another model

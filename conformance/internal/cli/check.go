@@ -73,7 +73,7 @@ func (p *player) settle(ctx context.Context, step *spec.Step, isLast bool) ([]en
 			return nil, err
 		}
 	}
-	deadline := time.Now().Add(peer.Grace(p.driver.Timeout))
+	deadline, isLost := time.Now().Add(peer.Grace(p.driver.Timeout)), false
 	for {
 		entries, err := p.trace.all()
 		if err != nil {
@@ -83,15 +83,21 @@ func (p *player) settle(ctx context.Context, step *spec.Step, isLast bool) ([]en
 		want, raw := p.compare(step, entries, isLast)
 		numbers := maps.Clone(p.ids)
 		got := p.normalise(raw, numbers)
-		if match.Fits(want, got) {
+		switch fault := p.Fault(ctx); {
+		case match.Fits(want, got):
 			p.ids = numbers
 			return entries, nil
-		} else if p.exited || !mayYetFit(want, got) || time.Now().After(deadline) {
+		case p.exited || isLost || time.Now().After(deadline):
 			return nil, peer.Differs(want, got, match.Describe(match.Differing(want, got)))
-		} else if err := p.Fault(ctx); err != nil {
-			return nil, p.explain(err, "what the step expects")
+		case fault != nil:
+			return nil, p.explain(fault, "what the step expects")
+		case !mayYetFit(want, got):
+			// What is still on its way must not be reported as missing.
+			p.quiet()
+			isLost = true
+		default:
+			p.pause()
 		}
-		p.pause()
 	}
 }
 
@@ -100,8 +106,8 @@ func mayYetFit(want, got *api.Object) bool {
 	for key, observed := range match.Differing(want, got).All() {
 		items, isList := observed.([]api.Value)
 		wanted, ok := want.Get(key).([]api.Value)
-		if key == "errors" {
-			wanted, ok = want.Object(key).List(match.Unordered), true
+		if !ok {
+			wanted, ok = want.Object(key).Get(match.Unordered).([]api.Value)
 		}
 		if ok && isList && key != "chains" && len(items) >= len(wanted) {
 			return false
@@ -151,8 +157,10 @@ func (p *player) compare(step *spec.Step, entries []entry, isLast bool) (want, g
 	for _, file := range step.Files {
 		set("files."+file.Key, file.Value, p.readFile(file.Key))
 	}
-	if asked := p.trace.count(spec.LabelRequest); isLast || asked > p.scripted {
-		set("requests to the model", float64(p.scripted), float64(asked))
+	unused, unscripted := p.model.Balance()
+	set("requests that the model had no reply for", 0.0, float64(unscripted))
+	if isLast {
+		set("replies that the model was not asked for", 0.0, float64(unused))
 	}
 	return want, got
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/conformance/internal/folder"
@@ -38,7 +39,7 @@ type Driver struct {
 	Timeout time.Duration
 	// Record, if set, is given what the steps name under "record", in the place of checking it.
 	Record func(step *spec.Step, observed *api.Object)
-	// Fired has the events that the probe saw during the last case.
+	// Fired has the names in the last case's trace.
 	Fired map[string]bool
 
 	// root outlasts a case, so that what the program caches in its temporary folder does too.
@@ -111,12 +112,12 @@ func (d *Driver) askName(ctx context.Context) string {
 	var printed firstBytes
 	err := d.command("--version").Run(ctx, strings.NewReader(""), &printed, io.Discard)
 	version, _, _ := bytes.Cut(bytes.TrimSpace(printed), []byte("\n"))
-	if err != nil {
+	if err != nil || len(version) == 0 {
 		return name
-	} else if bytes.HasPrefix(version, []byte(name)) {
+	} else if unicode.IsLetter(rune(version[0])) && version[0] != 'v' { // it has a name of its own
 		return string(version)
 	}
-	return strings.TrimSpace(name + " " + string(version))
+	return name + " " + string(version)
 }
 
 // firstBytes keeps the start of what is written to it.

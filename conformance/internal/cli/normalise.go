@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (p *player) normalise(trace *api.Object, numbers ids) *api.Object {
 		case *api.Object:
 			// By name, so that the numbers do not depend on the order of keys.
 			changed := v.Clone()
-			for _, name := range slices.Sorted(slices.Values(fieldsOf([]*api.Object{v}))) {
+			for _, name := range slices.Sorted(maps.Keys(maps.Collect(v.All()))) {
 				changed.Set(name, visit(v.Get(name), name, v))
 			}
 			return changed

@@ -27,9 +27,7 @@ type player struct {
 	// checked is how many entries the steps so far have accounted for, and awaited marks those that ended a wait.
 	checked int
 	awaited map[int]bool
-	// scripted is how many replies the model has been given.
-	scripted int
-	exited   bool
+	exited  bool
 }
 
 func newPlayer(d *Driver, c *spec.Case, running *program) *player {
@@ -100,7 +98,6 @@ func (p *player) queue(step *spec.Step) {
 		}
 		p.model.Queue(&filled)
 	}
-	p.scripted += len(step.Model)
 }
 
 // act does what a step says, and returns the command whose end it waited for.

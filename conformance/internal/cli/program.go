@@ -46,8 +46,9 @@ type sent struct {
 	startsRun  bool
 }
 
-func newProgram(traceFile string, endsRun *api.Object) (p *program, err error) {
-	p = &program{waiting: map[string]*sent{}, endsRun: match.Open(cmp.Or(endsRun, api.ObjectOf("type", "agent_settled")))}
+func newProgram(traceFile string, cli spec.CommandLine) (p *program, err error) {
+	cli.EndsRun = cmp.Or(cli.EndsRun, api.ObjectOf("type", "agent_settled"))
+	p = &program{waiting: map[string]*sent{}, cli: cli}
 	if p.trace, err = newTrace(traceFile); err != nil {
 		return nil, err
 	}
@@ -81,6 +82,10 @@ func (p *program) send(kind string, fields *api.Object, own bool) *sent {
 func (p *program) receive(from *peer.Peer, line []byte) *peer.Failure {
 	parsed, _ := api.ParseJSON(line)
 	record, _ := parsed.(*api.Object)
+	fits := func(pattern *api.Object) bool { return match.Fits(match.Open(pattern), record) }
+	if record != nil && slices.ContainsFunc(p.cli.Ignores, fits) {
+		return nil
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch kind := record.Text("type"); kind {
@@ -94,7 +99,7 @@ func (p *program) receive(from *peer.Peer, line []byte) *peer.Failure {
 	default:
 		p.trace.add(entry{name: spec.LabelClient + kind, data: without(record, "type")})
 	}
-	if match.Fits(p.endsRun, record) {
+	if fits(p.cli.EndsRun) {
 		p.trace.add(entry{name: spec.LabelEnd})
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/conformance/internal/folder"
+	"github.com/pikit-dev/pikit/conformance/internal/match"
 	"github.com/pikit-dev/pikit/conformance/internal/model"
 	"github.com/pikit-dev/pikit/conformance/internal/process"
 	"github.com/pikit-dev/pikit/spec"
@@ -56,7 +57,7 @@ func (d *Driver) prepare(c *spec.Case) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := newProgram(d.place("trace.jsonl"), d.CLI.EndsRun)
+	p, err := newProgram(d.place("trace.jsonl"), d.CLI)
 	if err != nil {
 		return nil, err
 	}
@@ -89,23 +90,19 @@ func modelsOf(c *spec.Case) []*api.Object {
 func (d *Driver) writeFiles(c *spec.Case, p *program) error {
 	var models []api.Value
 	for _, given := range modelsOf(c) {
-		card := api.ObjectOf("contextWindow", 128_000, "maxTokens", 4096)
-		for key, value := range given.All() {
-			card.Set(key, value)
-		}
-		models = append(models, card)
+		models = append(models, match.Merged(api.ObjectOf("contextWindow", 128_000, "maxTokens", 4096), given))
 	}
 	provider := api.ObjectOf("baseUrl", "$server/v1", "api", "openai-completions", "apiKey", model.Key, "models", models)
 	catalog := api.ObjectOf("providers", api.ObjectOf(model.Provider, provider)).String()
+	words := strings.NewReplacer("$models", catalog, "$settings", match.Merged(d.CLI.Settings, c.Settings).String())
 	config := spec.Map[string]{
-		{Key: agentFiles + "models.json", Value: catalog},
-		{Key: agentFiles + "settings.json", Value: c.Settings.Clone().String()},
+		{Key: agentFiles + "models.json", Value: "$models"}, {Key: agentFiles + "settings.json", Value: "$settings"},
 	}
 	err := folder.Write(p.dir, &spec.Case{}, d.Helpers)
 	for _, file := range slices.Concat(config, d.CLI.Files, c.Sources()) {
 		path, text := filepath.Join(p.dir, file.Key), file.Value
 		if name, inAgent := strings.CutPrefix(file.Key, agentFiles); inAgent {
-			path, text = filepath.Join(d.place("agent"), name), p.expand.Replace(strings.ReplaceAll(text, "$models", catalog))
+			path, text = filepath.Join(d.place("agent"), name), p.expand.Replace(words.Replace(text))
 		}
 		err = errors.Join(err, folder.WriteFile(path, text))
 	}

@@ -17,7 +17,8 @@ type detail struct {
 	// label has more than the name, and payload is set if an item is {NAME: payload}.
 	label, payload bool
 	// fields are those of the payload that are named. With none, it is the whole payload.
-	fields []string
+	fields  []string
+	records []*api.Object
 }
 
 // kinds has the detail for each name.
@@ -31,19 +32,14 @@ func kindsOf(items []api.Value) kinds {
 		kind.label = kind.label || more != ""
 		if record, ok := item.(*api.Object); ok {
 			kind.payload = true
-			if payload := record.Object(name); isRecord(name, payload) {
-				kind.fields = append(kind.fields, fieldsOf([]*api.Object{payload})...)
+			if payload := record.Object(name); payload != nil && name != spec.LabelSee {
+				kind.records = append(kind.records, payload)
+				kind.fields = fieldsOf(kind.records)
 			}
 		}
 		all[name] = kind
 	}
 	return all
-}
-
-// isRecord is true for a payload that may have more fields than a case names, and false for a note or a pattern.
-func isRecord(name string, payload *api.Object) bool {
-	return payload != nil && name != spec.LabelSee && !slices.ContainsFunc(fieldsOf([]*api.Object{payload}),
-		func(key string) bool { return strings.HasPrefix(key, "$") && key != match.Rest })
 }
 
 // patterns writes the items of each name in the same form.
@@ -53,7 +49,7 @@ func (k kinds) patterns(items []api.Value) []api.Value {
 		name, _, _ := strings.Cut(spec.ItemName(item), " ")
 		if record, ok := item.(*api.Object); !ok && k[name].payload {
 			patterns[i] = api.ObjectOf(name, match.Any)
-		} else if isRecord(name, record.Object(name)) {
+		} else if record.Object(name) != nil && name != spec.LabelSee {
 			patterns[i] = api.ObjectOf(name, match.Open(record.Object(name)))
 		} else if !ok && k[name].label && item == name {
 			patterns[i] = api.ObjectOf("$matches", "^"+regexp.QuoteMeta(name)+"( |$)")
@@ -129,8 +125,13 @@ func opened(records []*api.Object) []api.Value {
 
 func fieldsOf(records []*api.Object) (fields []string) {
 	for _, record := range records {
+		if match.IsOperator(record) {
+			return nil // it may look at any field
+		}
 		for key := range record.All() {
-			fields = append(fields, key)
+			if !slices.Contains(fields, key) && !strings.HasPrefix(key, "$") {
+				fields = append(fields, key)
+			}
 		}
 	}
 	return fields

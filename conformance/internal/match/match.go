@@ -31,8 +31,28 @@ const (
 	optional    = "$optional"  // true lets an item of an unordered list be missing
 )
 
-// Open lets a record have more fields than a case names.
-func Open(record *api.Object) *api.Object { return record.Clone().Set(Rest, true) }
+// Open lets a record have more fields than a case names. A pattern such as {$oneOf: […]} stays as it is.
+func Open(record *api.Object) *api.Object {
+	if IsOperator(record) {
+		return record
+	}
+	return record.Clone().Set(Rest, true)
+}
+
+// IsOperator reports whether a mapping is a pattern such as {$oneOf: […]}, and not a record with fields.
+func IsOperator(mapping *api.Object) bool {
+	_, isPattern := satisfies(mapping, nil)
+	return isPattern
+}
+
+// Merged returns the fields of both records. Where both have one, it is the second's.
+func Merged(first, second *api.Object) *api.Object {
+	both := first.Clone()
+	for key, value := range second.All() {
+		both.Set(key, value)
+	}
+	return both
+}
 
 // Fits reports whether got is as want says.
 

@@ -3,12 +3,13 @@ package match
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pikit-dev/pikit/api"
 )
 
-func parse(t *testing.T, text string) api.Value {
+func parse(t *testing.T, text string) *api.Object {
 	t.Helper()
 	value, err := api.ParseJSON([]byte(`{"v":` + text + `}`))
 	if text == "" {
@@ -16,7 +17,7 @@ func parse(t *testing.T, text string) api.Value {
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	return value
+	return value.(*api.Object)
 }
 
 func TestPatterns(t *testing.T) {
@@ -42,6 +43,11 @@ func TestPatterns(t *testing.T) {
 		{`{"$oneOf":[1,"$absent"]}`, []string{`1`, missing}, []string{`null`, `2`}},
 		{`{"$contains":"a","$not":{"$contains":"b"}}`, []string{`"ac"`}, []string{`"ab"`, `"c"`}},
 		{`{"$unordered":["$any",1]}`, []string{`[1,2]`, `[2,1]`}, []string{`[2,2]`, `[1]`, `[1,2,3]`, missing}},
+		{`"$boolean"`, []string{`true`, `false`}, []string{missing, `0`, `"true"`}},
+		{`{"$containsAll":["a","bc"]}`, []string{`"bca"`, `["bc","a"]`}, []string{`"ab"`, `["a"]`, missing}},
+		{`{"$containsAll":[]}`, nil, []string{`"a"`}},
+		{`{"$items":"$number"}`, []string{`[]`, `[1,2]`}, []string{`[1,"2"]`, `{}`, missing}},
+		{`{"$values":"$number"}`, []string{`{}`, `{"a":1}`}, []string{`{"a":"1"}`, `[]`, missing}},
 		{`{"$unordered":[]}`, []string{`[]`}, []string{`[1]`, `null`, missing}},
 		{
 			`{"$unordered":[{"a":1,"$optional":true},{"a":"$any"}]}`, []string{`[{"a":1}]`, `[{"a":2},{"a":1}]`},
@@ -50,9 +56,9 @@ func TestPatterns(t *testing.T) {
 	} {
 		for _, got := range slices.Concat(test.fits, test.differs) {
 			want, value, expected := parse(t, test.want), parse(t, got), slices.Contains(test.fits, got)
-			if Fits(want, value) != expected || (Difference(want.(*api.Object), value.(*api.Object)) == "") != expected {
+			if Fits(want, value) != expected || (Difference(want, value) == "") != expected {
 				t.Errorf("does %s fit %s? want %t; the difference is %q", got, test.want, expected,
-					Difference(want.(*api.Object), value.(*api.Object)))
+					Difference(want, value))
 			}
 		}
 	}
@@ -74,22 +80,37 @@ func TestUnorderedFindsAMatchWheneverThereIsOne(t *testing.T) {
 	}
 }
 
-func FuzzParseMessage(f *testing.F) {
-	f.Add([]byte(`{"jsonrpc":"2.0","id":1,"result":null}`))
-	f.Add([]byte(`{"jsonrpc":"2.0","id":1,"error":{"code":-32000,"message":"no","data":{"code":"BUSY"}}}`))
-	f.Add([]byte(`{"jsonrpc":"2.0","id":"a","method":"extensions.ui.request","params":{"request":7}}`))
-	f.Add([]byte(`[{"jsonrpc":"2.0"}]`))
-	f.Fuzz(func(t *testing.T, line []byte) {
-		m, err := parseMessage(line)
-		if err == nil && m.method == "" && (m.result == nil) == (m.err == nil) {
-			t.Errorf("%q is neither a request nor an answer, and was accepted", line)
-		} else if err == nil && m.method != "" {
-			answered := false
-			host := newScriptedHost()
-			host.receive(m.method, m.params, func(api.Value, api.Code) { answered = true })
-			if request := (request{m.method, m.params}); !answered || request.trace().Len() != 1 {
-				t.Errorf("%q got no answer, or left no trace", line)
-			}
+func TestOneItemTooManyIsOneDifference(t *testing.T) {
+	want, got := parse(t, `["a",{"b":"$number"},"c"]`), parse(t, `["a","x",{"b":1},"c"]`)
+	if diff := Difference(want, got); diff != "v[1], after \"a\"\n- want nothing\n+ got  \"x\"\n" {
+		t.Errorf("got %q", diff)
+	}
+}
+
+func TestSideBySideKeepsBothListsWholeAndInOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	list := func() (items []api.Value, shown []string) {
+		items = []api.Value{}
+		for range random.IntN(8) {
+			items = append(items, float64(random.IntN(4)))
+			shown = append(shown, Show(items[len(items)-1]))
 		}
-	})
+		return items, shown
+	}
+	for range 500 {
+		want, wanted := list()
+		got, observed := list()
+		rows := SideBySide(api.ObjectOf("v", want), api.ObjectOf("v", got))
+		var left, right []string
+		for _, row := range rows {
+			if row.Same != (row.Want == row.Got) {
+				t.Fatalf("%v beside %v: %+v", want, got, row)
+			}
+			left, right = append(left, strings.Fields(row.Want)...), append(right, strings.Fields(row.Got)...)
+		}
+		if same := slices.Equal(wanted, observed); same != (rows == nil) ||
+			!same && (!slices.Equal(left, wanted) || !slices.Equal(right, observed)) {
+			t.Fatalf("%v beside %v: %+v", want, got, rows)
+		}
+	}
 }

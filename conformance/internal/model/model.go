@@ -32,10 +32,13 @@ type Server struct {
 	// asked hears of each request before it is answered.
 	asked func(request *api.Object)
 
-	mu       sync.Mutex
-	script   []*spec.ModelReply
-	calls    int
-	releases chan struct{}
+	mu     sync.Mutex
+	script []*spec.ModelReply
+	// repeated is the last reply, if it is one that repeats. unscripted counts the requests that had no reply.
+	repeated   *spec.ModelReply
+	unscripted int
+	calls      int
+	releases   chan struct{}
 }
 
 // mostReleases is more than any case has steps.
@@ -61,7 +64,15 @@ func (s *Server) Close() { _ = s.http.Close() }
 func (s *Server) Reset() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.script, s.calls, s.releases = nil, 0, make(chan struct{}, mostReleases)
+	s.script, s.repeated, s.unscripted, s.calls = nil, nil, 0, 0
+	s.releases = make(chan struct{}, mostReleases)
+}
+
+// Balance returns how many replies nobody has asked for, and how many requests had no reply.
+func (s *Server) Balance() (unused, unscripted int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.script), s.unscripted
 }
 
 // Queue adds replies to the script.
@@ -89,15 +100,26 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	request := describe(r, body)
 	s.mu.Lock()
-	reply := &spec.ModelReply{Status: http.StatusBadRequest, Error: "the case has no more replies"}
-	if len(s.script) > 0 {
-		reply, s.script = s.script[0], s.script[1:]
-	}
+	reply := s.next()
 	out := stream{w, r.Context(), s.releases, request.Text("model"), s.calls}
 	s.calls += len(reply.Calls)
 	s.asked(request)
 	s.mu.Unlock()
 	out.send(reply)
+}
+
+func (s *Server) next() *spec.ModelReply {
+	reply := s.repeated
+	if len(s.script) > 0 {
+		reply, s.script, s.repeated = s.script[0], s.script[1:], nil
+	}
+	if reply == nil {
+		s.unscripted++
+		return &spec.ModelReply{Status: http.StatusBadRequest, Error: "the case has no more replies"}
+	} else if reply.Repeat {
+		s.repeated = reply
+	}
+	return reply
 }
 
 // describe gives a request's body, with its path and the headers that a case can have set.

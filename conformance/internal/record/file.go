@@ -11,6 +11,7 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/conformance/internal/match"
 	"github.com/pikit-dev/pikit/runtime/files"
 	"github.com/pikit-dev/pikit/spec"
 )
@@ -22,13 +23,7 @@ type Change struct {
 }
 
 // result returns the whole step as the change leaves it.
-func (c Change) result() *api.Object {
-	step := c.Step.Document()
-	for key, value := range c.Keys.All() {
-		step.Set(key, value)
-	}
-	return step
-}
+func (c Change) result() *api.Object { return match.Merged(c.Step.Document(), c.Keys) }
 
 // Apply changes steps in the text of a case file, and leaves its comments and all other lines as they are.
 func Apply(dialect *spec.Spec, name string, data []byte, changes []Change) ([]byte, error) {
@@ -84,7 +79,7 @@ func isBlank(line string) bool {
 func extent(lines []string, first int, inside func(line string) bool) (end int) {
 	end = first + 1
 	for i := end; i < len(lines) && (isBlank(lines[i]) || inside(lines[i])); i++ {
-		if !isBlank(lines[i]) {
+		if inside(lines[i]) && strings.TrimSpace(lines[i]) != "" {
 			end = i + 1
 		}
 	}

@@ -86,6 +86,9 @@ func flow(v api.Value) string {
 			return v
 		}
 	}
-	text, _ := api.MarshalJSON(v) // it came from JSON or YAML, and JSON's scalars are YAML's too
+	text, _ := api.MarshalJSON(v) // it came from JSON or YAML
+	if _, isNumber := v.(float64); isNumber && !strings.Contains(string(text), ".") {
+		return strings.Replace(string(text), "e", ".0e", 1) // without a point, YAML takes it for text
+	}
 	return string(text)
 }

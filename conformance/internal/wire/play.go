@@ -106,7 +106,7 @@ func (p *player) request(step *spec.Step) (string, *api.Object) {
 		params.Set(key, value)
 	}
 	if state := startingState(p.Case); step.Call == wire.MethodOpenSession && state.Len() > 0 {
-		params.Set("state", merged(state, params.Object("state")))
+		params.Set("state", match.Merged(state, params.Object("state")))
 	}
 	return step.Call, params
 }
@@ -219,7 +219,7 @@ func (p *player) take(ctx context.Context, step *spec.Step) error {
 		p.diagnostics[session] = step.Diagnostics
 	}
 	wantAnswer := expectedAnswer(step)
-	want := p.kept.Fill(merged(wantAnswer, expectedByHost(step, p.diagnostics[session]))).(*api.Object)
+	want := p.kept.Fill(match.Merged(wantAnswer, expectedByHost(step, p.diagnostics[session]))).(*api.Object)
 	answerFits := match.Fits(p.kept.Fill(wantAnswer), match.ReplaceText(answer, p.shorten))
 
 	var got *api.Object
@@ -227,7 +227,7 @@ func (p *player) take(ctx context.Context, step *spec.Step) error {
 	_, err = p.within(ctx, p.grace, func() bool {
 		var published *api.Object
 		requests, published = p.host.snapshot(session)
-		got = match.ReplaceText(merged(answer, observedByHost(step, requests, published)), p.shorten).(*api.Object)
+		got = match.ReplaceText(match.Merged(answer, observedByHost(step, requests, published)), p.shorten).(*api.Object)
 		// Waiting mends neither a wrong answer nor a wrong request.
 		return match.Fits(want, got) || !answerFits || !beginsWell(want, got)
 	})

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/conformance/internal/match"
 	"github.com/pikit-dev/pikit/conformance/internal/model"
 	"github.com/pikit-dev/pikit/spec"
 )
@@ -19,7 +20,7 @@ func startingState(c *spec.Case) *api.Object {
 	}
 	var models []api.Value
 	for _, given := range c.Models {
-		models = append(models, merged(api.ObjectOf("provider", model.Provider), given))
+		models = append(models, match.Merged(api.ObjectOf("provider", model.Provider), given))
 	}
 	if len(models) > 0 {
 		state.Set("model", models[0]).Set("models", models)

@@ -78,14 +78,6 @@ func openValues(records *api.Object) *api.Object {
 	return opened
 }
 
-func merged(first, second *api.Object) *api.Object {
-	both := first.Clone()
-	for key, value := range second.All() {
-		both.Set(key, value)
-	}
-	return both
-}
-
 func describe(trace *api.Object) string { return match.Describe(trace, "host", "diagnostics") }
 
 // beginsWell reports whether the requests that have come are the first of those that are expected.
