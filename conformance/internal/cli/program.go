@@ -25,7 +25,7 @@ type program struct {
 	expand, shorten *strings.Replacer
 	model           *model.Server
 	trace           *trace
-	endsRun         *api.Object
+	cli             spec.CommandLine
 
 	mu      sync.Mutex
 	waiting map[string]*sent
