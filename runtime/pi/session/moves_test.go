@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/pikit-dev/pikit/runtime/model"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
 func TestSwitchSession(t *testing.T) {
@@ -54,8 +54,8 @@ func TestSendMessageDuringATurn(t *testing.T) {
 		b := open(t, "headless", "moves.ts", Options{}, call, ok)
 		b.say("go")
 		var saved []string
-		for _, m := range b.Messages() {
-			saved = append(saved, message.Text(m))
+		for _, m := range transcript.ReadAll(b.Messages()[1:]) { // the first is the system's
+			saved = append(saved, m.Text())
 		}
 		equal(t, strings.TrimSuffix(want, " (quiet)"), strings.Join(saved, "|"))
 	}
@@ -112,7 +112,7 @@ func TestExtensionsBringSkills(t *testing.T) {
 	}
 	listed := func() (skills []string) {
 		b.say("go")
-		for line := range strings.Lines(b.conversation().systemPrompt) {
+		for line := range strings.Lines(b.conversation().SystemPrompt()) {
 			if _, file, found := strings.Cut(line, ": About "); found {
 				skills = append(skills, strings.TrimSpace(file))
 			}

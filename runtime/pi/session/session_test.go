@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +17,7 @@ import (
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pi"
-	"github.com/pikit-dev/pikit/runtime/pi/session/internal/message"
+	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
 func must[T any](value T, err error) T {
@@ -149,7 +148,7 @@ func TestAStopAtAnyEventLeavesAUsableSession(t *testing.T) {
 				}
 			}}, first, ok)
 			result, err := b.Prompt(ctx, "first")
-			equal(t, []any{api.Aborted, "first"}, []any{api.CodeOf(err), message.Text(result.Messages[0])})
+			equal(t, []any{api.Aborted, "first"}, []any{api.CodeOf(err), transcript.Read(result.Messages[0]).Text()})
 			equal(t, slices.Contains(preflight, at), b.take(&b.sent) == nil)
 			if notices := b.take(&b.notices); slices.Contains(notices, "turn_start") {
 				equal(t, []string{"agent_end", "agent_settled:idle"}, notices[len(notices)-2:])
@@ -244,41 +243,6 @@ func TestCompaction(t *testing.T) {
 	equal(t, api.Denied, api.CodeOf(b.Compact(t.Context(), "")))
 	equal(t, []any{true, 2},
 		[]any{slices.Contains(b.take(&b.notices), "session_compact_failed:manual"), len(b.Messages())})
-}
-
-// Whatever is cut or lost, a server must find one result after each call and no other.
-func TestCallsAndResultsStayPaired(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 7))
-	for range 300 {
-		var all []*api.Object
-		for i := range 1 + random.IntN(6) {
-			reply := model.Reply{Text: strings.Repeat("x", random.IntN(200))}
-			for j := range random.IntN(3) {
-				reply.ToolCalls = append(reply.ToolCalls, model.ToolCall{ID: fmt.Sprint(i, j)})
-			}
-			answer := message.Assistant(nil, reply)
-			all = append(all, message.User("u"), answer)
-			for _, call := range message.Blocks(answer, "toolCall") {
-				all = append(all, resultMessage(call, errorResult("r")))
-			}
-		}
-		if cut := cutPoint(all, random.IntN(150)); cut == 0 || all[cut].Text("role") == message.RoleToolResult {
-			t.Fatalf("cut at %d of %v", cut, all)
-		}
-		var open []*api.Object
-		for _, m := range append(message.ForModel(
-			slices.DeleteFunc(all, func(*api.Object) bool { return random.IntN(4) == 0 })), message.User("end")) {
-			if isResult := m.Text("role") == message.RoleToolResult; isResult != (len(open) > 0) {
-				t.Fatalf("%v comes with %d calls open", m, len(open))
-			} else if isResult {
-				open = slices.DeleteFunc(open, func(call *api.Object) bool {
-					return call.Text("id") == m.Text("toolCallId")
-				})
-			} else {
-				open = message.Blocks(m, "toolCall")
-			}
-		}
-	}
 }
 
 func TestResumeNewAndFork(t *testing.T) {

@@ -31,11 +31,13 @@ func TestAFileCutAnywhereKeepsItsWholeEntries(t *testing.T) {
 		j, err := Resume(path)
 		if err != nil {
 			t.Fatal(err)
-		} else if err := errors.Join(j.Save(j.Append("custom", &api.Object{})), j.Close()); err != nil {
+		}
+		j.Append("custom", &api.Object{})
+		if err := errors.Join(j.Save(), j.Close()); err != nil {
 			t.Fatal(err)
 		}
 		// The header's brace stands for the new entry.
-		if j, err = Read(path); err != nil || len(j.Branch(j.LeafID)) != strings.Count(sample[:size], "}") {
+		if j, err = Read(path); err != nil || len(j.Branch(j.Leaf())) != strings.Count(sample[:size], "}") {
 			t.Fatalf("cut at %d: %v, %v", size, j.All(), err)
 		}
 	}
