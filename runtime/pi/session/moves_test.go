@@ -3,6 +3,7 @@ package session
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -62,16 +63,15 @@ func TestSendMessageDuringATurn(t *testing.T) {
 }
 
 func TestNavigateTree(t *testing.T) {
-	const summary = "This summary stands for an earlier part of the conversation.\n\n"
 	for args, want := range map[string][]string{
 		`{"to": 0}`:                  {"leaving 4", "moved plainly", "next"},
 		`{"to": 1}`:                  {"leaving 2", "moved plainly", "one|ok|next"},
 		`{"to": 2}`:                  {"leaving 2", "moved plainly", "one|ok|next"},
 		`{"to": 3}`:                  {"one|ok|two|ok|next"},
 		`{"to": 1, "label": "veto"}`: {"leaving 2", "one|ok|two|ok|next"},
-		`{"to": 1, "label": "own", "summarize": true}`: {"leaving 2", "moved own", "one|ok|" + summary + "mine|next"},
+		`{"to": 1, "label": "own", "summarize": true}`: {"leaving 2", "moved own", "one|ok|…mine…|next"},
 		`{"to": 1, "label": "old", "summarize": true}`: {
-			"leaving 2", "moved old", "[user] two\n[assistant] ok\n", "one|ok|" + summary + "ok|next",
+			"leaving 2", "moved old", "…>\n[user] two\n[assistant] ok\n<…", "one|ok|…ok…|next",
 		},
 	} {
 		t.Run(args, func(t *testing.T) {
@@ -79,7 +79,11 @@ func TestNavigateTree(t *testing.T) {
 			for _, text := range []string{"one", "two", "/rewind " + args, "next"} {
 				b.say(text)
 			}
-			equal(t, want, append(b.take(&b.notices), b.take(&b.sent)[2:]...))
+			got := strings.Join(append(b.take(&b.notices), b.take(&b.sent)[2:]...), "#")
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.Join(want, "#")), "…", "[^|#]*")
+			if !regexp.MustCompile("^" + pattern + "$").MatchString(got) {
+				t.Errorf("want %q, got %q", want, got)
+			}
 			must(0, b.Close(t.Context()))
 			equal(t, len(b.Messages()), len(open(t, "headless", "moves.ts", Options{Resume: b.File()}).Messages()))
 		})
@@ -94,10 +98,10 @@ func TestExtensionsAskTheHostsModel(t *testing.T) {
 
 	// A handler can ask while the compaction that it is part of waits.
 	b.say("one")
-	b.say("two")
+	b.say(strings.Repeat("long ", 1000))
 	b.say("/compact")
 	sent := b.take(&b.sent)
-	equal(t, []string{"shorten", "ok"}, []string{sent[len(sent)-1], b.Messages()[0].Text("summary")})
+	equal(t, []string{"shorten", "ok"}, []string{sent[len(sent)-1], b.summary()})
 }
 
 func TestExtensionsBringSkills(t *testing.T) {

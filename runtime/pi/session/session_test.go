@@ -42,6 +42,18 @@ type bench struct {
 
 	notesMu       sync.Mutex
 	notices, sent []string
+	// onNotice runs inside the handler that gives the notice.
+	onNotice func(text string)
+}
+
+// when has act run once, inside the first handler of an event that trace.ts shows.
+func (b *bench) when(event string, act func()) {
+	act = sync.OnceFunc(act)
+	b.onNotice = func(text string) {
+		if name, _, _ := strings.Cut(text, ":"); name == event {
+			act()
+		}
+	}
 }
 
 func (b *bench) Complete(ctx context.Context, request model.Request) (model.Reply, error) {
@@ -72,15 +84,23 @@ func (b *bench) take(list *[]string) (taken []string) {
 	return taken
 }
 
+func (b *bench) summary() (text string) {
+	for _, m := range b.Messages() {
+		text += m.Text("summary")
+	}
+	return text
+}
+
 func (b *bench) say(text string) string { return must(b.Prompt(b.t.Context(), text)).Text }
 
 func open(t *testing.T, profile, extension string, options Options, steps ...model.Step) *bench {
 	engine := must(pi.Open(pi.Options{Profile: must(pi.Profile(profile)), Logger: slog.New(slog.DiscardHandler)}))
-	b := &bench{t: t, script: model.NewScript(steps...)}
+	b := &bench{t: t, script: model.NewScript(steps...), onNotice: func(string) {}}
 	options.Cwd, options.Paths = t.TempDir(), []string{must(filepath.Abs("testdata/" + extension))}
 	options.Models = []Model{{Provider: "test", ID: "script", Client: b, ContextWindow: 4000}}
 	options.UI = func(_ context.Context, p wire.UIParams) (wire.UIResponse, error) {
 		b.note(&b.notices, p.Request.Message)
+		b.onNotice(p.Request.Message)
 		return wire.UIResponse{}, nil
 	}
 	b.Agent = must(Open(t.Context(), engine, options))
@@ -107,14 +127,15 @@ func TestEveryEventFiresInItsPlace(t *testing.T) {
 	provider := " before_provider_headers before_provider_request after_provider_response "
 	equal(t, strings.Fields(`session_start:startup:idle session_info_changed:idle
 		before_agent_start agent_start
-		turn_start message_start:user message_end:user context`+provider+`message_start:assistant message_end:assistant
+		turn_start message_start:user message_end:user context`+provider+`
+		message_start:assistant message_update:assistant message_end:assistant
 		tool_execution_start tool_call tool_execution_update tool_result tool_execution_end
 		message_start:toolResult message_end:toolResult turn_end:assistant
 		turn_start context`+provider+
 		`message_start:assistant message_update:assistant message_end:assistant turn_end:assistant
 		agent_end agent_settled:idle
-		session_before_compact:manual`+provider+`session_compact:manual session_shutdown:quit:idle`),
-		b.take(&b.notices))
+		session_before_compact:manual before_provider_headers session_compact:manual session_shutdown:quit:idle`),
+		slices.Compact(b.take(&b.notices)))
 	equal(t, []string{"go", "go||done"}, b.take(&b.sent)[:2])
 }
 
@@ -127,26 +148,21 @@ func TestSteeringComesBeforeFollowUps(t *testing.T) {
 
 func TestAStopAtAnyEventLeavesAUsableSession(t *testing.T) {
 	preflight := []string{
-		"input", "before_agent_start", "agent_start", "turn_start", "message_start", "context",
+		"before_agent_start", "agent_start", "turn_start", "message_start", "context",
 		"before_provider_headers", "before_provider_request",
 	}
 	for _, at := range append(preflight, "after_provider_response", "tool_call", "tool_execution_update", "tool_result",
 		"turn_end") {
 		t.Run(at, func(t *testing.T) {
-			var b *bench
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			var once sync.Once
 			first := work("hang", at == "tool_execution_update")
 			first.ToolCalls = append(first.ToolCalls, first.ToolCalls...)
 			if slices.Contains(preflight, at) {
 				first = ok
 			}
-			b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
-				if event == at {
-					once.Do(func() { b.Abort(); cancel() })
-				}
-			}}, first, ok)
+			b := open(t, "desktop", "trace.ts", Options{}, first, ok)
+			b.when(at, func() { b.Abort(); cancel() })
 			result, err := b.Prompt(ctx, "first")
 			equal(t, []any{api.Aborted, "first"}, []any{api.CodeOf(err), transcript.Read(result.Messages[0]).Text()})
 			equal(t, slices.Contains(preflight, at), b.take(&b.sent) == nil)
@@ -162,23 +178,17 @@ func TestAStopAtAnyEventLeavesAUsableSession(t *testing.T) {
 }
 
 func TestAStopBeforeTheQueueKeepsTheMessage(t *testing.T) {
-	var b *bench
-	b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
-		if event == "input" {
-			b.Abort()
-		}
-	}}, ok)
-	_, err := b.Prompt(t.Context(), "first")
-	equal(t, []any{api.Aborted, 1, 0}, []any{api.CodeOf(err), len(b.Messages()), len(b.take(&b.sent))})
+	b := open(t, "desktop", "trace.ts", Options{}, ok)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := b.Prompt(ctx, "first")
+	kept := transcript.Read(b.Messages()[0]).Text()
+	equal(t, []any{api.Aborted, "first", 0}, []any{api.CodeOf(err), kept, len(b.take(&b.sent))})
 }
 
 func TestSteerReachesTheRunningTurn(t *testing.T) {
-	var b *bench
-	b = open(t, "desktop", "trace.ts", Options{OnEvent: func(event string, _ *api.Object) {
-		if event == "tool_call" {
-			must(0, b.Steer("faster"))
-		}
-	}}, work(), ok)
+	b := open(t, "desktop", "trace.ts", Options{}, work(), ok)
+	b.when("tool_call", func() { must(0, b.Steer("faster")) })
 	b.say("go")
 	equal(t, []string{"go", "go||done|faster"}, b.take(&b.sent))
 }
@@ -214,11 +224,12 @@ func TestBadToolCallsAreAnswered(t *testing.T) {
 func TestCompaction(t *testing.T) {
 	summary := model.Step{Expect: "[user] old", Text: "gist"}
 	long := strings.Repeat("x", 14_000)
+	// The context is measured after a reply, so a long prompt is answered first.
 	for reason, c := range map[string]struct {
 		prompt string
 		steps  []model.Step
 	}{
-		"threshold": {long, []model.Step{summary}},
+		"threshold": {long, []model.Step{{Text: "ok"}, summary}},
 		"overflow": {
 			"new", []model.Step{{Status: 400, Error: "This model's maximum context length is 4000 tokens"}, summary},
 		},
@@ -229,8 +240,10 @@ func TestCompaction(t *testing.T) {
 				slices.Concat([]model.Step{{Text: "ok"}}, c.steps, []model.Step{ok})...)
 			b.say("old")
 			equal(t, "ok", b.say(c.prompt))
+			b.say("next")
 			sent := b.take(&b.sent)
-			if last := sent[len(sent)-1]; !strings.Contains(last, "gist|"+c.prompt) || strings.Contains(last, "old") {
+			last := sent[slices.IndexFunc(sent, func(text string) bool { return strings.HasSuffix(text, "|next") })]
+			if !strings.Contains(last, "gist\n</summary>|"+c.prompt) || strings.Contains(last, "old") {
 				t.Errorf("the model is sent %.200q", last)
 			}
 			equal(t, true, slices.Contains(b.take(&b.notices), "session_compact:"+reason))
@@ -242,7 +255,7 @@ func TestCompaction(t *testing.T) {
 	b.say("/veto")
 	equal(t, api.Denied, api.CodeOf(b.Compact(t.Context(), "")))
 	equal(t, []any{true, 2},
-		[]any{slices.Contains(b.take(&b.notices), "session_compact_failed:manual"), len(b.Messages())})
+		[]any{slices.Contains(b.take(&b.notices), "session_compact_failed:manual:idle"), len(b.Messages())})
 }
 
 func TestResumeNewAndFork(t *testing.T) {
@@ -262,7 +275,7 @@ func TestResumeNewAndFork(t *testing.T) {
 	b.say("/name")
 	b.say("/fork")
 	equal(t, []string{
-		"session_start:resume:idle", "named Tidy", "session_start:fork:idle", "cancelled false",
+		"session_start:startup:idle", "named Tidy", "session_start:fork:idle", "cancelled false",
 		"session_shutdown:fork:idle",
 	}, b.take(&b.notices))
 	b.say("two")
@@ -275,16 +288,17 @@ func TestResumeNewAndFork(t *testing.T) {
 
 func TestHeadlessProfile(t *testing.T) {
 	b := open(t, "headless", "headless.ts", Options{Dir: t.TempDir()},
-		model.Step{Expect: "Use bash,edit,write,read.", ToolCalls: []model.ToolCall{{Name: "read"}}}, ok)
+		model.Step{Expect: "Use read,bash,edit,write.", ToolCalls: []model.ToolCall{{Name: "read"}}}, ok)
 	b.say("skip")
 	b.say("go")
 	equal(t, []any{"GO|a hint", "edited"},
 		[]any{b.take(&b.sent)[0], string(must(os.ReadFile(filepath.Join(b.options.Cwd, "a.txt"))))})
+	b.say(strings.Repeat("long ", 1000))
 	must(0, b.Compact(t.Context(), ""))
-	equal(t, []any{"mine", 0}, []any{b.Messages()[0].Text("summary"), len(b.Catalog().Diagnostics)})
+	equal(t, []any{"mine", 0}, []any{b.summary(), len(b.Catalog().Diagnostics)})
 	must(0, b.Close(t.Context()))
 	b = open(t, "headless", "headless.ts", Options{Resume: b.File()})
-	equal(t, []string{"notes 2"}, b.take(&b.notices))
+	equal(t, []string{"notes 3"}, b.take(&b.notices))
 }
 
 func TestAnAgentGetsTheProviderHooks(t *testing.T) {

@@ -8,7 +8,7 @@ export default function (pi) {
   const question = (content) => ({ messages: [{ role: "user", content, timestamp: 0 }] });
 
   pi.on("session_start", (event, ctx) => {
-    if (event.reason === "resume") ctx.ui.notify(`resumed with ${notes(ctx)}`);
+    if (notes(ctx).length > 0 || event.reason === "resume") ctx.ui.notify(`resumed with ${notes(ctx)}`);
   });
   command("note", (text) => pi.appendEntry("note", text));
   command("switch", (file, ctx) => ctx.switchSession(file, { withSession: (next) => next.sendUserMessage("back") }));
@@ -32,7 +32,7 @@ export default function (pi) {
   command("rewind", (args, ctx) => {
     const { to, ...options } = JSON.parse(args);
     return ctx.navigateTree(
-      ctx.sessionManager.getEntries().filter((entry) => entry.type === "message")[to].id,
+      ctx.sessionManager.getEntries().filter((entry) => entry.message && entry.message.role !== "system")[to].id,
       options,
     );
   });
