@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -103,9 +104,9 @@ func TestSchemasAcceptOurFilesAndRefuseAnUnknownKey(t *testing.T) {
 	}
 }
 
-// withNewMember returns a go flag that builds the project as it would be with one
-// more member in its YAML, regenerated. The desktop profile gives it the class.
-func withNewMember(t *testing.T, class string) (overlayFlag string) {
+// withEdits returns a go flag that builds the project as it would be with edits to its YAML,
+// regenerated. Each edit is a path, the text to find, and the text to put in its place.
+func withEdits(t *testing.T, edits ...[3]string) (overlayFlag string) {
 	copied := fstest.MapFS{}
 	must(0, fs.WalkDir(project, "spec", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -114,16 +115,11 @@ func withNewMember(t *testing.T, class string) (overlayFlag string) {
 		return err
 	}))
 	changed := gen.Files{}
-	insert := func(path, after, text string) {
-		changed[path] = bytes.Replace(copied[path].Data, []byte(after), []byte(after+text), 1)
+	for _, edit := range edits {
+		path := edit[0]
+		changed[path] = bytes.Replace(copied[path].Data, []byte(edit[1]), []byte(edit[2]), 1)
 		copied[path].Data = changed[path]
 	}
-	insert("spec/pi/api.yaml", "\n    members:\n",
-		"      tally:\n        doc: Counts.\n        signature: '(what: string) => Promise<number>'\n        "+
-			"neutral: 42\n")
-	insert("spec/pi/profiles/desktop.yaml", "\n  "+class+":\n", "    - pi.tally\n")
-	insert("spec/pi/profiles/headless.yaml", "\n  unsupported:\n", "    - pi.tally\n")
-	insert("spec/pi/profiles/upstream.yaml", "\n  supported:\n", "    - pi.tally\n")
 	files := must(gen.Generate(copied))
 	for _, path := range must(files.Compare(project)).Stale {
 		changed[path] = files[path]
@@ -137,6 +133,29 @@ func withNewMember(t *testing.T, class string) (overlayFlag string) {
 	overlay := filepath.Join(dir, "overlay.json")
 	must(0, os.WriteFile(overlay, must(json.Marshal(map[string]any{"Replace": replace})), 0o644))
 	return "-overlay=" + overlay
+}
+
+// withNewMember is withEdits for one more member. The desktop profile gives it the class.
+func withNewMember(t *testing.T, class string) (overlayFlag string) {
+	insert := func(path, after, text string) [3]string { return [3]string{path, after, after + text} }
+	return withEdits(t,
+		insert("spec/pi/api.yaml", "\n    members:\n",
+			"      tally:\n        doc: Counts.\n        signature: '(what: string) => Promise<number>'\n"+
+				"        neutral: 42\n"),
+		insert("spec/pi/profiles/desktop.yaml", "\n  "+class+":\n", "    - pi.tally\n"),
+		insert("spec/pi/profiles/headless.yaml", "\n  unsupported:\n", "    - pi.tally\n"),
+		insert("spec/pi/profiles/upstream.yaml", "\n  supported:\n", "    - pi.tally\n"))
+}
+
+func TestARenamedPayloadFieldBreaksTheLoopsBuild(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds the project")
+	}
+	renamed := withEdits(t, [3]string{"spec/pi/events.yaml", "      turnIndex:", "      turnNumber:"})
+	output, err := exec.Command("go", "build", renamed, "../runtime/pi/session").CombinedOutput()
+	if err == nil || !regexp.MustCompile(`session.turn\.go.*TurnIndex`).Match(output) {
+		t.Errorf("got %v:\n%s", err, output)
+	}
 }
 
 func TestANewUnsupportedMemberNeedsNoGo(t *testing.T) {

@@ -57,7 +57,7 @@ func (f *piFlags) run(command *cobra.Command, args []string) error {
 	// A reader that has gone stops the agent in good order, where the signal would end the process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	f.noPlugins = f.config.NoExtensions
-	return explainRefusal(command, f.withEngine(command, f.extensions, options, func(l launch) error {
+	err = f.withEngine(command, f.extensions, options, func(l launch) error {
 		switch {
 		case f.listModels:
 			return l.open(func(s *openSession) { f.printModels(command, s.Models()) })
@@ -72,7 +72,11 @@ func (f *piFlags) run(command *cobra.Command, args []string) error {
 			return chatOn(t, l, messages)
 		}
 		return f.answer(l, messages)
-	}))
+	})
+	if err != nil && command.Context().Err() != nil {
+		return errFinding // whoever sent the signal knows why
+	}
+	return explainRefusal(command, err)
 }
 
 func (f *piFlags) sessionOptions(command *cobra.Command) (options session.Options, err error) {
