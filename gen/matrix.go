@@ -16,7 +16,8 @@ func matrixPage(s *spec.Spec) ([]byte, error) {
 		p.row(code(profile.Key), profile.Value.Doc)
 	}
 	p.text("`supported` and `context` members work. `deferred` and `unsupported` members are inert: " +
-		"they never throw, give their neutral value, and are counted in an `unsupported_api` diagnostic.")
+		"they never throw, give their neutral value, and are counted in an `unsupported_api` diagnostic. " +
+		"`absent` members and events do not exist.")
 	p.members()
 	p.events()
 	p.operations()

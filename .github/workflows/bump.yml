@@ -83,6 +83,7 @@ jobs:
           git apply "$RUNNER_TEMP/bump/bump.patch"
           npm install --prefix "$ADAPTER" --no-package-lock --legacy-peer-deps --ignore-scripts
           go run ./cmd/pikit conform --profile upstream -- node "$ADAPTER/main.ts"
+          go run ./cmd/pikit conform --cli -- "$ADAPTER/node_modules/.bin/pi"
 
   propose:
     needs: [bump, real-pi]

@@ -260,7 +260,7 @@ func listCases(command *cobra.Command, suite *conformance.Suite) error {
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		defer table.Flush()
 		for _, r := range rows {
-			fmt.Fprintf(table, "%s\t%s\t%s\n", oneLine(r.Name), r.Proves, oneLine(r.Rule))
+			fmt.Fprintf(table, "%s\t%s\n", oneLine(r.Name), oneLine(r.Rule))
 		}
 	})
 }
