@@ -33,7 +33,8 @@ func (s *Suite) Infer(ctx context.Context, name string, options Options) (profil
 	if s.host.Command == nil || len(trial.Cases) == 0 {
 		return nil, nil, errors.New("a profile is inferred from the built-in whole runs of a program")
 	}
-	if report = trial.Run(ctx, nil, options); report.Stopped != "" {
+	report = trial.Run(ctx, nil, options)
+	if report.Stopped != "" {
 		return nil, report, nil
 	}
 	found := findings{base: base, answers: map[string][]string{}}
@@ -95,7 +96,9 @@ func (f *findings) add(c *spec.Case, result Result) {
 		f.doubt(subject, "it fires, and its case fails at "+place)
 	case result.Failure.Cause != Mismatch:
 		f.doubt(subject, "its case ended in a "+string(result.Failure.Cause))
-	case isMember && slices.ContainsFunc(result.Failure.Rows, func(r Row) bool { return r.Key == "seen" && r.Got != "" }):
+	case isMember && slices.ContainsFunc(result.Failure.Rows, func(r Row) bool {
+		return r.Key == "seen" && r.Got != ""
+	}):
 		f.Members.Absent = append(f.Members.Absent, c.About)
 	case slices.ContainsFunc(result.Failure.Rows, func(r Row) bool { return r.Key == "fires."+subject }):
 		f.Events.Absent = append(f.Events.Absent, c.About)

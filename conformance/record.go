@@ -17,7 +17,9 @@ import (
 )
 
 // usuallyRecorded is for a case that names nothing to record, and whose last step expects nothing.
-var usuallyRecorded = []string{"tool_result.toolName", "tool_result.content", "tool_result.isError", "requests.messages", "dialogs"}
+var usuallyRecorded = []string{
+	"tool_result.toolName", "tool_result.content", "tool_result.isError", "requests.messages", "dialogs",
+}
 
 // maxCaseFileBytes is above what the reader of case files accepts.
 const maxCaseFileBytes = 64 << 20

@@ -60,7 +60,8 @@ func linesThatMatter(name, text string, c *spec.Case, fault *peer.Failure) (line
 		isQuoted := func(name string) bool {
 			return strings.Contains(line, `"`+name+`"`) || strings.Contains(line, "'"+name+"'")
 		}
-		if slices.ContainsFunc(names, isQuoted) || strings.Contains(fault.Diff, "seen") && strings.Contains(line, "see(") {
+		if slices.ContainsFunc(names, isQuoted) ||
+			strings.Contains(fault.Diff, "seen") && strings.Contains(line, "see(") {
 			lines = append(lines, number, number+1, number+2)
 		}
 	}

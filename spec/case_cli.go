@@ -27,7 +27,8 @@ var Recordable = []string{"order", "seen", "requests", "client", "dialogs", "fil
 
 // ByCLI reports whether the case is played through pi's command line, and not over the wire.
 func (c *Case) ByCLI() bool {
-	return c.Proves == ProvesRun || c.Way == "cli" || slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.keyOf("cli") != "" })
+	return c.Proves == ProvesRun || c.Way == "cli" ||
+		slices.ContainsFunc(c.Steps, func(s *Step) bool { return s.keyOf("cli") != "" })
 }
 
 // keyOf returns the first of the step's keys that belong to one way of playing.

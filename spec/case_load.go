@@ -188,7 +188,8 @@ func checkStep(step *Step, problems *strict.Problems) {
 	actions := requests + countTrue(step.Await != "", step.WaitFor != "", step.Release != "", step.Sleep > 0, step.Exit)
 	sends := requests > 0
 	checksAnswer := step.Result != nil || step.Edited != nil || step.Error != "" || step.Keep != nil
-	checksRest := step.ChecksTrace() || step.Record != nil || step.Host != nil || step.Diagnostics != nil || step.Published != nil
+	checksRest := step.ChecksTrace() || step.Record != nil || step.Host != nil || step.Diagnostics != nil ||
+		step.Published != nil
 	_, withMapping := step.With.(*api.Object)
 	switch {
 	case actions != 1:

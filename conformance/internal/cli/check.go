@@ -36,7 +36,8 @@ func (p *player) check(ctx context.Context, step *spec.Step, asked *sent, isLast
 			return peer.Failf(peer.Mismatch, "%v", err)
 		}
 	}
-	watches := step.ChecksTrace() || slices.ContainsFunc(step.Record, func(name string) bool { return name != "result" })
+	watches := step.ChecksTrace() ||
+		slices.ContainsFunc(step.Record, func(name string) bool { return name != "result" })
 	var entries []entry
 	if watches || isLast {
 		var err error
@@ -136,7 +137,8 @@ func (p *player) compare(step *spec.Step, entries []entry, isLast bool) (want, g
 		set("chains", api.MustEncode(step.Chains), followed(step.Chains, entries))
 	}
 	if step.Never != nil {
-		set("never", []api.Value{}, labels(where(entries, func(e entry) bool { return slices.ContainsFunc(step.Never, e.is) })))
+		set("never", []api.Value{},
+			labels(where(entries, func(e entry) bool { return slices.ContainsFunc(step.Never, e.is) })))
 	}
 	list("events", step.Events, named(where(entries, func(e entry) bool { return !e.toClient() }), step.Events))
 	for name, pattern := range step.Fires.All() {

@@ -23,7 +23,9 @@ func (numbers ids) of(id string) string {
 
 func holdsID(key string, owner *api.Object) bool {
 	endings := []string{"EntryId", "EntryIds", "LeafId", "AncestorId", "SessionFile"}
-	names := []string{"parentId", "targetId", "fromId", "entryId", "leafId", "sessionId", "parentSession", "sessionFile"}
+	names := []string{
+		"parentId", "targetId", "fromId", "entryId", "leafId", "sessionId", "parentSession", "sessionFile",
+	}
 	return slices.Contains(names, key) ||
 		slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(key, ending) }) ||
 		key == "id" && (owner.Get("parentId") != nil || owner.Text("type") == "session")

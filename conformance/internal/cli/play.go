@@ -94,7 +94,8 @@ func (p *player) queue(step *spec.Step) {
 		filled := *reply
 		filled.Calls = nil
 		for _, call := range reply.Calls {
-			filled.Calls = append(filled.Calls, &spec.ToolCall{Tool: call.Tool, ID: call.ID, With: p.outgoing(call.With)})
+			filled.Calls = append(filled.Calls,
+				&spec.ToolCall{Tool: call.Tool, ID: call.ID, With: p.outgoing(call.With)})
 		}
 		p.model.Queue(&filled)
 	}
@@ -150,7 +151,8 @@ func (p *player) await(ctx context.Context, asked *sent) error {
 		return err
 	}
 	disposition := asked.response.Object("data").Text("disposition")
-	if !asked.startsRun || asked.response.Get("success") != true || disposition == "handled" || disposition == "queued" {
+	if !asked.startsRun || asked.response.Get("success") != true || disposition == "handled" ||
+		disposition == "queued" {
 		return nil
 	}
 	ends := 0

@@ -24,7 +24,8 @@ func wishesOf(step *spec.Step) wishes {
 	all := wishes{}
 	for _, name := range step.Record {
 		first, part, hasPart := strings.Cut(name, ".")
-		if all[first] = append([]string{}, all[first]...); hasPart {
+		all[first] = append([]string{}, all[first]...)
+		if hasPart {
 			all[first] = append(all[first], part)
 		}
 	}
@@ -52,7 +53,9 @@ func withoutRecorded(step *spec.Step) *spec.Step {
 	}
 	if len(wished.events()) > 0 {
 		rest.Events = nil
-		rest.Never = slices.DeleteFunc(slices.Clone(step.Never), func(label string) bool { return wished[label] != nil })
+		rest.Never = slices.DeleteFunc(slices.Clone(step.Never), func(label string) bool {
+			return wished[label] != nil
+		})
 	}
 	return &rest
 }
@@ -96,7 +99,8 @@ func (p *player) wished(step *spec.Step, entries []entry) *api.Object {
 	if events := wished.events(); len(events) > 0 {
 		never, shown := withoutRecorded(step).Never, kinds{}
 		for _, name := range events {
-			if shown[name] = (detail{payload: true, fields: wished[name]}); len(dataOf(entries, name)) == 0 {
+			shown[name] = detail{payload: true, fields: wished[name]}
+			if len(dataOf(entries, name)) == 0 {
 				never = append(never, name)
 			}
 		}

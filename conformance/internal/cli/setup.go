@@ -92,7 +92,8 @@ func (d *Driver) writeFiles(c *spec.Case, p *program) error {
 	for _, given := range modelsOf(c) {
 		models = append(models, match.Merged(api.ObjectOf("contextWindow", 128_000, "maxTokens", 4096), given))
 	}
-	provider := api.ObjectOf("baseUrl", "$server/v1", "api", "openai-completions", "apiKey", model.Key, "models", models)
+	provider := api.ObjectOf("baseUrl", "$server/v1", "api", "openai-completions", "apiKey", model.Key,
+		"models", models)
 	catalog := api.ObjectOf("providers", api.ObjectOf(model.Provider, provider)).String()
 	words := strings.NewReplacer("$models", catalog, "$settings", match.Merged(d.CLI.Settings, c.Settings).String())
 	config := spec.Map[string]{
@@ -112,7 +113,8 @@ func (d *Driver) writeFiles(c *spec.Case, p *program) error {
 // arguments has the probe first, so that it sees each payload before an extension changes it.
 func (d *Driver) arguments(c *spec.Case, expand *strings.Replacer) []string {
 	var words []string
-	for _, flag := range append(slices.Clone(usualFlags), []string{"--model", model.Provider + "/" + modelsOf(c)[0].Text("id")}) {
+	for _, flag := range append(slices.Clone(usualFlags),
+		[]string{"--model", model.Provider + "/" + modelsOf(c)[0].Text("id")}) {
 		if !slices.Contains(c.Without, flag[0]) && !slices.Contains(c.Flags, flag[0]) {
 			words = append(words, flag...)
 		}

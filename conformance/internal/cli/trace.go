@@ -120,7 +120,8 @@ func (t *trace) readNotes() {
 func (t *trace) all() ([]entry, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.readNotes(); t.fault != nil {
+	t.readNotes()
+	if t.fault != nil {
 		return nil, t.fault
 	}
 	return slices.Clip(t.entries), nil

@@ -39,7 +39,9 @@ func WriteFile(path, content string) error {
 // Places returns what puts real places where words such as $dir stand, and what takes them out again.
 // more holds further words, each followed by its place.
 func Places(dir, here string, more ...string) (expand, shorten *strings.Replacer) {
-	forth := []string{"$dir/", dir + string(filepath.Separator), "$dir", dir, "$encodedDir", api.EncodeURIComponent(dir)}
+	forth := []string{
+		"$dir/", dir + string(filepath.Separator), "$dir", dir, "$encodedDir", api.EncodeURIComponent(dir),
+	}
 	forth = append(forth, more...)
 	if here != "" {
 		forth = append(forth, "$here/", here+string(filepath.Separator), "$here", here)

@@ -24,11 +24,12 @@ func Difference(want, got *api.Object) string {
 			if part.isList {
 				place = fmt.Sprintf("%s[%d]", part.key, pair.index)
 			}
-			if pair.same {
+			switch {
+			case pair.same:
 				after = summary(pair.got)
-			} else if part.isList && (pair.want == nil || pair.got == nil) && (i == 0 || part.pairs[i-1].same) {
+			case part.isList && (pair.want == nil || pair.got == nil) && (i == 0 || part.pairs[i-1].same):
 				found.add(place+", after "+after, pair.want, pair.got)
-			} else {
+			default:
 				found.add(place, pair.want, pair.got)
 			}
 		}

@@ -55,7 +55,6 @@ func Merged(first, second *api.Object) *api.Object {
 }
 
 // Fits reports whether got is as want says.
-
 func Fits(want, got api.Value) bool {
 	settled := settle(want, got)
 	// Plain makes nil of both null and undefined, which only keys tell apart further down.
@@ -121,7 +120,8 @@ func satisfies(pattern *api.Object, got api.Value) (satisfied, isPattern bool) {
 			satisfied = contains(got, operand)
 		case ContainsAll:
 			parts := pattern.List(ContainsAll)
-			satisfied = len(parts) > 0 && !slices.ContainsFunc(parts, func(p api.Value) bool { return !contains(got, p) })
+			satisfied = len(parts) > 0 &&
+				!slices.ContainsFunc(parts, func(p api.Value) bool { return !contains(got, p) })
 		case everyItem:
 			items, isList := got.([]api.Value)
 			satisfied = isList && !slices.ContainsFunc(items, func(item api.Value) bool { return !Fits(operand, item) })

@@ -66,7 +66,8 @@ func (w *Wording) add(text string) string {
 }
 
 func isCode(name string) bool {
-	return slices.Contains([]string{".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json", ".jsonl"}, filepath.Ext(name))
+	return slices.Contains([]string{".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json", ".jsonl"},
+		filepath.Ext(name))
 }
 
 func (w *Wording) addFile(name, content string) {

@@ -227,7 +227,8 @@ func (p *player) take(ctx context.Context, step *spec.Step) error {
 	_, err = p.within(ctx, p.grace, func() bool {
 		var published *api.Object
 		requests, published = p.host.snapshot(session)
-		got = match.ReplaceText(match.Merged(answer, observedByHost(step, requests, published)), p.shorten).(*api.Object)
+		got = match.ReplaceText(match.Merged(answer, observedByHost(step, requests, published)),
+			p.shorten).(*api.Object)
 		// Waiting mends neither a wrong answer nor a wrong request.
 		return match.Fits(want, got) || !answerFits || !beginsWell(want, got)
 	})

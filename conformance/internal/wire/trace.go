@@ -29,7 +29,8 @@ func observedAnswer(step *spec.Step, asked sent) *api.Object {
 	if asked.call == nil {
 		return got
 	} else if asked.err != nil {
-		return got.Set("error", cmp.Or(string(api.CodeOf(asked.err)), peer.Uncoded)).Set("errorMessage", asked.err.Error())
+		return got.Set("error", cmp.Or(string(api.CodeOf(asked.err)), peer.Uncoded)).
+			Set("errorMessage", asked.err.Error())
 	}
 	if outcome, _ := asked.value.(*api.Object); step.Edited != nil {
 		got.Set("edited", outcome.Get("edited"))

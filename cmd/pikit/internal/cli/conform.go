@@ -174,7 +174,9 @@ func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 	return errFinding
 }
 
-func (f *conformFlags) inferProfile(command *cobra.Command, suite *conformance.Suite, options conformance.Options) error {
+func (f *conformFlags) inferProfile(
+	command *cobra.Command, suite *conformance.Suite, options conformance.Options,
+) error {
 	if err := os.MkdirAll(filepath.Dir(f.infer), 0o755); err != nil {
 		return err
 	}
