@@ -174,7 +174,9 @@ func (f *conformFlags) conform(command *cobra.Command, args []string) error {
 	return errFinding
 }
 
-func (f *conformFlags) inferProfile(command *cobra.Command, suite *conformance.Suite, options conformance.Options) error {
+func (f *conformFlags) inferProfile(
+	command *cobra.Command, suite *conformance.Suite, options conformance.Options,
+) error {
 	if err := os.MkdirAll(filepath.Dir(f.infer), 0o755); err != nil {
 		return err
 	}
@@ -260,7 +262,7 @@ func listCases(command *cobra.Command, suite *conformance.Suite) error {
 		table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		defer table.Flush()
 		for _, r := range rows {
-			fmt.Fprintf(table, "%s\t%s\t%s\n", oneLine(r.Name), r.Proves, oneLine(r.Rule))
+			fmt.Fprintf(table, "%s\t%s\n", oneLine(r.Name), oneLine(r.Rule))
 		}
 	})
 }
