@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/pikit-dev/pikit/api"
@@ -10,6 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api/wire"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/link"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
@@ -70,9 +70,9 @@ func (c *conversation) Commands() []stubs.CommandInfo {
 	return append(c.runner.Commands(), c.resourcesNow().Commands()...)
 }
 
-var lineBreaks = regexp.MustCompile(`[\r\n]+`)
+var lineBreaks = pattern.Lazy(`[\r\n]+`)
 
-func oneLine(text string) string { return strings.TrimSpace(lineBreaks.ReplaceAllString(text, " ")) }
+func oneLine(text string) string { return strings.TrimSpace(lineBreaks().ReplaceAllString(text, " ")) }
 
 func (c *conversation) Rename(name string) error { return c.rename(name, true) }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/model"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/thinking"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin"
@@ -111,6 +112,7 @@ func (o *Options) complete() (err error) {
 	if o.Cwd, err = filepath.Abs(o.Cwd); err != nil {
 		return err
 	}
+	secret.HideKey(o.APIKey)
 	paths := []*string{&o.Dir, &o.Resume, &o.Fork}
 	if o.Config != nil {
 		o.Config = new(*o.Config)
@@ -125,14 +127,18 @@ func (o *Options) complete() (err error) {
 		}
 	}
 	o.MaxTurns, o.Paths = cmp.Or(o.MaxTurns, defaultMaxTurns), absolute(o.Cwd, o.Paths)
-	if o.ThinkingLevel != "" && !slices.Contains(thinking.All, o.ThinkingLevel) {
-		return api.Errorf(api.InvalidArgument, "there is no thinking level %q; the levels are: %s", o.ThinkingLevel,
-			strings.Join(thinking.All, ", "))
-	}
 	if o.ID != "" {
 		err = journal.CheckID(o.ID)
 	}
-	return cmp.Or(err, o.Tools.check())
+	return cmp.Or(err, checkLevel(cmp.Or(o.ThinkingLevel, thinking.Off)), o.Tools.check())
+}
+
+func checkLevel(level string) error {
+	if !slices.Contains(thinking.All, level) {
+		return api.Errorf(api.InvalidArgument, "there is no thinking level %q; the levels are: %s", level,
+			strings.Join(thinking.All, ", "))
+	}
+	return nil
 }
 
 func absolute(cwd string, paths []string) []string {

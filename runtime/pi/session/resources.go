@@ -106,6 +106,9 @@ func (c *conversation) resourcesNow() config.Resources {
 
 // discover asks the extensions for their skills and templates.
 func (c *conversation) discover(ctx context.Context, reason string) error {
+	for _, t := range c.targets() { // a tool can come across the key of a model that is never asked
+		t.access.Conceal()
+	}
 	found, err := c.ask().ResourcesDiscover(ctx, &contract.ResourcesDiscoverEvent{Cwd: c.cwd, Reason: reason})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -39,7 +39,12 @@ var rpcCommands = map[string]func(*request) (any, error){
 	"get_available_thinking_levels": func(r *request) (any, error) {
 		return api.ObjectOf("levels", r.currentModel().levels()), nil
 	},
-	"set_thinking_level":   func(r *request) (any, error) { return nil, r.setLevel(r.Level, false) },
+	"set_thinking_level": func(r *request) (any, error) {
+		if err := checkLevel(r.Level); err != nil {
+			return nil, err
+		}
+		return nil, r.setLevel(r.Level, false)
+	},
 	"cycle_thinking_level": (*request).cycleLevel,
 
 	"set_steering_mode": func(r *request) (any, error) {

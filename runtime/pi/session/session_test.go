@@ -40,8 +40,8 @@ type bench struct {
 	t      *testing.T
 	script *model.Script
 
-	notesMu       sync.Mutex
-	notices, sent []string
+	notesMu                sync.Mutex
+	notices, sent, offered []string
 	// onNotice runs inside the handler that gives the notice.
 	onNotice func(text string)
 }
@@ -61,6 +61,11 @@ func (b *bench) Complete(ctx context.Context, request model.Request) (model.Repl
 	for _, m := range request.Messages {
 		texts = append(texts, m.Text)
 	}
+	var tools []string
+	for _, tool := range request.Tools {
+		tools = append(tools, tool.Name)
+	}
+	b.note(&b.offered, strings.Join(tools, " "))
 	next := request.OnResponse
 	request.OnResponse = func(status int, headers map[string]string) {
 		b.note(&b.sent, strings.Join(texts, "|"))

@@ -6,6 +6,8 @@ import (
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
+
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 )
 
 // What V8 does for all code, and would cost too much here, is done for the few files that ask for it.
@@ -20,7 +22,7 @@ const (
 	Stack = Bridge + "_stack"
 )
 
-var newerFlags = pattern("[\"'`][gimsuy]*[dv][dgimsuvy]*[\"'`]\\s*\\)")
+var newerFlags = pattern.Lazy("[\"'`][gimsuy]*[dv][dgimsuvy]*[\"'`]\\s*\\)")
 
 func (e *editor) allowNewerFlags() {
 	if e.declares("RegExp") {
@@ -53,7 +55,7 @@ func (e *editor) prepareStacks() {
 	}
 }
 
-var lastMatchProperty = pattern(`^(\$[1-9_&+'` + "`" + `]|lastMatch|lastParen|leftContext|rightContext)$`)
+var lastMatchProperty = pattern.Lazy(`^(\$[1-9_&+'` + "`" + `]|lastMatch|lastParen|leftContext|rightContext)$`)
 
 func mayReadLastMatch(code string) bool {
 	return slices.ContainsFunc([]string{".$", `["$`, ".last", ".leftContext", ".rightContext"},

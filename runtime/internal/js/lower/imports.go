@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/dop251/goja/ast"
+
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 )
 
 // esbuild lowers import(X) to Promise.resolve().then(() => __toESM(require(X))).
@@ -64,7 +66,7 @@ func requireInLoweredImport(node any) *ast.CallExpression {
 	return nil
 }
 
-var importingBody = pattern(`^return import\((\w+)\);?$`)
+var importingBody = pattern.Lazy(`^return import\((\w+)\);?$`)
 
 // routeHiddenImports replaces new Function("s", "return import(s)"), the usual way to hide an
 // import() from a compiler. goja could not compile that body.
@@ -84,7 +86,7 @@ func (e *editor) routeHiddenImports() {
 	}
 }
 
-var declaringRequire = pattern(
+var declaringRequire = pattern.Lazy(
 	`^(?:var|const|let) .*= (?:\w+\()*\(0, ` + regexp.QuoteMeta(Bridge) + `\.require\)\("([^"\\]+)"\)[);]`)
 
 // topLevelRequires is a guess from the text, which only decides what is compiled ahead of its use.

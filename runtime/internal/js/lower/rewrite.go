@@ -1,14 +1,8 @@
 package lower
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // rewriting says what is known of the code that [rewriting.apply] gets.
 type rewriting struct {

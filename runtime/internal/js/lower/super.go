@@ -1,11 +1,15 @@
 package lower
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
+)
 
 // goja refuses super in two places, which esbuild can be told to rewrite. These searches go by the
 // indentation of esbuild's output. They change no code: a wrong yes only lowers more than it needs to.
 
-var fieldStart = pattern(`^(static )?[^\s(]+ = `)
+var fieldStart = pattern.Lazy(`^(static )?[^\s(]+ = `)
 
 // hasSuperInField looks for super in the initializer of a class's field.
 func hasSuperInField(code string) bool {

@@ -3,13 +3,13 @@ package coretools
 import (
 	"context"
 	"io"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 )
 
 // longestEscape bounds what is held back of a terminal's escape sequence that has not ended.
@@ -17,8 +17,8 @@ const longestEscape = 4096
 
 var (
 	// forTerminal matches escape sequences, and the control characters other than tab and line feed.
-	forTerminal   = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\))|[\x00-\x08\x0b-\x1f]`)
-	unendedEscape = regexp.MustCompile(`\x1b(?:\[[0-?]*[ -/]*|\][^\a\x1b]*\x1b?)?$`)
+	forTerminal   = pattern.Lazy(`\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\))|[\x00-\x08\x0b-\x1f]`)
+	unendedEscape = pattern.Lazy(`\x1b(?:\[[0-?]*[ -/]*|\][^\a\x1b]*\x1b?)?$`)
 )
 
 // plainText passes on what a command prints, less what is meant for a terminal.
@@ -29,13 +29,13 @@ type plainText struct {
 
 func (p *plainText) Write(data []byte) (int, error) {
 	text := p.held + string(data)
-	p.held = unendedEscape.FindString(text[max(0, len(text)-longestEscape):])
+	p.held = unendedEscape().FindString(text[max(0, len(text)-longestEscape):])
 	p.pass(strings.TrimSuffix(text, p.held))
 	return len(data), nil
 }
 
 func (p *plainText) pass(text string) {
-	if text = forTerminal.ReplaceAllString(text, ""); text != "" {
+	if text = forTerminal().ReplaceAllString(text, ""); text != "" {
 		p.onText(text)
 	}
 }

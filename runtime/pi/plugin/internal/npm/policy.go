@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 	"github.com/pikit-dev/pikit/runtime/pi/plugin/internal/jsonfile"
 )
 
@@ -27,16 +26,12 @@ var specFields = []string{"dependencies", "optionalDependencies", "devDependenci
 
 const namePattern = `(@[\w~-][\w.~-]*/)?[\w~-][\w.~-]*`
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	packageName = lazily(`^` + namePattern + `$`)
-	location    = lazily(`^node_modules/` + namePattern + `(/node_modules/` + namePattern + `)*$`)
-	alias       = lazily(`^npm:` + namePattern + `(@|$)`)
+	packageName = pattern.Lazy(`^` + namePattern + `$`)
+	location    = pattern.Lazy(`^node_modules/` + namePattern + `(/node_modules/` + namePattern + `)*$`)
+	alias       = pattern.Lazy(`^npm:` + namePattern + `(@|$)`)
 	// Without any slash or colon, npm still takes ".", ".." and "x.tgz" for paths.
-	notRegistry = lazily(`(?i)[/\\:]|^\s*\.|\.(tgz|tar\.gz|tar)\s*$`)
+	notRegistry = pattern.Lazy(`(?i)[/\\:]|^\s*\.|\.(tgz|tar\.gz|tar)\s*$`)
 )
 
 // ParseRegistry checks the registry setting. Empty is the default.

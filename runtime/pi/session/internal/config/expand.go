@@ -3,13 +3,13 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
@@ -51,26 +51,26 @@ func (r Resources) Expand(text string) (string, error) {
 }
 
 // word matches a quoted start, if the quote is ever closed, and then all up to the next space.
-var word = regexp.MustCompile(`(?s)"((?:\\"|[^"])*)"(\S*)|'((?:\\'|[^'])*)'(\S*)|(\S+)`)
+var word = pattern.Lazy(`(?s)"((?:\\"|[^"])*)"(\S*)|'((?:\\'|[^'])*)'(\S*)|(\S+)`)
 
 func words(text string) (all []string) {
-	for _, m := range word.FindAllStringSubmatch(text, -1) {
+	for _, m := range word().FindAllStringSubmatch(text, -1) {
 		all = append(all, strings.ReplaceAll(m[1], `\"`, `"`)+m[2]+strings.ReplaceAll(m[3], `\'`, `'`)+m[4]+m[5])
 	}
 	return all
 }
 
 // placeholder matches ${WHICH:-DEFAULT}, ${@:FROM:COUNT} and $WHICH.
-var placeholder = regexp.MustCompile(
+var placeholder = pattern.Lazy(
 	`\$\{(\d+|ARGUMENTS|@):-([^}]*)\}|\$\{@:(\d+)(?::(\d+))?\}|\$(ARGUMENTS|@|\d+)`)
 
 func fill(template string, arguments []string) (string, error) {
 	size := 0
-	filled := placeholder.ReplaceAllStringFunc(template, func(match string) string {
+	filled := placeholder().ReplaceAllStringFunc(template, func(match string) string {
 		if size > maxExpansion {
 			return ""
 		}
-		m := placeholder.FindStringSubmatch(match)
+		m := placeholder().FindStringSubmatch(match)
 		text := cmp.Or(strings.Join(chosen(arguments, m[1]+m[5], m[3], m[4]), " "), m[2])
 		size += len(text)
 		return text

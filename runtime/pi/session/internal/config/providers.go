@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,8 @@ import (
 	"github.com/pikit-dev/pikit/runtime/internal/os/proc"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/coretools"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
+	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
 
@@ -23,6 +24,8 @@ const (
 	// DefaultWindow is the size of a model that does not say.
 	DefaultWindow   = 128_000
 	defaultMaxReply = 16_384
+	// shortestWrittenKey tells a key that is written out from a placeholder, such as "sk-no-key-required".
+	shortestWrittenKey = 20
 	// A command that prints a key gets this many seconds, and bytes.
 	commandTime, commandOutput = 10 * time.Second, 64 << 10
 )
@@ -124,8 +127,17 @@ func (a Access) HasKey() bool {
 	return a.APIKey != "" && (err == nil || strings.HasPrefix(a.APIKey, "!"))
 }
 
-// Resolve returns the key and the headers as they are now.
+// Conceal has the key masked from now on. It runs no command.
+func (a Access) Conceal() {
+	key, _ := a.interpolate(a.APIKey) // a variable that is not set needs no mask
+	if !strings.HasPrefix(a.APIKey, "!") && (key != a.APIKey || len(key) >= shortestWrittenKey) {
+		secret.HideKey(key)
+	}
+}
+
+// Resolve returns the key and the headers as they are now. The key, and all that a command prints, is masked from then on.
 func (a Access) Resolve(ctx context.Context) (key string, headers map[string]*string, err error) {
+	a.Conceal()
 	if key, err = a.resolve(ctx, a.APIKey); err != nil {
 		return "", nil, api.Errorf(api.NotFound, "the API key is missing: %v", err)
 	}
@@ -162,16 +174,17 @@ func (a Access) resolve(ctx context.Context, value string) (string, error) {
 	cancel()
 	err = errors.Join(err, process.Sweep(ctx))
 	printed := strings.TrimSpace(ended.Stdout)
+	secret.HideKey(printed)
 	if err == nil && (ended.Code != 0 || printed == "") {
 		err = errors.New("its command failed or printed nothing")
 	}
 	return printed, err
 }
 
-var reference = regexp.MustCompile(`\$(?:[$!]|[A-Za-z_]\w*|\{[A-Za-z_]\w*\})`)
+var reference = pattern.Lazy(`\$(?:[$!]|[A-Za-z_]\w*|\{[A-Za-z_]\w*\})`)
 
 func (a Access) interpolate(value string) (text string, err error) {
-	text = reference.ReplaceAllStringFunc(value, func(match string) string {
+	text = reference().ReplaceAllStringFunc(value, func(match string) string {
 		name := strings.Trim(match[1:], "{}")
 		if name == "$" || name == "!" {
 			return name

@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/files"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 )
 
 // The ways in which a queue of messages is read.
@@ -101,8 +101,8 @@ func merged(below, above *api.Object) *api.Object {
 
 // These find what people add to JSON. Each matches strings too, so as to pass over them.
 var (
-	comment       = regexp.MustCompile(`("(?:\\.|[^"\\])*")|//.*`)
-	trailingComma = regexp.MustCompile(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
+	comment       = pattern.Lazy(`("(?:\\.|[^"\\])*")|//.*`)
+	trailingComma = pattern.Lazy(`("(?:\\.|[^"\\])*")|,(\s*[}\]])`)
 )
 
 // readJSON decodes a file's object into target, and returns it too. A file that is missing or blank gives nil.
@@ -128,6 +128,6 @@ func parseJSON(data []byte) (*api.Object, error) {
 	if raw.UnmarshalJSON(data) == nil {
 		return raw, nil
 	}
-	data = trailingComma.ReplaceAll(comment.ReplaceAll(data, []byte("$1")), []byte("$1$2"))
+	data = trailingComma().ReplaceAll(comment().ReplaceAll(data, []byte("$1")), []byte("$1$2"))
 	return raw, raw.UnmarshalJSON(data)
 }

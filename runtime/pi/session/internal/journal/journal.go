@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/pi/entries"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 	"github.com/pikit-dev/pikit/runtime/internal/values/secret"
 	"github.com/pikit-dev/pikit/runtime/pi/session/internal/transcript"
 )
@@ -60,11 +60,11 @@ type Journal struct {
 	unsaved []byte
 }
 
-var validID = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]{0,126}[A-Za-z0-9])?$`)
+var validID = pattern.Lazy(`^[A-Za-z0-9]([\w.-]{0,126}[A-Za-z0-9])?$`)
 
 // CheckID refuses a session's id that could not be the name of its file.
 func CheckID(id string) error {
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return api.Errorf(api.InvalidArgument,
 			"a session's id has up to 128 letters and digits, with . _ or - between them, and %q does not", id)
 	}

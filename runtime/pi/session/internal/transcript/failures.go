@@ -2,26 +2,26 @@ package transcript
 
 import (
 	"regexp"
-	"sync"
 
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 )
 
 // Servers have no standard code for these failures, and an extension's provider passes on only their words.
 var (
-	tooLong = pattern(`context[ _](length|window|size)|(prompt|input)( is)? too long|too many tokens|` +
+	tooLong = anyCase(`context[ _](length|window|size)|(prompt|input)( is)? too long|too many tokens|` +
 		`token limit|maximum (prompt|allowed input) length|input token count.*exceeds|request_too_large|` +
 		`reduce the length of the messages|\b413\b`)
-	throttled  = pattern(`rate.?limit|too many requests|throttl`)
-	outOfFunds = pattern(`insufficient_quota|quota exceeded|out of budget|billing|usage.?limit|available balance`)
-	passing    = pattern(`\b(429|50[0234]|52[045])\b|overloaded|at capacity|\bbusy\b|_busy|unavailable|` +
+	throttled  = anyCase(`rate.?limit|too many requests|throttl`)
+	outOfFunds = anyCase(`insufficient_quota|quota exceeded|out of budget|billing|usage.?limit|available balance`)
+	passing    = anyCase(`\b(429|50[0234]|52[045])\b|overloaded|at capacity|\bbusy\b|_busy|unavailable|` +
 		`(server|internal|network|connection).?error|connection.?(refused|lost|closed|reset)|socket hang up|` +
 		`\bE(CONN[A-Z]+|TIMEDOUT|PIPE|NOTFOUND|AI_AGAIN)\b|fetch failed|timed? ?out|terminated|ended without|` +
 		`(retry|try) your request|cannot reach the model|stream was cut off|sent nothing for`)
 )
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + text) })
+func anyCase(text string) func() *regexp.Regexp {
+	return pattern.Lazy("(?i)" + text)
 }
 
 // Refused reports whether the server refused the request as too long.

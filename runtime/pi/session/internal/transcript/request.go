@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/pattern"
 	"github.com/pikit-dev/pikit/runtime/model"
 )
 
 // longestCallID is what OpenAI's chat completions accept.
 const longestCallID = 40
 
-var notInCallID = regexp.MustCompile(`[^\w-]`)
+var notInCallID = pattern.Lazy(`[^\w-]`)
 
 // Paired leaves out system messages and failed answers, and has each tool call followed by exactly
 // one result. Servers insist on that, and a kill or an extension's edit can have broken it.
@@ -119,7 +119,7 @@ func callID(id string, own bool) string {
 	if own || len(id) <= longestCallID && !strings.Contains(id, "|") {
 		return id
 	}
-	plain := notInCallID.ReplaceAllString(id, "_")
+	plain := notInCallID().ReplaceAllString(id, "_")
 	if len(plain) <= longestCallID {
 		return plain
 	}
