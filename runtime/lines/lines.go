@@ -27,7 +27,8 @@ func Read(in io.Reader, limit int) iter.Seq2[[]byte, error] {
 			for errors.Is(err, bufio.ErrBufferFull) {
 				var part []byte
 				part, err = reader.ReadSlice('\n')
-				if size += len(bytes.TrimSuffix(part, []byte("\n"))); size <= limit {
+				size += len(bytes.TrimSuffix(part, []byte("\n")))
+				if size <= limit {
 					line = append(line, part...)
 				}
 			}

@@ -27,7 +27,8 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 		for line, err := range lines.Read(iotest.HalfReader(strings.NewReader(text)), int(limit)) {
-			if got = append(got, string(line)); (err == nil) != (line != nil) {
+			got = append(got, string(line))
+			if (err == nil) != (line != nil) {
 				t.Errorf("%q comes with %v", line, err)
 			}
 		}

@@ -79,7 +79,10 @@ func TestEndpointSendsWhatWasEdited(t *testing.T) {
 	if diff := cmp.Diff(
 		[]any{
 			want, "/v1/chat/completions?v=2", "Bearer k", "blue", "", []string{"200r1", "hm|", "|a", "|b"},
-			Reply{Text: "ab", Thinking: "hm", StopReason: Finished, Usage: Usage{Input: 6, CacheRead: 4, Output: 2}, RawStopReason: "stop"},
+			Reply{
+				Text: "ab", Thinking: "hm", StopReason: Finished, Usage: Usage{Input: 6, CacheRead: 4, Output: 2},
+				RawStopReason: "stop",
+			},
 		},
 		[]any{
 			string(body), got.RequestURI, got.Header.Get("Authorization"), got.Header.Get("X-Team"),

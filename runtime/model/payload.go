@@ -64,7 +64,8 @@ func (r Request) chatMessages(compat Compat) []api.Value {
 			// Only a user's message can hold images, and none may stand between the results of one batch.
 			toolImages = append(toolImages, m.Images...)
 			if last := i+1 == len(r.Messages) || r.Messages[i+1].Role != ToolResult; last && len(toolImages) > 0 {
-				messages = append(messages, userMessage(Message{Text: "The tools returned these images.", Images: toolImages}))
+				messages = append(messages,
+					userMessage(Message{Text: "The tools returned these images.", Images: toolImages}))
 				toolImages = nil
 			}
 		default:

@@ -216,7 +216,8 @@ func (folds) ChainedBoundary(d *dispatch) api.Outcome {
 		}
 		var preview *api.Object
 		previewed = true
-		if preview, invalid = d.session.loop.Preview(drafts); invalid != nil {
+		preview, invalid = d.session.loop.Preview(drafts)
+		if invalid != nil {
 			h.extension.fail(d.event, invalid)
 		} else {
 			d.set("context", preview)

@@ -170,7 +170,8 @@ func (m piMembers) SetThinkingLevel(level string) error {
 	s := m.session
 	clamps := s.profile.Has(stubs.ThinkingLevelsClamped)
 	if model, _ := m.Context().Model(); clamps && model != nil {
-		level = thinking.Nearest(thinking.Levels(model.Get("reasoning") == true, model.Object("thinkingLevelMap")), level)
+		level = thinking.Nearest(thinking.Levels(model.Get("reasoning") == true, model.Object("thinkingLevelMap")),
+			level)
 	}
 	var previous string
 	params, _ := read(s, func(st *state) wire.ConfigureModelParams {

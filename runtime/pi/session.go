@@ -87,7 +87,8 @@ func (e *Engine) NewSession(options SessionOptions) (*Session, error) {
 	}
 	s.state.apply(options.State)
 	s.connectPrompts()
-	if s.loop = options.Loop; s.loop != nil {
+	s.loop = options.Loop
+	if s.loop != nil {
 		s.outbox.Inline, s.state.log, s.state.order = true, s.loop.Log(), options.State.ActiveTools
 		s.loop.Attach(loopRunner{s})
 	}

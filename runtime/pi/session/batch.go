@@ -21,7 +21,8 @@ func (r *run) runCalls(offered []link.Tool) (calls []*call) {
 			id: asked.ID, name: asked.Name, arguments: asked.Arguments, nested: &nestedCalls{},
 		}
 		if cutOff {
-			c.refusal = fmt.Errorf("the tool did not run, since its arguments may be incomplete: %w", model.ErrMaxTokens)
+			c.refusal = fmt.Errorf("the tool did not run, since its arguments may be incomplete: %w",
+				model.ErrMaxTokens)
 		} else if asked.ArgumentsError != "" {
 			c.refusal = fmt.Errorf("the arguments of %s are not valid: %s", c.name, asked.ArgumentsError)
 		}

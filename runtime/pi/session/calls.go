@@ -57,7 +57,9 @@ type call struct {
 }
 
 func (c *call) fail(err error) {
-	c.result = contract.ToolResult{Content: transcript.TextBlocks(secret.Keys.Text(err.Error())), Details: &api.Object{}}
+	c.result = contract.ToolResult{
+		Content: transcript.TextBlocks(secret.Keys.Text(err.Error())), Details: &api.Object{},
+	}
 	c.isError = true
 }
 
@@ -105,7 +107,8 @@ func (c *call) gate(tools []link.Tool) (*contract.ToolVerdict, error) {
 	}
 	event := &contract.ToolCallEvent{ToolName: c.name, ToolCallID: c.id, ParentToolCallID: c.parent}
 	var isObject bool
-	if event.Input, isObject = c.input.(*api.Object); !isObject {
+	event.Input, isObject = c.input.(*api.Object)
+	if !isObject {
 		return nil, fmt.Errorf("the arguments of %s must be an object, not %s", c.name, api.KindOf(c.input))
 	}
 	verdict, err := c.ask().ToolCall(c.ctx, event)

@@ -71,7 +71,8 @@ func (c *conversation) Compact(instructions string, ended func(stubs.CompactionR
 	}
 	var isChore bool
 	asChore := func() {
-		if isChore = waits && c.run != nil; isChore {
+		isChore = waits && c.run != nil
+		if isChore {
 			c.run.chores = append(c.run.chores, compact)
 		}
 	}
@@ -98,7 +99,8 @@ func (c *conversation) Compact(instructions string, ended func(stubs.CompactionR
 
 // compactIfFull compacts if a context of that size leaves too little room.
 func (r *run) compactIfFull(tokens int) {
-	if settings := r.compactionSettings(); settings.Enabled && tokens > r.currentModel().ContextWindow-settings.ReserveTokens {
+	settings := r.compactionSettings()
+	if settings.Enabled && tokens > r.currentModel().ContextWindow-settings.ReserveTokens {
 		r.compactFor(reasonThreshold, false)
 	}
 }
@@ -129,7 +131,8 @@ func (r *run) compactAfter(reply transcript.Reply) (again bool) {
 	own := said.Provider == t.Provider && said.Model == t.ID
 	tooLong := own && (transcript.Refused(said) || !reply.BeforeEdit && transcript.Overfilled(said, t.ContextWindow))
 	// A reply that ended short of the model's own limit ran out of room in the window.
-	cramped := own && t.client == nil && said.StopReason == transcript.Length && said.Usage.Output < float64(t.MaxTokens)
+	cramped := own && t.client == nil && said.StopReason == transcript.Length &&
+		said.Usage.Output < float64(t.MaxTokens)
 	switch {
 	case !tooLong && !cramped && (view.Edited || reply.Counted() == 0):
 		r.compactIfFull(view.Tokens())
@@ -237,7 +240,8 @@ func (c *conversation) summaryFor(a *activity, plan *compaction.Plan, try *attem
 		}
 	}
 	if len(plan.TurnStart) > 0 {
-		text, usage, err := c.summarize(a, compaction.Request(plan.TurnStart, "", compaction.TurnStartTask, try.instructions), about)
+		text, usage, err := c.summarize(a,
+			compaction.Request(plan.TurnStart, "", compaction.TurnStartTask, try.instructions), about)
 		if err != nil {
 			return none, err
 		}

@@ -73,7 +73,8 @@ func (c *conversation) forModel(messages []*transcript.Message) []*transcript.Me
 	blocksImages := c.settings().Images.BlockImages
 	sent := make([]*transcript.Message, 0, len(messages))
 	for _, m := range messages {
-		if m = m.ForModel; m != nil && blocksImages {
+		m = m.ForModel
+		if m != nil && blocksImages {
 			sent = append(sent, m.WithoutImages("(An image is left out, since the settings block images.)"))
 		} else if m != nil {
 			sent = append(sent, m)

@@ -87,7 +87,10 @@ func (s *Agent) newConversation(saved *journal.Journal) (*conversation, error) {
 // project_trust. If that approves the project, another conversation takes this one's place.
 func (c *conversation) load(ctx context.Context, reason string) (current *conversation, err error) {
 	state, paths := c.configured()
-	state.Flags, state.Header, state.SessionFile, state.UIMode = c.options.Flags, c.journal.Header, c.journal.Path, c.options.Mode
+	state.Flags = c.options.Flags
+	state.Header = c.journal.Header
+	state.SessionFile = c.journal.Path
+	state.UIMode = c.options.Mode
 	if c.journal.Path != "" {
 		state.SessionDir = filepath.Dir(c.journal.Path)
 	}

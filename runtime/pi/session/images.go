@@ -13,7 +13,9 @@ import (
 )
 
 func imageBlock(image model.Image) *api.Object {
-	return transcript.Object(stubs.ImageContent{Type: transcript.ImageBlock, Data: image.Data, MimeType: image.MIMEType})
+	return transcript.Object(stubs.ImageContent{
+		Type: transcript.ImageBlock, Data: image.Data, MimeType: image.MIMEType,
+	})
 }
 
 // fitted returns an image's block in a form that providers accept, and a remark if it was scaled.
@@ -48,7 +50,8 @@ func (c *conversation) userMessage(text string, images []*api.Object) *transcrip
 	return transcript.NewUser(transcript.Paragraphs(text, strings.Join(remarks, "\n")), kept...)
 }
 
-// fittedContent scales the images of a tool's result. One that cannot be read stays, since the server may know its format.
+// fittedContent scales the images of a tool's result. One that cannot be read stays, since the server may know its
+// format.
 func (c *conversation) fittedContent(content []*api.Object) (fitted []*api.Object) {
 	for _, block := range content {
 		remark := ""

@@ -112,7 +112,9 @@ func (c *conversation) targets() []target {
 	targets := c.hostTargets()
 	for _, p := range providers {
 		for _, m := range p.Models {
-			t := target{ModelFacts: p.Facts(m), owner: p.ID, access: p.Access(m, c.runner.Environ), callback: answers[p.ID]}
+			t := target{
+				ModelFacts: p.Facts(m), owner: p.ID, access: p.Access(m, c.runner.Environ), callback: answers[p.ID],
+			}
 			t.API = cmp.Or(t.API, chatCompletions)
 			if keyed := c.keyed.Load(); keyed != nil && *keyed == p.ID {
 				t.access.APIKey = config.Literal(c.options.APIKey)
@@ -133,7 +135,9 @@ func (c *conversation) find(provider, id string) (target, bool) {
 			return t, true
 		}
 	}
-	return target{ModelFacts: stubs.ModelFacts{Provider: provider, ID: id, ContextWindow: config.DefaultWindow}, missing: true}, false
+	return target{
+		ModelFacts: stubs.ModelFacts{Provider: provider, ID: id, ContextWindow: config.DefaultWindow}, missing: true,
+	}, false
 }
 
 func (c *conversation) Models(onlyAvailable bool) (models []*api.Object) {
@@ -159,7 +163,8 @@ func (c *conversation) match(name string) (t target, level string, err error) {
 	exactly := func(t target) bool {
 		return strings.EqualFold(name, t.name()) || strings.EqualFold(name, t.ID) || name == t.owner
 	}
-	if i := strings.LastIndex(name, ":"); !slices.ContainsFunc(all, exactly) && slices.Contains(thinking.All, name[i+1:]) && i > 0 {
+	i := strings.LastIndex(name, ":")
+	if !slices.ContainsFunc(all, exactly) && slices.Contains(thinking.All, name[i+1:]) && i > 0 {
 		name, level = name[:i], name[i+1:]
 	}
 	matches := where(all, exactly)

@@ -102,14 +102,18 @@ func (c *conversation) BeginCall(asked link.NestedCall) func(context.Context) st
 		defer c.track(nested)()
 		nested.activity = &activity{stop: asked.Signal, halt: func(error) {}, ctx: link.WithSignal(ctx, asked.Signal)}
 		tools := where(c.tools(), func(t link.Tool) bool { return t.Callable })
-		if !nested.exclusive && slices.ContainsFunc(tools, func(t link.Tool) bool { return t.Name == asked.Name && t.Sequential }) {
+		if !nested.exclusive &&
+			slices.ContainsFunc(tools, func(t link.Tool) bool { return t.Name == asked.Name && t.Sequential }) {
 			c.exclusive.Lock()
 			defer c.exclusive.Unlock()
 			nested.exclusive = true
 		}
 		nested.completeAlone(tools)
 		recorded()
-		asCall := api.ObjectOf("type", transcript.CallBlock, "id", asked.ID, "name", asked.Name).Set("arguments", asked.Input)
-		return stubs.ToolOutcome{ToolCall: asCall, Result: nested.result, IsError: nested.isError, DurationMs: nested.duration}
+		asCall := api.ObjectOf("type", transcript.CallBlock, "id", asked.ID, "name", asked.Name).
+			Set("arguments", asked.Input)
+		return stubs.ToolOutcome{
+			ToolCall: asCall, Result: nested.result, IsError: nested.isError, DurationMs: nested.duration,
+		}
 	}
 }

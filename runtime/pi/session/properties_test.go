@@ -47,7 +47,9 @@ func TestCallsAndResultsStayPaired(t *testing.T) {
 			case isResult != (len(open) > 0):
 				t.Fatalf("%v comes with %d calls open", m.Value, len(open))
 			case isResult:
-				open = slices.DeleteFunc(open, func(c *stubs.ToolCallContent) bool { return c.ID == m.Result.ToolCallID })
+				open = slices.DeleteFunc(open, func(c *stubs.ToolCallContent) bool {
+					return c.ID == m.Result.ToolCallID
+				})
 			default:
 				open = m.Content.Calls()
 			}

@@ -45,7 +45,8 @@ func (c *conversation) queryClient(a *activity, q query) (*transcript.Message, e
 		err = reply.StopReason.Err()
 	}
 	// As in pi, the blocks end unless the stream broke.
-	closes := err == nil || a.stopped() || reply.RawStopReason != "" || err == model.ErrCutShort //nolint:errorlint // a wrapped one is a break
+	//nolint:errorlint // a wrapped one is a break
+	closes := err == nil || a.stopped() || reply.RawStopReason != "" || err == model.ErrCutShort
 	whole := stream.End(reply, closes)
 	if err = cmp.Or(context.Cause(a.stop), err); err != nil {
 		return failedReply(a, whole, err), err

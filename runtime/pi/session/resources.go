@@ -135,7 +135,8 @@ func (c *conversation) discover(ctx context.Context, reason string) error {
 func (c *conversation) Reload(ctx context.Context) error {
 	var refusal error
 	c.locked(func() {
-		if refusal = c.unavailable(); c.busy() {
+		refusal = c.unavailable()
+		if c.busy() {
 			refusal = errBusy
 		}
 	})

@@ -21,7 +21,8 @@ import (
 func (c *conversation) mayRetry(reply *transcript.Message, cause error, retries int) bool {
 	settings, code := c.settings().Retry, api.CodeOf(cause)
 	return c.profile.Has(stubs.RetriesBackOff) && settings.Enabled && retries < settings.MaxRetries &&
-		code != api.InvalidArgument && code != api.NotFound && reply.Assistant != nil && transcript.MayPass(reply.Assistant)
+		code != api.InvalidArgument && code != api.NotFound && reply.Assistant != nil &&
+		transcript.MayPass(reply.Assistant)
 }
 
 func (r *run) willRetry() bool {

@@ -33,9 +33,11 @@ var rpcCommands = map[string]func(*request) (any, error){
 	"get_last_assistant_text": (*request).lastText,
 	"get_session_stats":       (*request).stats,
 
-	"get_available_models": func(r *request) (any, error) { return api.ObjectOf("models", r.conversation.Models(true)), nil },
-	"set_model":            (*request).setModel,
-	"cycle_model":          (*request).cycleModel,
+	"get_available_models": func(r *request) (any, error) {
+		return api.ObjectOf("models", r.conversation.Models(true)), nil
+	},
+	"set_model":   (*request).setModel,
+	"cycle_model": (*request).cycleModel,
 	"get_available_thinking_levels": func(r *request) (any, error) {
 		return api.ObjectOf("levels", r.currentModel().levels()), nil
 	},
@@ -93,8 +95,11 @@ func (r *request) send(deliverAs string, onlyQueues bool) (any, error) {
 		return nil, errors.New("the command needs a message")
 	}
 	wait := r.submit(r.life, submission{
-		text: *r.Message, images: r.Images, source: fromClient, deliverAs: deliverAs, expands: true, onlyQueues: onlyQueues,
-		decided: func(disposition string, refusal error) { r.respond(api.ObjectOf("disposition", disposition), refusal) },
+		text: *r.Message, images: r.Images, source: fromClient, deliverAs: deliverAs, expands: true,
+		onlyQueues: onlyQueues,
+		decided: func(disposition string, refusal error) {
+			r.respond(api.ObjectOf("disposition", disposition), refusal)
+		},
 	})
 	r.admissions.Flush(r.life, -1) // so that the next command finds it queued or running
 	return later(func() (any, error) { return nil, wait(r.life) }), nil

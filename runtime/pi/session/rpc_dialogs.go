@@ -46,7 +46,8 @@ func uiRecord(r wire.UIRequest) *api.Object {
 	if !known {
 		return nil
 	}
-	return api.ObjectOf(append([]any{"type", "extension_ui_request", "id", rand.Text(), "method", r.Kind}, fields...)...)
+	return api.ObjectOf(append([]any{"type", "extension_ui_request", "id", rand.Text(), "method", r.Kind},
+		fields...)...)
 }
 
 func (d *dialogs) show(ctx context.Context, p wire.UIParams) (response wire.UIResponse, err error) {
@@ -72,7 +73,8 @@ func (d *dialogs) show(ctx context.Context, p wire.UIParams) (response wire.UIRe
 			answer = <-answered
 		}
 	}
-	if response.Value = answer.Get("value"); p.Request.Kind == "confirm" {
+	response.Value = answer.Get("value")
+	if p.Request.Kind == "confirm" {
 		response.Value = answer.Get("confirmed")
 	}
 	response.Cancelled = new(api.Truthy(answer.Get("cancelled")))

@@ -28,7 +28,8 @@ func (r *request) state() (any, error) {
 		"thinkingLevel", r.level, "isStreaming", r.run != nil,
 		"isCompacting", r.summarizing != nil || r.run != nil && r.run.compacting,
 		"steeringMode", settings.SteeringMode, "followUpMode", settings.FollowUpMode,
-		"sessionFile", unlessEmpty(r.journal.Path), "sessionId", r.session.ID(), "sessionName", unlessEmpty(r.journal.Name()),
+		"sessionFile", unlessEmpty(r.journal.Path), "sessionId", r.session.ID(),
+		"sessionName", unlessEmpty(r.journal.Name()),
 		"autoCompactionEnabled", settings.Compaction.Enabled,
 		"messageCount", len(messages), "pendingMessageCount", r.queue.texts().count(),
 	).All() {

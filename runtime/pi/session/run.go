@@ -195,7 +195,8 @@ func (r *run) beginSettling() bool {
 		var more, settled bool
 		r.locked(func() {
 			more = r.queue.asksForAnswer() && !r.stopped()
-			if settled = !more && len(r.chores)+len(r.queue.held) == 0; settled {
+			settled = !more && len(r.chores)+len(r.queue.held) == 0
+			if settled {
 				r.run = nil
 				r.settling++
 				r.warmer.settle()

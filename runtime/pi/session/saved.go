@@ -70,7 +70,9 @@ func describe(file string) (Saved, error) {
 		return Saved{}, err
 	}
 	choices := j.Choices()
-	return Saved{File: file, ID: j.About.ID, Cwd: j.About.Cwd, Provider: choices.Provider, ModelID: choices.ModelID}, nil
+	return Saved{
+		File: file, ID: j.About.ID, Cwd: j.About.Cwd, Provider: choices.Provider, ModelID: choices.ModelID,
+	}, nil
 }
 
 // filesIn lists the sessions' files, the one that was last used first.

@@ -45,7 +45,9 @@ func (s *Agent) Shell(ctx context.Context, script string, private bool) (output 
 }
 
 // beginShell makes a script one that can be stopped, and returns the rest of the work. id marks its output's events.
-func (c *conversation) beginShell(script string, private bool, id api.Value) func(context.Context) (stubs.BashResult, error) {
+func (c *conversation) beginShell(
+	script string, private bool, id api.Value,
+) func(context.Context) (stubs.BashResult, error) {
 	a := c.newActivity()
 	c.locked(func() { c.shells[a] = true })
 	return func(ctx context.Context) (stubs.BashResult, error) {
@@ -67,7 +69,8 @@ func (c *conversation) beginShell(script string, private bool, id api.Value) fun
 		}
 		m, held := transcript.New(ran), false
 		c.locked(func() {
-			if held = c.run != nil; held {
+			held = c.run != nil
+			if held {
 				err = c.queue.add(m, afterTurn)
 			}
 		})
@@ -79,7 +82,8 @@ func (c *conversation) beginShell(script string, private bool, id api.Value) fun
 }
 
 func (c *conversation) runShell(a *activity, script string, private bool, id api.Value) (stubs.BashResult, error) {
-	override, err := c.ask().UserBash(a.ctx, &contract.UserBashEvent{Command: script, ExcludeFromContext: private, Cwd: c.cwd})
+	override, err := c.ask().
+		UserBash(a.ctx, &contract.UserBashEvent{Command: script, ExcludeFromContext: private, Cwd: c.cwd})
 	if err = cmp.Or(err, c.unmet()); err != nil {
 		return stubs.BashResult{}, err
 	} else if override != nil && override.Result != nil {

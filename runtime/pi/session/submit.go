@@ -149,7 +149,8 @@ func (c *conversation) deliver(m *transcript.Message, deliverAs string, onlyQueu
 		switch {
 		case refusal != nil:
 		case c.run != nil && deliverAs == "" && m.Role == transcript.User && c.profile.Has(stubs.FollowUpsTurns):
-			refusal = api.Errorf(api.Busy, "the agent is working, so the message must say whether it is a steer or a followUp")
+			refusal = api.Errorf(api.Busy,
+				"the agent is working, so the message must say whether it is a steer or a followUp")
 		case c.run != nil || onlyQueues:
 			refusal, summarizing = c.queue.add(m, deliverAs), nil
 		case summarizing != nil:
@@ -189,7 +190,8 @@ func (c *conversation) runCommand(name, args string, t *task) {
 		defer began()
 		var failure error
 		c.runner.RunCommand(ctx, name, args, began, func(err error) {
-			if failure = err; err != nil && api.CodeOf(err) != api.NotFound && ctx.Err() == nil {
+			failure = err
+			if err != nil && api.CodeOf(err) != api.NotFound && ctx.Err() == nil {
 				failure = errors.New("/" + name + " failed: " + err.Error())
 			}
 			t.decide(handled, nil)
@@ -238,7 +240,8 @@ func (c *conversation) SendMessage(
 		if c.run != nil && quiet && deliverAs != nextTurn {
 			deliverAs = afterTurn
 		}
-		if waits = c.run != nil || deliverAs == nextTurn; waits {
+		waits = c.run != nil || deliverAs == nextTurn
+		if waits {
 			err = c.queue.add(m, deliverAs)
 		}
 	})

@@ -116,12 +116,15 @@ func (c *conversation) sections(options stubs.PromptOptions) *api.Object {
 	}
 	if options.CustomPrompt == "" {
 		add("tools", bulleted("You have these tools, and perhaps others.", snippets))
-		add("rules", bulleted("Name each file that you work on by its path.", append(rules, options.PromptGuidelines...)))
+		add("rules", bulleted("Name each file that you work on by its path.",
+			append(rules, options.PromptGuidelines...)))
 	}
 	add("addendum", options.AppendSystemPrompt)
 	add("project_context", transcript.Paragraphs(contexts...))
-	if skills != nil && (slices.Contains(options.SelectedTools, "read") || slices.Contains(options.SelectedTools, "bash")) {
-		add("skills", bulleted("When one of these fits the task, read its file first. Paths in it begin at its folder.", skills))
+	if skills != nil && (slices.Contains(options.SelectedTools, "read") ||
+		slices.Contains(options.SelectedTools, "bash")) {
+		add("skills", bulleted("When one of these fits the task, read its file first. Paths in it begin at its folder.",
+			skills))
 	}
 	if m := options.Model; m != nil {
 		add("model", fmt.Sprintf("You are %s, which %s serves under the id %s.", m.Name, m.Provider, m.ID))
@@ -141,7 +144,8 @@ func bulleted(title string, items []string) string {
 func distinct(texts []string) (kept []string) {
 	seen := map[string]bool{"": true}
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); !seen[text] {
+		text = strings.TrimSpace(text)
+		if !seen[text] {
 			seen[text], kept = true, append(kept, text)
 		}
 	}

@@ -25,7 +25,8 @@ var searchTool = sync.OnceValue(func() wire.HostTool {
 	return wire.HostTool{
 		Name:        searchToolName,
 		Description: "Finds tools that are not loaded yet, and makes them available from your next reply on.",
-		Parameters:  api.ObjectOf("type", "object", "required", []string{"query"}, "properties", api.ObjectOf("query", query)),
+		Parameters: api.ObjectOf("type", "object", "required", []string{"query"},
+			"properties", api.ObjectOf("query", query)),
 	}
 })
 
@@ -72,5 +73,7 @@ func (c *conversation) search(input *api.Object) *api.Object {
 	if names != nil {
 		text = bulleted("These tools are available now.", lines)
 	}
-	return transcript.Object(contract.ToolResult{Content: transcript.TextBlocks(text), Details: api.ObjectOf("activated", names)})
+	return transcript.Object(contract.ToolResult{
+		Content: transcript.TextBlocks(text), Details: api.ObjectOf("activated", names),
+	})
 }

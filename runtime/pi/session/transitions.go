@@ -85,7 +85,8 @@ func (c *conversation) replace(ctx context.Context, move link.Move, lingers bool
 	defer c.moving.Unlock()
 	var refusal error
 	c.locked(func() {
-		if refusal = c.unavailable(); c.current != c {
+		refusal = c.unavailable()
+		if c.current != c {
 			refusal = api.Errorf(api.Busy, "only the current session can move")
 		}
 	})
@@ -152,7 +153,8 @@ func (c *conversation) journalFor(move link.Move) (*journal.Journal, error) {
 	if entry == nil {
 		return nil, errNoEntry(move.Target)
 	} else if move.Position != "at" && !isUsers(entry) {
-		return nil, api.Errorf(api.InvalidArgument, "a fork can begin only before a user's message, and %q is none", leaf)
+		return nil, api.Errorf(api.InvalidArgument, "a fork can begin only before a user's message, and %q is none",
+			leaf)
 	} else if move.Position != "at" {
 		leaf = parentOf(entry)
 	}

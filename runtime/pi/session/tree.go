@@ -14,7 +14,9 @@ import (
 )
 
 // NavigateTree moves the leaf. A user's or an extension's message is left out, so that it can be put differently.
-func (c *conversation) NavigateTree(ctx context.Context, targetID string, options stubs.TreeOptions) (cancelled bool, err error) {
+func (c *conversation) NavigateTree(
+	ctx context.Context, targetID string, options stubs.TreeOptions,
+) (cancelled bool, err error) {
 	a, err := c.occupy()
 	if err != nil {
 		return false, err
@@ -93,7 +95,8 @@ func (c *conversation) branchSummary(
 	if focus != "" && transcript.Is(cmp.Or(verdict.ReplaceInstructions, options.ReplaceInstructions)) {
 		task, focus = focus, ""
 	}
-	text, usage, err := c.summarize(a, compaction.Request(messages, "", task, focus), api.ObjectOf("source", "branchSummary"))
+	text, usage, err := c.summarize(a, compaction.Request(messages, "", task, focus),
+		api.ObjectOf("source", "branchSummary"))
 	return stubs.BranchSummaryEntry{
 		Summary: files.AddedTo("The person tried another way first, which went so:\n\n" + text),
 		Details: transcript.Object(files.Details()), Usage: usage, FromHook: new(false),

@@ -35,7 +35,8 @@ func (r *run) loop(incoming []*transcript.Message, polls bool) {
 			break
 		}
 		var due bool
-		if incoming, due = r.nextTurn(again); !due {
+		incoming, due = r.nextTurn(again)
+		if !due {
 			break
 		}
 	}
@@ -152,7 +153,8 @@ func (r *run) askModel(tools []link.Tool) {
 	}}
 	r.locked(func() { q.level = r.level })
 	var reply *transcript.Message
-	if q.messages, r.replyErr = r.chooseContext(tools); r.replyErr == nil {
+	q.messages, r.replyErr = r.chooseContext(tools)
+	if r.replyErr == nil {
 		r.keepWarm(q)
 		reply, r.replyErr = r.query(r.activity, q)
 	} else {
@@ -191,7 +193,8 @@ func (r *run) update(step stubs.StreamEvent) {
 	partial := step.Partial
 	step.Partial = nil
 	brief := transcript.Object(step)
-	if i := int(*cmp.Or(step.ContentIndex, new(-1.0))); step.Type == "toolcall_start" && i >= 0 && i < len(partial.Content) {
+	i := int(*cmp.Or(step.ContentIndex, new(-1.0)))
+	if step.Type == "toolcall_start" && i >= 0 && i < len(partial.Content) {
 		call := transcript.As[stubs.ToolCallContent](partial.Content[i])
 		brief.Set("id", call.ID).Set("toolName", call.Name)
 	}

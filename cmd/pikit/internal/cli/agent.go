@@ -86,7 +86,8 @@ func (f *piFlags) sessionOptions(command *cobra.Command) (options session.Option
 	if f.approve || f.refuse {
 		f.config.Approve = &f.approve
 	}
-	if f.config.AgentDir = cmp.Or(f.config.AgentDir, os.Getenv(agentDirVariable)); f.config.AgentDir == "" {
+	f.config.AgentDir = cmp.Or(f.config.AgentDir, os.Getenv(agentDirVariable))
+	if f.config.AgentDir == "" {
 		f.config.AgentDir, err = dataDir(command)
 	}
 	if errors.Is(err, errNoDataDir) && !f.noSave && f.sessionDir == "" {
@@ -103,7 +104,8 @@ func (f *piFlags) sessionOptions(command *cobra.Command) (options session.Option
 	if err != nil {
 		return options, err
 	}
-	if options.Model = f.model; f.provider != "" && !strings.HasPrefix(f.model, f.provider+"/") {
+	options.Model = f.model
+	if f.provider != "" && !strings.HasPrefix(f.model, f.provider+"/") {
 		options.Model = f.provider + "/" + f.model
 	}
 	if f.script != "" || f.endpoint != "" {
@@ -117,7 +119,8 @@ func (f *piFlags) locate(options *session.Options) (saved session.Saved, err err
 	if f.noSave || f.listModels {
 		return saved, nil
 	}
-	if options.Dir = cmp.Or(f.sessionDir, os.Getenv(sessionDirVariable)); options.Dir == "" {
+	options.Dir = cmp.Or(f.sessionDir, os.Getenv(sessionDirVariable))
+	if options.Dir == "" {
 		if options.Dir, err = session.Dir(f.config, "."); err != nil {
 			return saved, err
 		}
@@ -132,7 +135,8 @@ func (f *piFlags) locate(options *session.Options) (saved session.Saved, err err
 			return saved, err
 		}
 	}
-	switch saved, err = (session.Saved{}), nil; {
+	saved, err = (session.Saved{}), nil
+	switch {
 	case f.fork != "":
 		saved, err = session.Find(options.Dir, f.fork)
 		options.Fork = saved.File

@@ -105,7 +105,8 @@ func (c *chat) converse(ctx context.Context, waiting []agentMessage) {
 		}
 		select {
 		case line, typed := <-c.typed():
-			switch line = strings.TrimSpace(line); {
+			line = strings.TrimSpace(line)
+			switch {
 			case !typed || line == "/quit":
 				c.ended.Store(true)
 				return
@@ -153,7 +154,8 @@ func (c *chat) report(err error) {
 func (c *chat) carryOut(ctx context.Context, m agentMessage) (err error) {
 	s := c.session
 	name, rest, _ := strings.Cut(m.text, " ")
-	switch rest = strings.TrimSpace(rest); {
+	rest = strings.TrimSpace(rest)
+	switch {
 	case strings.HasPrefix(m.text, "!"):
 		script, private := strings.CutPrefix(m.text[1:], "!")
 		output, code, err := s.Shell(ctx, script, private)

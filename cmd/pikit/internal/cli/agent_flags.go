@@ -17,9 +17,9 @@ type piFlags struct {
 	options session.Options
 	config  session.Config
 
-	mode, provider, fork, sessionDir string
-	print, approve, refuse, listModels            bool
-	extensions                                    []string
+	mode, provider, fork, sessionDir   string
+	print, approve, refuse, listModels bool
+	extensions                         []string
 	// words are the arguments that are no flags: messages, and files after an @.
 	words []string
 }
@@ -77,7 +77,8 @@ func (f *piFlags) add(command *cobra.Command) {
 	set.StringArrayVar(&f.without, "without", nil, "an extension that the session had, and may now do without")
 
 	set.StringVar(&c.SystemPrompt, "system-prompt", "", "a text or a file to replace the system prompt")
-	set.StringArrayVar(&c.AppendSystemPrompt, "append-system-prompt", nil, "a text or a file to add to the system prompt")
+	set.StringArrayVar(&c.AppendSystemPrompt, "append-system-prompt", nil,
+		"a text or a file to add to the system prompt")
 	set.StringArrayVar(&c.Skills, "skill", nil, "a skill's file or folder")
 	set.StringArrayVar(&c.Templates, "prompt-template", nil, "a prompt template's file or folder")
 	set.BoolVar(&c.NoExtensions, "no-extensions", false, "load only those of -e, and no plugins (-ne)")

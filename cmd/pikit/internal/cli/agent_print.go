@@ -75,7 +75,8 @@ func (m *agentMessage) attach(path string) error {
 	}
 	content := "\n" + string(files.Text(data)) + "\n"
 	if kind := http.DetectContentType(data); slices.Contains(imageTypes, kind) {
-		m.images, content = append(m.images, model.Image{MIMEType: kind, Data: base64.StdEncoding.EncodeToString(data)}), ""
+		m.images = append(m.images, model.Image{MIMEType: kind, Data: base64.StdEncoding.EncodeToString(data)})
+		content = ""
 	}
 	m.add(`<file name="` + path + `">` + content + "</file>\n")
 	return nil
@@ -84,7 +85,8 @@ func (m *agentMessage) attach(path string) error {
 // printFailure tells of an extension's error, if that is what the event is.
 func printFailure(stderr io.Writer, event string, record *api.Object) {
 	if event == "extension_error" {
-		fmt.Fprintf(stderr, "pikit: %s: %s: %s\n", shortPath(record.Text("extensionPath")), oneLine(record.Text("event")),
+		fmt.Fprintf(stderr, "pikit: %s: %s: %s\n", shortPath(record.Text("extensionPath")),
+			oneLine(record.Text("event")),
 			printable(record.Text("error")))
 	}
 }
@@ -113,7 +115,8 @@ func (f *piFlags) answer(l launch, messages []agentMessage) error {
 	err := l.open(func(s *openSession) {
 		var last session.Result
 		for _, m := range messages {
-			if last, failure = s.Prompt(ctx, m.text, m.images...); failure != nil {
+			last, failure = s.Prompt(ctx, m.text, m.images...)
+			if failure != nil {
 				break
 			}
 		}

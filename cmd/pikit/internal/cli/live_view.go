@@ -61,7 +61,8 @@ func (v *liveView) show(event string, record *api.Object) {
 	case event == "compaction_end":
 		v.step("not compacted", cmp.Or(record.Text("errorMessage"), "it was cancelled"))
 	case event == "auto_retry_start":
-		v.step(fmt.Sprintf("retry %v of %v", record.Get("attempt"), record.Get("maxAttempts")), record.Text("errorMessage"))
+		v.step(fmt.Sprintf("retry %v of %v", record.Get("attempt"), record.Get("maxAttempts")),
+			record.Text("errorMessage"))
 	}
 }
 

@@ -75,7 +75,8 @@ func (c *lineConnection) refuse(line []byte, cause error) {
 	if json.Valid(line) {
 		code = jsonrpc.CodeInvalidRequest
 	}
-	c.out.Write(api.ObjectOf("jsonrpc", "2.0", "id", api.Null, "error", api.ObjectOf("code", code, "message", cause.Error())))
+	c.out.Write(api.ObjectOf("jsonrpc", "2.0", "id", api.Null,
+		"error", api.ObjectOf("code", code, "message", cause.Error())))
 }
 
 // note keeps track of the calls, and of their cancellation.

@@ -70,7 +70,8 @@ func (f *runFlags) converse(command *cobra.Command, paths []string) error {
 }
 
 func (f *runFlags) promptText(ctx context.Context, stdin io.Reader) (prompt string, err error) {
-	if prompt = f.prompt; prompt == "-" {
+	prompt = f.prompt
+	if prompt == "-" {
 		prompt, err = readPrompt(ctx, stdin)
 	}
 	if err == nil && strings.TrimSpace(prompt) == "" {

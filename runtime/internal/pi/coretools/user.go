@@ -35,7 +35,8 @@ func (p *plainText) Write(data []byte) (int, error) {
 }
 
 func (p *plainText) pass(text string) {
-	if text = forTerminal().ReplaceAllString(text, ""); text != "" {
+	text = forTerminal().ReplaceAllString(text, "")
+	if text != "" {
 		p.onText(text)
 	}
 }

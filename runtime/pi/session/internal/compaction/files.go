@@ -42,7 +42,9 @@ func (f *Files) note(messages []*transcript.Message) {
 }
 
 func (f Files) sets() stubs.FileOperations {
-	return stubs.FileOperations{Read: surface.Set(f.read), Written: surface.Set(f.written), Edited: surface.Set(f.edited)}
+	return stubs.FileOperations{
+		Read: surface.Set(f.read), Written: surface.Set(f.written), Edited: surface.Set(f.edited),
+	}
 }
 
 // Details lists the files that were changed, and those that were only read.

@@ -115,7 +115,9 @@ func lastWhere(list []transcript.Entry, holds func(transcript.Entry) bool) int {
 }
 
 func mayBeFirst(e transcript.Entry) bool {
-	return slices.ContainsFunc(e.Messages, func(m *transcript.Message) bool { return m.System == nil && m.Result == nil })
+	return slices.ContainsFunc(e.Messages, func(m *transcript.Message) bool {
+		return m.System == nil && m.Result == nil
+	})
 }
 
 func startsTurn(e transcript.Entry) bool {
@@ -137,7 +139,8 @@ func messagesOf(list []transcript.Entry) (messages []*transcript.Message) {
 // budget, and the files that the branch touched. Tools' results are left out.
 func OfBranch(branch []*api.Object, budget int) (messages []*transcript.Message, files Files) {
 	for _, p := range slices.Backward(entries.Project(branch)) {
-		if summary := transcript.As[stubs.BranchSummaryEntry](p.SourceEntry); summary.Type == transcript.BranchSummaryEntry {
+		summary := transcript.As[stubs.BranchSummaryEntry](p.SourceEntry)
+		if summary.Type == transcript.BranchSummaryEntry {
 			files.inherit(summary.Details, summary.FromHook)
 		}
 		for _, m := range transcript.ReadAll(p.Messages) {

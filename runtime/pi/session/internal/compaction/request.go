@@ -40,7 +40,8 @@ func Request(messages []*transcript.Message, previous, task, focus string) []*tr
 func quote(messages []*transcript.Message) string {
 	var lines []string
 	for _, m := range messages {
-		if m = m.ForModel; m == nil {
+		m = m.ForModel
+		if m == nil {
 			continue
 		}
 		if text := m.Text(); m.Result != nil {

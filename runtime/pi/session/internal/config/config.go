@@ -116,7 +116,9 @@ func exists(path string) bool {
 
 func hasProjectFiles(cwd string) bool {
 	names := []string{"settings.json", "extensions", "skills", "prompts", "SYSTEM.md", "APPEND_SYSTEM.md"}
-	return slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(cwd, projectFolder, name)) }) ||
+	return slices.ContainsFunc(names, func(name string) bool {
+		return exists(filepath.Join(cwd, projectFolder, name))
+	}) ||
 		sharedSkillFolders(cwd) != nil
 }
 
@@ -175,7 +177,8 @@ func (c *Config) addResources(o Options, r root) {
 }
 
 func (c *Config) addExtensions(path string, source stubs.SourceInfo) {
-	if source.Path = path; source.Source != "auto" {
+	source.Path = path
+	if source.Source != "auto" {
 		c.Extensions = append(c.Extensions, source)
 		return
 	}

@@ -69,7 +69,9 @@ func (p Provider) Under(later stubs.AgentDefinition) Provider {
 			p.Models[i].BaseURL = later.BaseURL
 		}
 	}
-	p.API, p.BaseURL, p.APIKey = cmp.Or(later.API, p.API), cmp.Or(later.BaseURL, p.BaseURL), cmp.Or(later.APIKey, p.APIKey)
+	p.API = cmp.Or(later.API, p.API)
+	p.BaseURL = cmp.Or(later.BaseURL, p.BaseURL)
+	p.APIKey = cmp.Or(later.APIKey, p.APIKey)
 	p.Headers, p.AuthHeader = joined(p.Headers, later.Headers), cmp.Or(later.AuthHeader, p.AuthHeader)
 	return p
 }
@@ -135,7 +137,8 @@ func (a Access) Conceal() {
 	}
 }
 
-// Resolve returns the key and the headers as they are now. The key, and all that a command prints, is masked from then on.
+// Resolve returns the key and the headers as they are now. The key, and all that a command prints, is masked from then
+// on.
 func (a Access) Resolve(ctx context.Context) (key string, headers map[string]*string, err error) {
 	a.Conceal()
 	if key, err = a.resolve(ctx, a.APIKey); err != nil {

@@ -113,7 +113,8 @@ func (j *Journal) takeEntry(entry *api.Object) error {
 // checkParents finds a missing line, which would hide all that came before it.
 func (j *Journal) checkParents(lineOf map[string]int) error {
 	for _, entry := range j.All() {
-		if head := transcript.Head(entry); head.ParentID != nil && *head.ParentID != "" && j.Get(*head.ParentID) == nil {
+		head := transcript.Head(entry)
+		if head.ParentID != nil && *head.ParentID != "" && j.Get(*head.ParentID) == nil {
 			return api.Errorf(api.InvalidArgument,
 				"%s:%d: a line is missing: this entry follows %s, which is not in the file",
 				j.Path, lineOf[head.ID], *head.ParentID)

@@ -38,7 +38,9 @@ func Paired(messages []*Message) []*Message {
 			settle()
 			sent, unanswered = append(sent, m), m.Content.Calls()
 		case m.Result != nil:
-			i := slices.IndexFunc(unanswered, func(c *stubs.ToolCallContent) bool { return c.ID == m.Result.ToolCallID })
+			i := slices.IndexFunc(unanswered, func(c *stubs.ToolCallContent) bool {
+				return c.ID == m.Result.ToolCallID
+			})
 			if i >= 0 {
 				sent, unanswered = append(sent, m), slices.Delete(unanswered, i, i+1)
 			}

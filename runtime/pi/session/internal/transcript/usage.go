@@ -10,7 +10,8 @@ import (
 func Priced(u stubs.Usage, prices stubs.Prices) stubs.Usage {
 	rates := stubs.PriceTier{
 		InputTokensAbove: -1,
-		Input:            prices.Input, Output: prices.Output, CacheRead: prices.CacheRead, CacheWrite: prices.CacheWrite,
+		Input:            prices.Input, Output: prices.Output, CacheRead: prices.CacheRead,
+		CacheWrite: prices.CacheWrite,
 	}
 	input := u.Input + u.CacheRead + u.CacheWrite
 	for _, tier := range prices.Tiers {
@@ -18,11 +19,13 @@ func Priced(u stubs.Usage, prices stubs.Prices) stubs.Usage {
 			rates = tier
 		}
 	}
-	// The order of each product is pi's, so that the rounding is too. A conversion keeps Go from fusing it with the sum.
+	// The order of each product is pi's, so that the rounding is too. A conversion keeps Go from fusing it with the
+	// sum.
 	const million = 1e6
 	cost := stubs.Cost{
 		Input: float64(rates.Input / million * u.Input), Output: rates.Output * u.Output / million,
-		CacheRead: float64(rates.CacheRead / million * u.CacheRead), CacheWrite: rates.CacheWrite * u.CacheWrite / million,
+		CacheRead:         float64(rates.CacheRead / million * u.CacheRead),
+		CacheWrite:        rates.CacheWrite * u.CacheWrite / million,
 		TotalFromProvider: new(false),
 	}
 	cost.Total = cost.Input + cost.Output + cost.CacheRead + cost.CacheWrite
