@@ -33,11 +33,31 @@ type (
 
 var _ stubs.Adapter = caller{}
 
-func (c caller) API() stubs.API                       { return piMembers{c} }
+func (c caller) API() stubs.API {
+	return underHost[stubs.API](c, piMembers{c}, loopAPI{piMembers{c}})
+}
+
+func (c caller) Context() stubs.Context {
+	return underHost[stubs.Context](c, contextMembers{c}, loopContext{contextMembers{c}})
+}
+
+func (c caller) ToolContext() stubs.ToolContext {
+	return underHost[stubs.ToolContext](c, toolMembers{c}, loopToolContext{toolMembers{c}})
+}
+
+func (c caller) CommandContext() stubs.CommandContext {
+	return underHost[stubs.CommandContext](c, commandMembers{c}, loopCommandContext{commandMembers{c}})
+}
+
+// underHost chooses between an owner's members for any host and those for the agent loop.
+func underHost[Owner any](c caller, general, linked Owner) Owner {
+	if c.session.loop != nil {
+		return linked
+	}
+	return general
+}
+
 func (c caller) EventBus() stubs.EventBus             { return busMembers{c} }
-func (c caller) Context() stubs.Context               { return contextMembers{c} }
-func (c caller) ToolContext() stubs.ToolContext       { return toolMembers{c} }
-func (c caller) CommandContext() stubs.CommandContext { return commandMembers{c} }
 func (c caller) UI() stubs.UI                         { return uiMembers{c} }
 func (c caller) SessionManager() stubs.SessionManager { return entryMembers{c} }
 func (c caller) ModelRegistry() stubs.ModelRegistry   { return registryMembers{c} }
@@ -109,7 +129,7 @@ func (c caller) admit(m *surface.Member) error {
 	defer s.mu.Unlock()
 	switch {
 	case c.generation.Phase() >= lifecycle.Draining:
-		return lifecycle.ErrStale
+		return &api.Error{Code: api.Closed, Name: c.lateName(), Message: lifecycle.ErrStale.Message}
 	case c.failure != nil:
 		return &api.Error{Name: "AbortError", Message: "the extension failed to load, so its pi no longer works"}
 	case m.Acts && c.generation.Phase() == lifecycle.Loading && s.profile.Has(stubs.CallsDuringLoadThrow):
@@ -124,7 +144,15 @@ func (c caller) lateError(life context.Context, m *surface.Member) error {
 	if c.session.profile.Has(stubs.LateCallsInvocation) && c.generation.ctx.Err() == nil {
 		message += stubs.Dialect().SettingHint("it works until the session ends", stubs.LateCallsInvocation)
 	}
-	return &api.Error{Code: api.Aborted, Name: "AbortError", Message: message}
+	return &api.Error{Code: api.Aborted, Name: c.lateName(), Message: message}
+}
+
+// lateName names the error of a late call. Where only a session's end makes a call late, nothing was aborted.
+func (c caller) lateName() string {
+	if c.session.profile.Has(stubs.LateCallsInvocation) {
+		return "AbortError"
+	}
+	return "Error"
 }
 
 // owner returns the invocation of this generation on whose behalf a call is made, or nil.

@@ -3,9 +3,11 @@ package pi
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/api/wire"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/js/binding"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
@@ -21,6 +23,8 @@ type generation struct {
 	processes   sync.WaitGroup
 	diagnostics binding.Ledger
 	js          *engine.VM // set when loading begins
+	// environment is process.env, once a factory has run.
+	environment atomic.Pointer[system.Environment]
 	// The session's mu guards the rest.
 	cutShort     error // why loading stopped before the last extension
 	unsent       publication
@@ -73,10 +77,13 @@ func replaceOrAppend[T any](list []T, item T, same func(T) bool) []T {
 
 func (x *extension) report(d api.Diagnostic) {
 	s := x.session
+	d.ExtensionID = x.id
+	if s.loop != nil && !x.generation.Faulted() {
+		s.loop.Diagnosed(d)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if x.generation.Phase() != lifecycle.Ended && !x.generation.Faulted() {
-		d.ExtensionID = x.id
 		x.generation.diagnostics.Add(d)
 		s.schedule(x.generation, publishDiagnostics)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	contract "github.com/pikit-dev/pikit/api/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/builtin/node/system"
 	"github.com/pikit-dev/pikit/runtime/internal/js/loader"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
 	"github.com/pikit-dev/pikit/runtime/pi/internal/lifecycle"
@@ -73,6 +74,7 @@ func (s *Session) loadExtension(op *operation, entry loader.Entry) {
 		inv := op.invocation(x)
 		inv.scope.Budget = s.profile.Budget(stubs.BudgetFactory)
 		_, err = inv.run(func() (api.Value, error) {
+			g.environment.Store(system.EnvironmentOf(g.js))
 			return x.module.factory.Call(s.engine.contract.Object("API", caller{extension: x}))
 		}, ignoreResult)
 	}
@@ -89,7 +91,8 @@ func (st steps) Start(ctx context.Context, g *generation, reason string) error {
 		return err
 	}
 	defer op.finish()
-	_, err = op.emit(contract.EventSessionStart, api.ObjectOf("reason", reason))
+	started := contract.SessionStartEvent{Reason: reason, PreviousSessionFile: s.neighbourFor(reason)}
+	_, err = op.emit(contract.EventSessionStart, api.MustEncode(started).(*api.Object))
 	if err != nil || g.Faulted() {
 		return err
 	}
@@ -108,9 +111,17 @@ func (st steps) Shutdown(g *generation, reason string, canRun bool) {
 	s.prompts.Cancel("", "")
 	if canRun {
 		op, _ := s.track(s.ctx, g, lifecycle.UntilDone) // work that lasts until it is done is never refused
-		_, _ = op.emit(contract.EventSessionShutdown, api.ObjectOf("reason", reason))
+		ended := contract.SessionShutdownEvent{Reason: reason, TargetSessionFile: s.neighbourFor(reason)}
+		_, _ = op.emit(contract.EventSessionShutdown, api.MustEncode(ended).(*api.Object))
 		op.finish()
 	}
+}
+
+func (s *Session) neighbourFor(reason string) (file string) {
+	if reason != lifecycle.ReasonReload {
+		s.locked(func() { file = s.neighbour })
+	}
+	return file
 }
 
 func (st steps) Drain(g *generation) {

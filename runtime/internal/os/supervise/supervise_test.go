@@ -114,7 +114,7 @@ func TestProgramsOutliveNeitherSide(t *testing.T) {
 func FuzzNotices(f *testing.F) {
 	f.Add("\n\x00R\"a.ts\"\n\x00+\"12\"\npanic: x\n\x00+\"1\"\n\x00-\"1")
 	f.Fuzz(func(t *testing.T, said string) {
-		for pid := range listen(strings.NewReader(said)).groups {
+		for pid := range new(account).listen(strings.NewReader(said)).groups {
 			if pid <= 1 { // killing these groups would reach other programs
 				t.Errorf("%q names the group %d", said, pid)
 			}
