@@ -64,7 +64,7 @@ func (m contextMembers) Signal() (api.Value, error) {
 	if idle, _ := m.IsIdle(); idle {
 		return nil, nil
 	}
-	return m.invocation.follow(nil).Signal(), nil
+	return m.invocation.follow(context.Background()).Signal(), nil
 }
 
 func (m contextMembers) Abort() error {

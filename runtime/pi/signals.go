@@ -32,9 +32,6 @@ func (inv *invocation) follow(stop context.Context) *engine.Scope {
 	if scope := s.state.turnScopes[key]; scope != nil {
 		return scope
 	}
-	if stop == nil {
-		stop = context.Background()
-	}
 	scope := inv.extension.generation.js.NewScope(stop, inv)
 	scope.Extension = inv.extension.id
 	context.AfterFunc(stop, func() { scope.Retire(context.Cause(stop)) })

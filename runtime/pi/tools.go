@@ -2,7 +2,6 @@ package pi
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -205,65 +204,4 @@ func (s *Session) toolList(g *generation) []wire.Tool {
 		}
 	}
 	return list
-}
-
-func (m piMembers) GetActiveTools() ([]string, error) {
-	return read(m.session, func(*state) []string { return m.session.activeToolNames(m.generation) })
-}
-
-func (m piMembers) SetActiveTools(names []string) error {
-	m.register(publishTools, func() { m.session.chooseTools(m.generation, names) })
-	return nil
-}
-
-// chooseTools switches on the named tools, and all others off. Those that stay on keep their places.
-func (s *Session) chooseTools(g *generation, names []string) {
-	wanted, chosen := map[string]bool{}, map[string]bool{}
-	for _, name := range names {
-		wanted[name] = true
-	}
-	for _, row := range s.toolCatalog(g) {
-		chosen[row.Name] = wanted[row.Name]
-	}
-	kept := slices.DeleteFunc(s.activeToolNames(g), func(name string) bool { return !wanted[name] })
-	s.state.chosen, s.state.order = chosen, append(kept, names...)
-}
-
-func (m piMembers) GetAllTools() ([]stubs.ToolInfo, error) { return m.toolInfos(false) }
-
-func (m toolMembers) Tools() ([]stubs.ToolInfo, error) { return m.toolInfos(true) }
-
-func (c caller) toolInfos(onlyCallable bool) ([]stubs.ToolInfo, error) {
-	rows, err := read(c.session, func(*state) []catalogRow { return c.session.toolCatalog(c.generation) })
-	var infos []stubs.ToolInfo
-	for _, row := range rows {
-		info := stubs.ToolInfo{Name: row.Name, Description: row.Description}
-		switch t := row.tool; {
-		case onlyCallable && !row.callable():
-			continue
-		case c.session.profile.Has(stubs.ListingsBrief):
-			info.Active = &row.active
-		case t != nil:
-			info.Parameters, info.PromptGuidelines = t.Parameters, t.PromptGuidelines
-			info.Exposure, info.SourceInfo = row.exposure(), t.extension.sourceInfo()
-		default:
-			info.Parameters, info.Exposure, info.SourceInfo = row.Parameters, row.exposure(), hostSource("builtin",
-				row.Name)
-		}
-		infos = append(infos, info)
-	}
-	return infos, err
-}
-
-func (x *extension) sourceInfo() *stubs.SourceInfo {
-	if loop := x.session.loop; loop != nil {
-		return loop.Source(x.id)
-	}
-	return &stubs.SourceInfo{
-		Path: x.id, Source: "local", Scope: "temporary", Origin: "top-level", BaseDir: filepath.Dir(x.id),
-	}
-}
-
-func hostSource(source, name string) *stubs.SourceInfo {
-	return &stubs.SourceInfo{Path: source + ":" + name, Source: source, Scope: "temporary", Origin: "top-level"}
 }

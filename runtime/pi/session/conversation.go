@@ -87,10 +87,8 @@ func (s *Agent) newConversation(saved *journal.Journal) (*conversation, error) {
 // project_trust. If that approves the project, another conversation takes this one's place.
 func (c *conversation) load(ctx context.Context, reason string) (current *conversation, err error) {
 	state, paths := c.configured()
-	state.Flags = c.options.Flags
-	state.Header = c.journal.Header
-	state.SessionFile = c.journal.Path
-	state.UIMode = c.options.Mode
+	state.Flags, state.UIMode = c.options.Flags, c.options.Mode
+	state.Header, state.SessionFile = c.journal.Header, c.journal.Path
 	if c.journal.Path != "" {
 		state.SessionDir = filepath.Dir(c.journal.Path)
 	}

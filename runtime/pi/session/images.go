@@ -50,8 +50,7 @@ func (c *conversation) userMessage(text string, images []*api.Object) *transcrip
 	return transcript.NewUser(transcript.Paragraphs(text, strings.Join(remarks, "\n")), kept...)
 }
 
-// fittedContent scales the images of a tool's result. One that cannot be read stays, since the server may know its
-// format.
+// fittedContent scales the images of a tool's result. One that cannot be read stays: the server may know better.
 func (c *conversation) fittedContent(content []*api.Object) (fitted []*api.Object) {
 	for _, block := range content {
 		remark := ""

@@ -116,7 +116,7 @@ func (c *conversation) discover(ctx context.Context, reason string) error {
 		c.warn("Extensions' skills and templates are left out: " + err.Error())
 	}
 	c.recordExtensions()
-	if err != nil || found == nil {
+	if found == nil {
 		return nil
 	}
 	resources, source := c.resourcesNow(), stubs.SourceInfo{Source: "extension"}

@@ -110,11 +110,12 @@ func (s *server) read(in io.Reader, commands chan<- command) {
 		if err == nil {
 			err = record.UnmarshalJSON(line)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			commands <- command{Type: "parse", unreadable: fmt.Errorf("the line is no command: %w", err)}
-		} else if record.Text("type") == "extension_ui_response" {
+		case record.Text("type") == "extension_ui_response":
 			s.dialogs.answer(record)
-		} else {
+		default:
 			next.unreadable = api.DecodeNamed(record, &next, "", nil)
 			commands <- next
 		}

@@ -34,7 +34,7 @@ var rpcCommands = map[string]func(*request) (any, error){
 	"get_session_stats":       (*request).stats,
 
 	"get_available_models": func(r *request) (any, error) {
-		return api.ObjectOf("models", r.conversation.Models(true)), nil
+		return api.ObjectOf("models", r.Models(true)), nil
 	},
 	"set_model":   (*request).setModel,
 	"cycle_model": (*request).cycleModel,
@@ -137,7 +137,7 @@ func (r *request) abortRetry() (any, error) {
 
 func (r *request) compactNow() (any, error) {
 	ended := make(chan struct{})
-	r.conversation.Compact(r.CustomInstructions, func(result stubs.CompactionResult, err error) {
+	r.Compact(r.CustomInstructions, func(result stubs.CompactionResult, err error) {
 		r.respond(result, err)
 		close(ended)
 	})
@@ -193,7 +193,7 @@ func (r *request) adjustMode(change func(*config.Settings)) (any, error) {
 }
 
 func (r *request) bash() (any, error) {
-	run := r.beginShell(r.Command, r.ExcludeFromContext, r.command.ID)
+	run := r.beginShell(r.Command, r.ExcludeFromContext, r.ID)
 	return later(func() (any, error) { return run(r.life) }), nil
 }
 

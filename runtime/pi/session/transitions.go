@@ -150,12 +150,13 @@ func (c *conversation) journalFor(move link.Move) (*journal.Journal, error) {
 		return journal.Resume(path)
 	}
 	entry, leaf := c.Log().Get(move.Target), move.Target
-	if entry == nil {
+	switch {
+	case entry == nil:
 		return nil, errNoEntry(move.Target)
-	} else if move.Position != "at" && !isUsers(entry) {
-		return nil, api.Errorf(api.InvalidArgument, "a fork can begin only before a user's message, and %q is none",
-			leaf)
-	} else if move.Position != "at" {
+	case move.Position == "at":
+	case !isUsers(entry):
+		return nil, api.Errorf(api.InvalidArgument, "a fork begins before a user's message, and %q is none", leaf)
+	default:
 		leaf = parentOf(entry)
 	}
 	header.ParentSession = c.journal.Path

@@ -135,7 +135,7 @@ func (f *piFlags) locate(options *session.Options) (saved session.Saved, err err
 			return saved, err
 		}
 	}
-	saved, err = (session.Saved{}), nil
+	saved, err = session.Saved{}, nil
 	switch {
 	case f.fork != "":
 		saved, err = session.Find(options.Dir, f.fork)

@@ -86,8 +86,7 @@ func (m *agentMessage) attach(path string) error {
 func printFailure(stderr io.Writer, event string, record *api.Object) {
 	if event == "extension_error" {
 		fmt.Fprintf(stderr, "pikit: %s: %s: %s\n", shortPath(record.Text("extensionPath")),
-			oneLine(record.Text("event")),
-			printable(record.Text("error")))
+			oneLine(record.Text("event")), printable(record.Text("error")))
 	}
 }
 

@@ -2,10 +2,8 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -116,10 +114,8 @@ func exists(path string) bool {
 
 func hasProjectFiles(cwd string) bool {
 	names := []string{"settings.json", "extensions", "skills", "prompts", "SYSTEM.md", "APPEND_SYSTEM.md"}
-	return slices.ContainsFunc(names, func(name string) bool {
-		return exists(filepath.Join(cwd, projectFolder, name))
-	}) ||
-		sharedSkillFolders(cwd) != nil
+	isThere := func(name string) bool { return exists(filepath.Join(cwd, projectFolder, name)) }
+	return slices.ContainsFunc(names, isThere) || sharedSkillFolders(cwd) != nil
 }
 
 // upward lists dir and the folders above it.
@@ -202,63 +198,4 @@ func Absolute(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
-}
-
-func (c *Config) readPrompts(o Options, roots []root) error {
-	var failures []error
-	textOf := func(given string) string {
-		if info, err := os.Stat(given); err != nil || info.IsDir() {
-			return given
-		}
-		data, err := files.ReadText(given, MaxFileBytes)
-		failures = append(failures, err)
-		return string(data)
-	}
-	first := func(name string) string {
-		for _, r := range roots {
-			if path := filepath.Join(r.dir, name); exists(path) {
-				return path
-			}
-		}
-		return ""
-	}
-	c.SystemPrompt = textOf(cmp.Or(o.SystemPrompt, first("SYSTEM.md")))
-	appended := slices.Clone(o.AppendSystemPrompt)
-	if appended == nil {
-		appended = []string{first("APPEND_SYSTEM.md")}
-	}
-	for i, given := range appended {
-		appended[i] = textOf(given)
-	}
-	c.AppendSystemPrompt = strings.Join(appended, "\n\n")
-	return errors.Join(failures...)
-}
-
-// readContextFiles takes one file from the agent folder, and one from each folder on the way down to cwd.
-func (c *Config) readContextFiles(o Options, cwd string) error {
-	if o.NoContextFiles {
-		return nil
-	}
-	folders := slices.DeleteFunc(upward(cwd), func(dir string) bool { return dir == o.AgentDir })
-	if o.AgentDir != "" {
-		folders = append(folders, o.AgentDir)
-	}
-	for _, dir := range slices.Backward(folders) {
-		for _, name := range []string{"AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"} {
-			path := filepath.Join(dir, name)
-			if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-				continue
-			}
-			data, err := files.ReadText(path, MaxFileBytes)
-			if errors.Is(err, fs.ErrPermission) {
-				c.Warn(err.Error())
-				continue
-			} else if err != nil {
-				return err
-			}
-			c.ContextFiles = append(c.ContextFiles, stubs.ContextFile{Path: path, Content: string(data)})
-			break
-		}
-	}
-	return nil
 }

@@ -137,8 +137,7 @@ func (a Access) Conceal() {
 	}
 }
 
-// Resolve returns the key and the headers as they are now. The key, and all that a command prints, is masked from then
-// on.
+// Resolve returns the key and the headers as they are now. It has the key masked, and all that a command prints.
 func (a Access) Resolve(ctx context.Context) (key string, headers map[string]*string, err error) {
 	a.Conceal()
 	if key, err = a.resolve(ctx, a.APIKey); err != nil {

@@ -28,8 +28,8 @@ func (j *Journal) Choices() (c Choices) {
 		case transcript.ThinkingEntry:
 			c.ThinkingLevel = transcript.As[stubs.ThinkingLevelChangeEntry](entry).ThinkingLevel
 		case transcript.MessageEntry:
-			if m := transcript.As[stubs.AssistantMessage](head.Message); m.Role == transcript.Assistant &&
-				m.Model != "" {
+			m := transcript.As[stubs.AssistantMessage](head.Message)
+			if m.Role == transcript.Assistant && m.Model != "" {
 				c.Provider, c.ModelID = m.Provider, m.Model
 			}
 		}

@@ -9,9 +9,8 @@ import (
 // Priced returns u with its total and its cost.
 func Priced(u stubs.Usage, prices stubs.Prices) stubs.Usage {
 	rates := stubs.PriceTier{
-		InputTokensAbove: -1,
-		Input:            prices.Input, Output: prices.Output, CacheRead: prices.CacheRead,
-		CacheWrite: prices.CacheWrite,
+		InputTokensAbove: -1, Input: prices.Input, Output: prices.Output,
+		CacheRead: prices.CacheRead, CacheWrite: prices.CacheWrite,
 	}
 	input := u.Input + u.CacheRead + u.CacheWrite
 	for _, tier := range prices.Tiers {
@@ -19,8 +18,7 @@ func Priced(u stubs.Usage, prices stubs.Prices) stubs.Usage {
 			rates = tier
 		}
 	}
-	// The order of each product is pi's, so that the rounding is too. A conversion keeps Go from fusing it with the
-	// sum.
+	// The order of each product is pi's, and so is the rounding. A conversion keeps Go from fusing it with the sum.
 	const million = 1e6
 	cost := stubs.Cost{
 		Input: float64(rates.Input / million * u.Input), Output: rates.Output * u.Output / million,
