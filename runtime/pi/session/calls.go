@@ -46,10 +46,10 @@ type call struct {
 	isError bool
 	// duration is set if the tool ran.
 	duration *float64
-	updates  sync.WaitGroup
-	waiting  atomic.Int64
-	// told is closed once the program has heard of the latest update.
-	told chan struct{}
+	// waiting counts the updates that the program has yet to hear of. told holds a channel that
+	// closes once it has heard of the latest. A tool that is cut short may still be sending one.
+	waiting atomic.Int64
+	told    atomic.Value
 
 	// message and entryID are its result, once that is in the conversation.
 	message *transcript.Message
@@ -167,7 +167,8 @@ func (c *call) execute(began func()) {
 	if err != nil {
 		c.fail(err)
 	}
-	c.updates.Wait()
+	last, _ := c.told.Load().(chan struct{})
+	_ = waitFor(c.ctx, last)
 }
 
 func (c *call) runCore(began func()) (contract.ToolResult, error) {
@@ -200,16 +201,16 @@ func (c *call) update(partial *api.Object, onLoop bool) {
 		c.tell(contract.EventToolExecutionUpdate, event)
 		return
 	}
-	earlier, told := c.told, make(chan struct{})
-	c.told = told
+	told := make(chan struct{})
+	earlier, _ := c.told.Swap(told).(chan struct{})
 	c.waiting.Add(1)
-	c.updates.Go(func() {
+	go func() {
 		defer close(told)
 		defer c.waiting.Add(-1)
 		if cmp.Or(waitFor(c.ctx, heard), waitFor(c.ctx, earlier)) == nil {
 			c.tell(contract.EventToolExecutionUpdate, event)
 		}
-	})
+	}()
 }
 
 // amend lets extensions change the result of a tool that ran.
