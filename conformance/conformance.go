@@ -56,6 +56,8 @@ type Selection struct {
 	Paths []string
 	// Program is a command that takes pi's flags. With it, the suite has the cases that are whole runs.
 	Program []string
+	// Own says that Program is `pikit agent`. It is then told the profile, whose cli section is not used.
+	Own bool
 	// NoWire leaves out the cases that are played over the wire, so that the suite needs no [Runtime].
 	NoWire bool
 }
@@ -77,6 +79,9 @@ func Open(from Selection) (*Suite, error) {
 	}
 	suite := &Suite{Profile: profile.Resolved, dialect: s, skipped: map[string]string{}}
 	suite.host = cli.Host{CLI: profile.CLI, Profile: profile.Resolved, Racing: spec.Texts(s.Racing)}
+	if from.Own {
+		suite.host.CLI = ownCommandLine(s, profile)
+	}
 	if suite.host.Command, err = process.Anchored(from.Program); err != nil {
 		return nil, err
 	} else if suite.helpers, err = fixtures.Helpers(from.Dialect); err != nil {

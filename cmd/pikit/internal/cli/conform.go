@@ -200,6 +200,12 @@ func (f *conformFlags) suite(program []string) (*conformance.Suite, error) {
 	from := conformance.Selection{Dialect: f.dialect, Profile: f.profile, Paths: f.cases, NoWire: f.cli}
 	if f.cli && len(program) > 0 {
 		from.Program, from.Profile = program, cmp.Or(f.profile, "upstream")
+	} else if len(program) == 0 && f.dialect == "pi" {
+		self, err := os.Executable()
+		if err != nil {
+			return nil, err
+		}
+		from.Program, from.Own = []string{self, "agent"}, true
 	}
 	suite, err := misnamed(conformance.Open(from))
 	if err == nil && f.known != "" {
