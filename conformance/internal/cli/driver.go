@@ -104,8 +104,9 @@ func (d *Driver) askName(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, versionTime)
 	defer cancel()
 	name := filepath.Base(d.Command[0])
-	for _, word := range d.Command {
-		if filepath.IsAbs(word) { // a script names the program better than its interpreter
+	for i, word := range d.Command[1:] {
+		// A script names the program better than its interpreter. A flag's value does not.
+		if filepath.IsAbs(word) && !strings.HasPrefix(d.Command[i], "-") {
 			name = filepath.Base(word)
 		}
 	}
