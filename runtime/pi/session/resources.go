@@ -106,6 +106,9 @@ func (c *conversation) resourcesNow() config.Resources {
 
 // discover asks the extensions for their skills and templates.
 func (c *conversation) discover(ctx context.Context, reason string) error {
+	for _, t := range c.targets() { // a tool can come across the key of a model that is never asked
+		t.access.Conceal()
+	}
 	found, err := c.ask().ResourcesDiscover(ctx, &contract.ResourcesDiscoverEvent{Cwd: c.cwd, Reason: reason})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -113,7 +116,7 @@ func (c *conversation) discover(ctx context.Context, reason string) error {
 		c.warn("Extensions' skills and templates are left out: " + err.Error())
 	}
 	c.recordExtensions()
-	if err != nil || found == nil {
+	if found == nil {
 		return nil
 	}
 	resources, source := c.resourcesNow(), stubs.SourceInfo{Source: "extension"}
@@ -132,7 +135,8 @@ func (c *conversation) discover(ctx context.Context, reason string) error {
 func (c *conversation) Reload(ctx context.Context) error {
 	var refusal error
 	c.locked(func() {
-		if refusal = c.unavailable(); c.busy() {
+		refusal = c.unavailable()
+		if c.busy() {
 			refusal = errBusy
 		}
 	})

@@ -33,13 +33,20 @@ var rpcCommands = map[string]func(*request) (any, error){
 	"get_last_assistant_text": (*request).lastText,
 	"get_session_stats":       (*request).stats,
 
-	"get_available_models": func(r *request) (any, error) { return api.ObjectOf("models", r.conversation.Models(true)), nil },
-	"set_model":            (*request).setModel,
-	"cycle_model":          (*request).cycleModel,
+	"get_available_models": func(r *request) (any, error) {
+		return api.ObjectOf("models", r.Models(true)), nil
+	},
+	"set_model":   (*request).setModel,
+	"cycle_model": (*request).cycleModel,
 	"get_available_thinking_levels": func(r *request) (any, error) {
 		return api.ObjectOf("levels", r.currentModel().levels()), nil
 	},
-	"set_thinking_level":   func(r *request) (any, error) { return nil, r.setLevel(r.Level, false) },
+	"set_thinking_level": func(r *request) (any, error) {
+		if err := checkLevel(r.Level); err != nil {
+			return nil, err
+		}
+		return nil, r.setLevel(r.Level, false)
+	},
 	"cycle_thinking_level": (*request).cycleLevel,
 
 	"set_steering_mode": func(r *request) (any, error) {
@@ -88,8 +95,11 @@ func (r *request) send(deliverAs string, onlyQueues bool) (any, error) {
 		return nil, errors.New("the command needs a message")
 	}
 	wait := r.submit(r.life, submission{
-		text: *r.Message, images: r.Images, source: fromClient, deliverAs: deliverAs, expands: true, onlyQueues: onlyQueues,
-		decided: func(disposition string, refusal error) { r.respond(api.ObjectOf("disposition", disposition), refusal) },
+		text: *r.Message, images: r.Images, source: fromClient, deliverAs: deliverAs, expands: true,
+		onlyQueues: onlyQueues,
+		decided: func(disposition string, refusal error) {
+			r.respond(api.ObjectOf("disposition", disposition), refusal)
+		},
 	})
 	r.admissions.Flush(r.life, -1) // so that the next command finds it queued or running
 	return later(func() (any, error) { return nil, wait(r.life) }), nil
@@ -127,7 +137,7 @@ func (r *request) abortRetry() (any, error) {
 
 func (r *request) compactNow() (any, error) {
 	ended := make(chan struct{})
-	r.conversation.Compact(r.CustomInstructions, func(result stubs.CompactionResult, err error) {
+	r.Compact(r.CustomInstructions, func(result stubs.CompactionResult, err error) {
 		r.respond(result, err)
 		close(ended)
 	})
@@ -183,7 +193,7 @@ func (r *request) adjustMode(change func(*config.Settings)) (any, error) {
 }
 
 func (r *request) bash() (any, error) {
-	run := r.beginShell(r.Command, r.ExcludeFromContext, r.command.ID)
+	run := r.beginShell(r.Command, r.ExcludeFromContext, r.ID)
 	return later(func() (any, error) { return run(r.life) }), nil
 }
 

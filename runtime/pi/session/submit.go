@@ -149,7 +149,8 @@ func (c *conversation) deliver(m *transcript.Message, deliverAs string, onlyQueu
 		switch {
 		case refusal != nil:
 		case c.run != nil && deliverAs == "" && m.Role == transcript.User && c.profile.Has(stubs.FollowUpsTurns):
-			refusal = api.Errorf(api.Busy, "the agent is working, so the message must say whether it is a steer or a followUp")
+			refusal = api.Errorf(api.Busy,
+				"the agent is working, so the message must say whether it is a steer or a followUp")
 		case c.run != nil || onlyQueues:
 			refusal, summarizing = c.queue.add(m, deliverAs), nil
 		case summarizing != nil:
@@ -189,7 +190,8 @@ func (c *conversation) runCommand(name, args string, t *task) {
 		defer began()
 		var failure error
 		c.runner.RunCommand(ctx, name, args, began, func(err error) {
-			if failure = err; err != nil && api.CodeOf(err) != api.NotFound && ctx.Err() == nil {
+			failure = err
+			if err != nil && api.CodeOf(err) != api.NotFound && ctx.Err() == nil {
 				failure = errors.New("/" + name + " failed: " + err.Error())
 			}
 			t.decide(handled, nil)
@@ -197,71 +199,4 @@ func (c *conversation) runCommand(name, args string, t *task) {
 		t.end(errors.Join(failure, c.closeLeft(c.life)))
 	}()
 	<-begun
-}
-
-func (c *conversation) SendUserMessage(
-	text string, images []*api.Object, options stubs.UserMessageOptions, refused func(error),
-) link.Wait {
-	return c.submit(c.life, submission{
-		text: text, images: images, source: fromExtension, deliverAs: options.DeliverAs,
-		expands: transcript.Is(options.ExpandPromptTemplates), decided: onRefusal(refused),
-	})
-}
-
-func onRefusal(refused func(error)) func(string, error) {
-	return func(_ string, refusal error) {
-		if refusal != nil {
-			refused(refusal)
-		}
-	}
-}
-
-func customMessage(sent contract.CustomMessage) *transcript.Message {
-	if sent.Content == nil || sent.Content == api.Null {
-		sent.Content = []api.Value{}
-	}
-	return transcript.New(stubs.ExtensionMessage{
-		Role: transcript.Custom, CustomType: sent.CustomType, Content: sent.Content, Display: sent.Display,
-		Details: sent.Details, Timestamp: transcript.Now(),
-	})
-}
-
-func (c *conversation) SendMessage(
-	sent contract.CustomMessage, options stubs.MessageOptions, refused func(error),
-) link.Wait {
-	m, t := customMessage(sent), c.newTask(onRefusal(refused))
-	deliverAs := cmp.Or(options.DeliverAs, steer)
-	var waits bool
-	var err error
-	c.locked(func() {
-		quiet := options.TriggerTurn != nil && !*options.TriggerTurn
-		if c.run != nil && quiet && deliverAs != nextTurn {
-			deliverAs = afterTurn
-		}
-		if waits = c.run != nil || deliverAs == nextTurn; waits {
-			err = c.queue.add(m, deliverAs)
-		}
-	})
-	switch {
-	case waits:
-		t.end(err)
-	case transcript.Is(options.TriggerTurn):
-		c.inOrder(t, func() {
-			c.runner.Yield(c.life)
-			c.deliver(m, deliverAs, false, t)
-		})
-	default:
-		t.end(c.insert(m))
-	}
-	return t.wait
-}
-
-// insert adds a message that asks for no answer. Extensions do not hear of it.
-func (c *conversation) insert(m *transcript.Message) error {
-	_, err := c.save(m)
-	if m.Role == transcript.Custom {
-		c.tell(contract.EventMessageStart, contract.MessageStartEvent{Message: m.Value})
-		c.tell(contract.EventMessageEnd, contract.MessageEndEvent{Message: m.Value})
-	}
-	return err
 }
