@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -109,6 +110,12 @@ func (f *findings) add(c *spec.Case, result Result) {
 
 // decide takes each answer that is the only one to fit, where it is not the reference's.
 func (f *findings) decide() {
+	untold := slices.DeleteFunc(slices.Sorted(maps.Keys(f.base.Policies)), func(policy string) bool {
+		return slices.Contains(f.asked, policy)
+	})
+	for some := range slices.Chunk(untold, 5) {
+		f.doubt(strings.Join(some, ", "), "no case asks")
+	}
 	for _, subject := range f.asked {
 		rule, isEvent := f.base.Events[subject]
 		if slices.Contains(spec.Texts(f.Events.Absent), subject) {

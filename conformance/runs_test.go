@@ -156,7 +156,7 @@ func TestWholeRunsNameTheMembersAndEventsThatTheyUse(t *testing.T) {
 			continue
 		}
 		scenarios++
-		named := spec.Texts(slices.Concat(c.Covers, c.When.Supported, c.When.Fires))
+		named := append(spec.Texts(slices.Concat(c.Covers, c.When.Supported, c.When.Fires)), c.When.Folds.Keys()...)
 		var used []string
 		for _, found := range regexp.MustCompile(`pi\.on\("(\w+)"|\b((?:pi|ctx)(?:\.\w+)+)`).FindAllStringSubmatch(c.Extension, -1) {
 			used = append(used, found[1]+found[2])

@@ -13,7 +13,6 @@ failures:
   runs/flags/not-these-tools: *flag
   runs/flags/state-at-the-start: *flag
   runs/commands/listed-in-order: *flag
-  runs/templates/command-comes-first: *flag
   runs/templates/in-a-steering-message: *flag
   runs/templates/only-if-an-extension-asks: *flag
   runs/skills/as-a-command: *flag
@@ -23,10 +22,8 @@ failures:
 
   runs/thinking/levels-of-a-model: &command It lacks one of pi's RPC commands.
   runs/sessions/clone: *command
-  runs/sessions/entries: *command
 
   runs/compaction/by-the-user: &summaries It compacts in its own way, with other requests to the model.
-  runs/compaction/payloads: *summaries
   runs/compaction/by-an-extension: *summaries
   runs/compaction/past-the-threshold: *summaries
   runs/compaction/split-turn: *summaries
@@ -35,9 +32,7 @@ failures:
   runs/retries/switched-off: &retries It retries by other rules and settings.
   runs/retries/given-up-by-the-user: *retries
 
-  runs/loop/order: &disposition The answer to a prompt has no `disposition`, so a client cannot tell whether a run follows.
-  runs/queues/follow-up-waits-for-the-end: *disposition
-  runs/commands/run-without-the-model: *disposition
+  runs/commands/run-without-the-model: &disposition The answer to a prompt has no `disposition`, so a client cannot tell whether a run follows.
   runs/commands/throw: *disposition
 
   runs/queues/prompt-while-busy: It answers a prompt twice if the agent is busy.
@@ -50,7 +45,6 @@ failures:
   runs/images/from-an-extension: The run does not end after a follow-up that a `turn_end` handler sends.
 
   runs/sessions/new: &session Extensions are not shut down and loaded again for another session.
-  runs/sessions/new-with-setup: *session
   runs/sessions/stale-context: *session
   runs/sessions/new-during-a-run: *session
   runs/sessions/switch-back: *session
@@ -64,23 +58,10 @@ failures:
 
   runs/tools/gate-sees-prepared-arguments: "`prepareArguments` is not called."
 
-  runs/providers/address-is-overridden: &ignored What the extension returns or sets has no effect.
-  runs/rewrites/finished-message: *ignored
-  runs/rewrites/turn-end-removes-a-message: *ignored
+  runs/providers/address-is-overridden: What the extension returns or sets has no effect.
 
-  runs/retries/then-success: &order Events come in another order, and there is no system message among them.
-  runs/loop/second-prompt: *order
-  runs/providers/own-stream: *order
-  runs/queues/steering-during-the-last-answer: *order
-  runs/custom/starts-a-run: *order
+  runs/loop/second-prompt: &order Events come in another order.
   runs/custom/with-the-next-prompt: *order
-  runs/custom/during-a-run: *order
-  runs/rewrites/message-before-the-run: *order
-  runs/rewrites/turn-end-continues: *order
-  runs/tools/order: *order
-  runs/tools/parallel: *order
-  runs/tools/sequential: *order
-  runs/tools/blocked: *order
 
   runs/tools/requests: &intent It adds the parameter `i` to every tool.
   runs/tools/registered-during-a-run: *intent
@@ -110,11 +91,8 @@ failures:
 
   runs/retries/not-for-a-wrong-key: &fields A payload, an entry or an answer has other fields or values than pi's.
   runs/retries/stream-that-ends-early: *fields
-  runs/compaction/summary-of-an-extension: *fields
   runs/compaction/after-an-overflow: *fields
-  runs/loop/message-payloads: *fields
   runs/loop/text-streams-in-pieces: *fields
-  runs/loop/usage-and-cost: *fields
   runs/thinking/streams-before-the-text: *fields
   runs/providers/over-http: *fields
   runs/providers/key-and-headers: *fields

@@ -30,7 +30,7 @@ events:
      context_with_system, before_provider_headers, provider_stream_event, cache_warming_decision, model_select,
      thinking_level_select]
 
-policies: {unsubscribe: none, badRegistrations: diagnose, commandCollisions: reject}
+policies: {unsubscribe: none, badRegistrations: diagnose, commandCollisions: reject, systemMessages: absent}
 
 cli:
   flags:

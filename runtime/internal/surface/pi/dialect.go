@@ -1714,7 +1714,7 @@ var dialect = sync.OnceValue(func() *surface.Dialect {
 					"retries":            "backOff",
 					"stopping":           "cooperative",
 					"strayErrors":        "unspecified",
-					"systemMessages":     "saved",
+					"systemMessages":     "absent",
 					"thinkingLevels":     "clamped",
 					"toolBatches":        "parallel",
 					"toolCollisions":     "override",
