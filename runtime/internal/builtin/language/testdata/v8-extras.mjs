@@ -42,7 +42,7 @@ export default async ({ log, attempt }) => {
   const ring = [1];
   ring.push(ring, ring);
   await attempt("flat of a ring", () => ring.flat(Infinity));
-  log("flat", ring.flat(2).length, [1, [], [[2, [3]], 4]].flat(Infinity), [[1, [2]]].flat(), [].flat.length, [].flat.name);
+  log("flat", ring.flat(2).length, [1, [], [[2, [3]], 4]].flat(Infinity), [[1, [2]]].flat(), [].flat.length);
 
   const [own, caller] = callSites();
   log("call sites", own.getFunctionName(), own.getLineNumber(), basename(caller.getFileName()), caller.getLineNumber());

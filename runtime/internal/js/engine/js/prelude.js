@@ -15,8 +15,9 @@
   const nativeFlat = Array.prototype.flat;
   Array.prototype.flat = {
     /**
-     * @this {unknown[]}
-     * @param {number} depth
+     * @this {any}
+     * @param {any} depth
+     * @returns {any[]}
      */
     flat(depth = 1) {
       const open = depth > MAX_NESTING ? [{ list: this, next: 0 }] : [];
