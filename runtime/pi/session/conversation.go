@@ -92,7 +92,8 @@ func (c *conversation) load(ctx context.Context, reason string) (current *conver
 	if c.journal.Path != "" {
 		state.SessionDir = filepath.Dir(c.journal.Path)
 	}
-	state.Tools, state.ActiveTools = c.hostTools(), c.options.Tools.atFirst(c.settings().DefaultTools)
+	state.ActiveTools = c.options.Tools.atFirst(c.settings().DefaultTools)
+	state.Tools = c.hostTools(state.ActiveTools)
 	state.DeferTools = new(c.profile.Has(stubs.ToolDiscoverySearched))
 	for _, t := range c.hostTargets() {
 		state.Models = append(state.Models, t.value())

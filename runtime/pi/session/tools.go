@@ -24,11 +24,12 @@ var coreTools = sync.OnceValue(func() map[string]coretools.Tool {
 	return byName
 })
 
-func (c *conversation) hostTools() (tools []wire.HostTool) {
-	usual := len(coretools.Coding())
-	for i, t := range coretools.All() {
+// hostTools defers those that are not active at first, since some profiles keep every other tool on.
+func (c *conversation) hostTools(active []string) (tools []wire.HostTool) {
+	for _, t := range coretools.All() {
 		tools = append(tools, wire.HostTool{
-			Name: t.Name, Description: t.Description, Parameters: t.Parameters, Deferred: new(i >= usual),
+			Name: t.Name, Description: t.Description, Parameters: t.Parameters,
+			Deferred: new(!slices.Contains(active, t.Name)),
 		})
 	}
 	if c.profile.Has(stubs.ToolDiscoverySearched) {
