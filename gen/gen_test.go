@@ -91,8 +91,9 @@ func TestSchemasAcceptOurFilesAndRefuseAnUnknownKey(t *testing.T) {
 			t.Errorf("nothing matches %s", pattern)
 		}
 		for _, path := range paths {
-			document := must(jsonschema.UnmarshalJSON(
-				bytes.NewReader(must(yaml.YAMLToJSON(must(fs.ReadFile(project, path))))))).(map[string]any)
+			var parsed any // yaml.YAMLToJSON would escape control characters as Go does
+			must(0, yaml.Unmarshal(must(fs.ReadFile(project, path)), &parsed))
+			document := must(jsonschema.UnmarshalJSON(bytes.NewReader(must(json.Marshal(parsed))))).(map[string]any)
 			if err := schema.Validate(document); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
