@@ -191,7 +191,10 @@ func TestANewUnsupportedMemberNeedsNoGo(t *testing.T) {
 	var report struct{ Cases []named }
 	run(&report, "conform", "--json", "--run", "pi.tally")
 	ran := slices.DeleteFunc(report.Cases, func(c named) bool { return c.Status == "skipped" })
-	if diff := cmp.Diff([]named{{Name: "members/pi.tally/inert", Status: "passed"}}, ran); diff != "" {
+	want := []named{
+		{Name: "members/pi.tally/exists", Status: "passed"}, {Name: "members/pi.tally/inert", Status: "passed"},
+	}
+	if diff := cmp.Diff(want, ran); diff != "" {
 		t.Errorf("the fixture:\n%s", diff)
 	}
 }
