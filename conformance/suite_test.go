@@ -108,7 +108,11 @@ func TestScenariosUseWhatTheyCover(t *testing.T) {
 func TestEveryFoldAndPolicyHasAScenario(t *testing.T) {
 	eachProfile(t, func(t *testing.T, dialect *spec.Spec, profile *spec.Profile) {
 		checked := map[string]bool{}
-		for _, c := range load(t, dialect.Name, profile.Name).Cases {
+		bothWays, err := conformance.Open(conformance.Selection{Dialect: dialect.Name, Profile: profile.Name, Program: []string{os.Args[0]}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range bothWays.Cases {
 			for _, choice := range slices.Concat(c.When.Folds, c.When.Policies) {
 				checked[choice.Key] = true
 			}

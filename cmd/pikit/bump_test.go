@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -94,6 +95,13 @@ func copyPinnedAt(root string, s *spec.Spec, release string) (later map[string]s
 	for _, e := range s.Events {
 		drop(e.Key, e.Value.Since, e.Pos)
 	}
+	for _, p := range s.Provocations {
+		if !slices.ContainsFunc(p.Value.Events, func(e spec.Name) bool { return later[e.Text] == "" }) {
+			entries[spec.Pos{File: "spec/" + p.Pos.File, Line: p.Pos.Line}] = true
+		}
+	}
+	// inList matches one of the later names in a list that is written with brackets.
+	inList := regexp.MustCompile(`(^ +|[\[,] ?)((` + strings.Join(slices.Sorted(maps.Keys(later)), "|") + `)(, ?|(\])))+`)
 	pin := regexp.MustCompile(`(^upstream: |"@earendil-works/.*": ")` + regexp.QuoteMeta(s.Upstream))
 	rewind := func(file string, data []byte) (kept []byte) {
 		dropBelow := ""
@@ -104,6 +112,7 @@ func copyPinnedAt(root string, s *spec.Spec, release string) (later map[string]s
 			} else if dropBelow == "" || !strings.HasPrefix(line, dropBelow) {
 				dropBelow = ""
 				if later[strings.Trim(text, "- \n")] == "" {
+					line = inList.ReplaceAllString(line, "$1$5")
 					kept = append(kept, pin.ReplaceAllString(line, "${1}"+release)...)
 				}
 			}
