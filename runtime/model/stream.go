@@ -12,7 +12,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
-	"github.com/pikit-dev/pikit/api"
+	"github.com/pikit-dev/pikit/runtime/internal/values/loosejson"
 )
 
 // ErrCutShort says that a reply stopped arriving before the model had finished it.
@@ -168,10 +168,10 @@ func (a *assembly) whole() (Reply, error) {
 		return reply, fmt.Errorf("the server ended the reply with the reason %.100q", a.finish)
 	}
 	for _, partial := range a.calls {
-		call := ToolCall{ID: cmp.Or(partial.id, newCallID()), Name: partial.name, Arguments: &api.Object{}}
-		text := strings.TrimSpace(partial.arguments.String())
-		if text != "" && call.Arguments.UnmarshalJSON([]byte(text)) != nil {
-			call.Malformed = text
+		arguments, valid := loosejson.Arguments(partial.arguments.String())
+		call := ToolCall{ID: cmp.Or(partial.id, newCallID()), Name: partial.name, Arguments: arguments}
+		if !valid {
+			call.Malformed = strings.TrimSpace(partial.arguments.String())
 		}
 		reply.ToolCalls = append(reply.ToolCalls, call)
 	}

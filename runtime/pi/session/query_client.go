@@ -17,6 +17,7 @@ import (
 func (c *conversation) queryClient(a *activity, q query) (*transcript.Message, error) {
 	t := q.target
 	stream := transcript.NewStream(t.ModelFacts, q.onStep)
+	stream.Previews = q.onStep != nil && c.runner.Hears(contract.EventMessageUpdate)
 	request := q.request()
 	request.OnDelta = stream.Add
 	request.OnResponse = func(status int, headers map[string]string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/pikit-dev/pikit/api"
 	"github.com/pikit-dev/pikit/runtime/internal/js/engine"
 	"github.com/pikit-dev/pikit/runtime/internal/surface"
+	"github.com/pikit-dev/pikit/runtime/internal/values/loosejson"
 	"github.com/pikit-dev/pikit/runtime/internal/values/schema"
 )
 
@@ -51,6 +52,14 @@ func aiNative(e engine.Host) any {
 			random := make([]byte, digits)
 			rand.Read(random)
 			return hex.EncodeToString(random)[:digits]
+		},
+		"repair": loosejson.Repair,
+		"partialJson": func() func(string) goja.Value {
+			var partial loosejson.Partial
+			return func(piece string) goja.Value {
+				partial.Append(piece)
+				return e.ToJS(partial.Value())
+			}
 		},
 		"validate": func(parameters, arguments goja.Value) goja.Value {
 			compiled, err := schema.CompileTolerantly(copyValue(e, parameters))

@@ -62,6 +62,10 @@ declare module "native:pi-ai" {
   export function models(): { id: string; provider: string }[] | undefined;
   export function complete(model: object, context: object, options?: object): Promise<unknown>;
   export function randomHex(digits: number): string;
+  /** Escapes, inside strings, control characters and backslashes that start no escape. */
+  export function repair(json: string): string;
+  /** Gives a reader of JSON that is still arriving. It takes the next piece, and returns the value so far. */
+  export function partialJson(): (piece: string) => unknown;
   export function validate(schema: object, value: unknown): { value: unknown; problems: string[] };
 }
 

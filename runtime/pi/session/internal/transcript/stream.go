@@ -8,11 +8,16 @@ import (
 
 	"github.com/pikit-dev/pikit/api"
 	stubs "github.com/pikit-dev/pikit/runtime/internal/surface/pi"
+	"github.com/pikit-dev/pikit/runtime/internal/values/loosejson"
 	"github.com/pikit-dev/pikit/runtime/model"
 )
 
 // Stream builds an assistant's message from a client's pieces, and tells of each step in pi-ai's events.
 type Stream struct {
+	// Previews puts a call's arguments so far in each step. That costs a copy of them, so it is for
+	// when somebody looks.
+	Previews bool
+
 	facts   stubs.ModelFacts
 	onStep  func(stubs.StreamEvent)
 	message stubs.AssistantMessage
@@ -28,6 +33,20 @@ type growing struct {
 	text      strings.Builder
 	signature string
 	call      stubs.ToolCallContent
+	arguments loosejson.Partial
+}
+
+// preview gives a call the arguments that have arrived.
+func (b *growing) preview() {
+	if soFar, isObject := b.arguments.Value().(*api.Object); isObject {
+		b.call.Arguments = soFar
+	}
+}
+
+// refuse gives a call no arguments, and says why.
+func (b *growing) refuse(malformed string) {
+	b.call.Arguments = &api.Object{}
+	b.call.ArgumentsError = fmt.Sprintf("they are not a JSON object: %.2000s", malformed)
 }
 
 // EmptyReply returns a reply of that model with nothing in it yet.
@@ -96,6 +115,10 @@ func (s *Stream) Add(delta model.Delta) {
 		}
 		b, piece = s.calls[min(call.Index, len(s.calls)-1)], call.Arguments
 		b.call.ID, b.call.Name = call.ID, call.Name
+		b.arguments.Append(piece)
+		if s.Previews {
+			b.preview()
+		}
 	case delta.Thinking != "":
 		if s.thinking == nil {
 			s.thinking = s.open(&growing{kind: ThinkingBlock, signature: delta.Signature})
@@ -116,15 +139,21 @@ func (s *Stream) Add(delta model.Delta) {
 func (s *Stream) End(reply model.Reply, closes bool) stubs.AssistantMessage {
 	s.catchUp(reply)
 	for i, b := range s.calls {
-		arguments := &api.Object{}
-		if i < len(reply.ToolCalls) {
+		switch {
+		case i < len(reply.ToolCalls):
 			call := reply.ToolCalls[i]
 			b.call.ID, b.call.Name, b.call.Arguments = call.ID, call.Name, call.Arguments.Clone()
 			if call.Malformed != "" {
-				b.call.ArgumentsError = fmt.Sprintf("they are not a JSON object: %.2000s", call.Malformed)
+				b.refuse(call.Malformed)
 			}
-		} else if arguments.UnmarshalJSON([]byte(b.text.String())) == nil {
-			b.call.Arguments = arguments
+		case closes:
+			var valid bool
+			b.call.Arguments, valid = loosejson.Arguments(b.text.String())
+			if !valid {
+				b.refuse(b.text.String())
+			}
+		default:
+			b.preview()
 		}
 	}
 	m := &s.message

@@ -1,7 +1,6 @@
 // From the text that a model sends for a tool call to the arguments that the tool gets.
-import { validate } from "native:pi-ai";
+import { partialJson, repair, validate } from "native:pi-ai";
 import type { Tool } from "../types.ts";
-import { PartialJson } from "./partial.ts";
 
 type Parsed = { arguments: object; argumentsError?: string };
 type ToolCall = Parsed & { name: string };
@@ -11,15 +10,7 @@ const isRecord = (value: unknown): value is object =>
 
 const withReceived = (problem: string, received?: string): string => `${problem}\n\nReceived arguments:\n${received}`;
 
-/** Escapes, inside strings, control characters and backslashes that start no escape. */
-export function repairJson(json: string): string {
-  let inString = false;
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it repairs
-  return json.replace(/\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt])|["\\\x00-\x1f]/g, (found) => {
-    if (found === '"') inString = !inString;
-    return inString && found.length === 1 && found !== '"' ? JSON.stringify(found).slice(1, -1) : found;
-  });
-}
+export const repairJson = (json: string): string => repair(json);
 
 export function parseJsonWithRepair(json: string): unknown {
   try {
@@ -33,9 +24,7 @@ export function parseStreamingJson(json = ""): unknown {
   try {
     return JSON.parse(json);
   } catch {
-    const partial = new PartialJson();
-    partial.append(json);
-    return partial.snapshot() ?? {};
+    return partialJson()(json) ?? {};
   }
 }
 
@@ -52,7 +41,7 @@ export function parseToolCallArguments(json = ""): Parsed {
 
 export class ToolCallArgumentsStream {
   #pieces: string[] = [];
-  #partial = new PartialJson();
+  #read = partialJson();
 
   get text(): string {
     return this.#pieces.join("");
@@ -60,15 +49,14 @@ export class ToolCallArgumentsStream {
 
   append(delta: string): object {
     this.#pieces.push(delta);
-    this.#partial.append(delta);
-    const value = this.#partial.snapshot();
+    const value = this.#read(delta);
     return isRecord(value) ? value : {};
   }
 
   /** Takes the whole text. If that carries on from the text so far, delta is what is new. */
   replace(text: string): { delta: string | undefined; arguments: object } {
     const delta = text.startsWith(this.text) ? text.slice(this.text.length) : undefined;
-    if (delta === undefined) [this.#pieces, this.#partial] = [[], new PartialJson()];
+    if (delta === undefined) [this.#pieces, this.#read] = [[], partialJson()];
     return { delta, arguments: this.append(delta ?? text) };
   }
 
