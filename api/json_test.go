@@ -55,6 +55,22 @@ func FuzzParseJSON(f *testing.F) {
 	})
 }
 
+// Values are equal where encoding/json reads them alike, however they were built.
+func TestEqual(t *testing.T) {
+	values := []api.Value{
+		&api.Object{}, api.NewObject(0), api.ObjectOf("a", nil), api.ObjectOf("a", api.Null), api.ObjectOf("a", 1, "b", 2),
+		api.ObjectOf("b", 2, "a", 1), api.ObjectOf("a", 1), api.ObjectOf("a", &api.Object{}), []api.Value(nil),
+		[]api.Value{}, []api.Value{nil}, []api.Value{api.Null}, []api.Value{"1"}, "1", 1.0, 0.0, false, api.Null,
+	}
+	for _, a := range values {
+		for _, b := range values {
+			if want := cmp.Equal(api.Plain(a), api.Plain(b)); api.Equal(a, b) != want {
+				t.Errorf("%#v and %#v: want %v", a, b, want)
+			}
+		}
+	}
+}
+
 func TestJSONPastTheLimitsIsRefused(t *testing.T) {
 	nested := func(depth int) []byte { return []byte(strings.Repeat("[", depth) + strings.Repeat("]", depth)) }
 	if _, err := api.ParseJSON(nested(api.MaxDepth)); err != nil {

@@ -4,6 +4,7 @@
 package api
 
 import (
+	"cmp"
 	"iter"
 	"net/url"
 	"slices"
@@ -195,6 +196,39 @@ func Plain(v Value) any {
 		return fields
 	}
 	return nil
+}
+
+// Equal reports whether a and b hold the same data. Like [Plain], it ignores what a trip through
+// JavaScript or JSON may change: the order of keys, and undefined properties.
+func Equal(a, b Value) bool {
+	switch a := a.(type) {
+	case bool, string:
+		return a == b
+	case float64:
+		b, isNumber := b.(float64)
+		return isNumber && cmp.Compare(a, b) == 0 // NaN is equal to itself
+	case []Value:
+		b, isList := b.([]Value)
+		return isList && slices.EqualFunc(a, b, Equal)
+	case *Object:
+		b, isObject := b.(*Object)
+		return isObject && (a == b || equalObjects(a, b))
+	}
+	return b == Null || !hasJSON(b)
+}
+
+func equalObjects(a, b *Object) bool {
+	for key, value := range a.All() {
+		if other := b.Get(key); hasJSON(value) != hasJSON(other) || !Equal(value, other) {
+			return false
+		}
+	}
+	for key, value := range b.All() {
+		if hasJSON(value) && a.find(key) < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // MapText returns a copy of v in which text has replaced each string, and key each key of an object.

@@ -110,8 +110,11 @@ func (s *Spec) checkRunStep(step *Step, isLast bool, problems *strict.Problems) 
 	}
 	for _, name := range step.Record {
 		known := slices.Concat(s.Events.Keys(), Recordable, []string{LabelSee})
-		if first, _, _ := strings.Cut(name, "."); !slices.Contains(known, first) {
+		first, part, _ := strings.Cut(name, ".")
+		if !slices.Contains(known, first) {
 			problems.Unknown(step.Pos, "thing to record", name, known)
+		} else if field, _, isDeep := strings.Cut(part, "."); isDeep && first != "files" {
+			problems.Add(step.Pos, "only whole fields are recorded: write %s.%s for %s", first, field, name)
 		}
 	}
 	checkFileNames(step.Files, problems)

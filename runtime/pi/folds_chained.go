@@ -3,7 +3,6 @@ package pi
 import (
 	"cmp"
 	"errors"
-	"reflect"
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
@@ -75,7 +74,7 @@ func (folds) ChainedPromptAndMessages(d *dispatch) api.Outcome {
 		result = result.Clone().Set("messages", messages)
 	}
 	outcome := outcomeOf(result)
-	if edited := d.pick(options); !reflect.DeepEqual(edited, original) {
+	if edited := d.pick(options); edited.String() != original.String() { // the order of sections counts
 		outcome.Edited = edited
 	}
 	return outcome
@@ -125,7 +124,7 @@ func (folds) ChainedVisibleMessages(d *dispatch) api.Outcome {
 		}
 	}
 	// System messages keep their places only while nothing around them changed.
-	if left := d.payload.List("messages"); len(system) == 0 || !reflect.DeepEqual(left, visible) {
+	if left := d.payload.List("messages"); len(system) == 0 || !api.Equal(left, visible) {
 		all = slices.Concat(system, left)
 	}
 	return outcomeOf(api.NewObject(1).Set("messages", append([]api.Value{}, all...)))
@@ -152,7 +151,7 @@ func (folds) ChainedResult(d *dispatch) api.Outcome {
 			changed = changed || returned.Get(field) != nil
 		}
 	}
-	if !changed && reflect.DeepEqual(d.payload.Get("content"), original) {
+	if !changed && api.Equal(d.payload.Get("content"), original) {
 		return api.Outcome{}
 	}
 	return outcomeOf(d.pick(fields...))
@@ -195,7 +194,7 @@ func (folds) ChainedInput(d *dispatch) api.Outcome {
 			d.set("images", returned.Get("images"))
 		}
 	}
-	if now := d.pick("text", "images"); !reflect.DeepEqual(now, original) {
+	if now := d.pick("text", "images"); !api.Equal(now, original) {
 		return outcomeOf(now.Set("action", "transform"))
 	}
 	return outcomeOf(api.ObjectOf("action", "continue"))

@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/pikit-dev/pikit/api"
@@ -53,7 +52,7 @@ func (op *operation) gate(payload *api.Object) (api.Outcome, error) {
 
 	if outcome.Edited != nil {
 		input = outcome.Edited.Get("input")
-	} else if !sameInput(input, given) {
+	} else if !api.Equal(input, given) {
 		outcome.Edited = api.NewObject(1).Set("input", input)
 	}
 	s.locked(func() {
@@ -75,13 +74,10 @@ func (s *Session) refusal(g *generation, name string) error {
 func (st *state) takeApproved(call link.ToolRun) (final api.Value, found bool) {
 	for i, approved := range slices.Backward(st.approved) {
 		sameCall := approved.name == call.Name && (approved.id == call.ID || approved.id == "" || call.ID == "")
-		if sameCall && (sameInput(call.Input, approved.final) || sameInput(call.Input, approved.given)) {
+		if sameCall && (api.Equal(call.Input, approved.final) || api.Equal(call.Input, approved.given)) {
 			st.approved = slices.Delete(st.approved, i, i+1)
 			return approved.final, true
 		}
 	}
 	return nil, false
 }
-
-// sameInput ignores what a trip over the wire may change: the order of keys, and undefined.
-func sameInput(a, b api.Value) bool { return reflect.DeepEqual(api.Plain(a), api.Plain(b)) }

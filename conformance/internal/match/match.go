@@ -2,7 +2,6 @@
 package match
 
 import (
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,8 +56,8 @@ func Merged(first, second *api.Object) *api.Object {
 // Fits reports whether got is as want says.
 func Fits(want, got api.Value) bool {
 	settled := settle(want, got)
-	// Plain makes nil of both null and undefined, which only keys tell apart further down.
-	return (settled == nil) == (got == nil) && reflect.DeepEqual(api.Plain(settled), api.Plain(got))
+	// Equal takes null and undefined alike, which only keys tell apart further down.
+	return (settled == nil) == (got == nil) && api.Equal(settled, got)
 }
 
 // settle returns want with each pattern that got satisfies replaced by got's own value.

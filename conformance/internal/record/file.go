@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -64,7 +63,7 @@ func isAsMeant(before, after []*spec.Case, changes []Change) bool {
 				steps[i] = change.result()
 			}
 		}
-		return reflect.DeepEqual(api.Plain(meant), api.Plain(edited.Document()))
+		return api.Equal(meant, edited.Document())
 	})
 }
 

@@ -91,6 +91,7 @@ failures:
 
   runs/retries/not-for-a-wrong-key: &fields A payload, an entry or an answer has other fields or values than pi's.
   runs/retries/stream-that-ends-early: *fields
+  runs/aborts/during-a-calls-arguments: *fields
   runs/compaction/after-an-overflow: *fields
   runs/loop/text-streams-in-pieces: *fields
   runs/thinking/streams-before-the-text: *fields

@@ -109,17 +109,6 @@ func canonical(v api.Value) string {
 	return string(text)
 }
 
-func equal(a, b api.Value) bool {
-	switch kind := kindOf(a); {
-	case kind != kindOf(b):
-		return false
-	case kind == "array" || kind == "object":
-		return canonical(a) == canonical(b)
-	default:
-		return kind == "null" || a == b
-	}
-}
-
 // display writes a value on one short line.
 func display(v api.Value) string {
 	text, isText := v.(string)

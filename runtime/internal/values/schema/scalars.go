@@ -11,11 +11,11 @@ import (
 
 func coerceScalar(n *node, v api.Value) api.Value {
 	members := slices.Concat(n.constant, n.enum)
-	if slices.ContainsFunc(members, func(member api.Value) bool { return equal(member, v) }) {
+	if slices.ContainsFunc(members, func(member api.Value) bool { return api.Equal(member, v) }) {
 		return v
 	}
 	for _, member := range members {
-		if converted, ok := convert(v, kindOf(member)); ok && equal(converted, member) {
+		if converted, ok := convert(v, kindOf(member)); ok && api.Equal(converted, member) {
 			return converted
 		}
 	}

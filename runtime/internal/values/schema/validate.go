@@ -129,7 +129,7 @@ func kindOf(v api.Value) string {
 }
 
 func (r *verdict) members(allowed []api.Value, v api.Value) {
-	if allowed == nil || slices.ContainsFunc(allowed, func(member api.Value) bool { return equal(member, v) }) {
+	if allowed == nil || slices.ContainsFunc(allowed, func(member api.Value) bool { return api.Equal(member, v) }) {
 		return
 	}
 	shown := make([]string, len(allowed))
