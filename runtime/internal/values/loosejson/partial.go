@@ -2,6 +2,7 @@ package loosejson
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -156,15 +157,10 @@ func (c *container) value() api.Value {
 
 // wordValue returns the value of a bare word or of its start, or nil.
 func wordValue(word string) api.Value {
-	switch {
-	case word == "":
-		return nil
-	case strings.HasPrefix("true", word):
-		return true
-	case strings.HasPrefix("false", word):
-		return false
-	case strings.HasPrefix("null", word):
-		return api.Null
+	for _, literal := range []api.Value{true, false, api.Null} {
+		if word != "" && strings.HasPrefix(fmt.Sprint(literal), word) {
+			return literal
+		}
 	}
 	found := numberSoFar().FindStringSubmatch(word)
 	if found == nil {
