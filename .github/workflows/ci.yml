@@ -22,3 +22,20 @@ jobs:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
+
+  # A case that fails only now and then shows in five rounds running.
+  real-pi:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: npm install --prefix conformance/adapters/upstream --no-package-lock --legacy-peer-deps --ignore-scripts
+      - run: .ci/real-pi

@@ -106,7 +106,8 @@ func (d *Driver) askName(ctx context.Context) string {
 	name := filepath.Base(d.Command[0])
 	for i, word := range d.Command[1:] {
 		// A script names the program better than its interpreter. A flag's value does not.
-		if filepath.IsAbs(word) && !strings.HasPrefix(d.Command[i], "-") {
+		isValue := strings.HasPrefix(d.Command[i], "-") && !strings.Contains(d.Command[i], "=")
+		if filepath.IsAbs(word) && !isValue {
 			name = filepath.Base(word)
 		}
 	}
