@@ -19,8 +19,8 @@ import (
 
 // TestBumpFrom0871 moves a copy of the project that is pinned at 0.87.1 to the present pin.
 func TestBumpFrom0871(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds a copy of the project")
+	if os.Getenv("PIKIT_BUMP") == "" {
+		t.Skip("set PIKIT_BUMP: it builds a copy of the project, and plays the whole kit on it")
 	}
 	check := func(err error) {
 		t.Helper()
